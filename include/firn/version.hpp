@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace firn {
+
+/// The library's version, by Semantic Versioning. The CMake package takes its version from this line.
+inline constexpr std::string_view version = "0.1.0";
+
+}  // namespace firn
