@@ -1,0 +1,29 @@
+# SOURCE must compile with $FIRN_TEST_CXX, and with -DFIRN_MISUSE must fail with the text that its first line
+# gives. Compiling it both ways keeps a typo from passing for the intended error.
+cmake_minimum_required(VERSION 3.25)
+
+file(READ "${SOURCE}" text)
+if(NOT text MATCHES "^// expect: ([^\n]+)")
+  message(FATAL_ERROR "${SOURCE} must start with '// expect: <text of the error>'")
+endif()
+set(expected "${CMAKE_MATCH_1}")
+separate_arguments(compile UNIX_COMMAND "$ENV{FIRN_TEST_CXX}")
+
+execute_process(COMMAND ${compile} -fsyntax-only "${SOURCE}" COMMAND_ERROR_IS_FATAL ANY)
+
+# Without carets the compiler quotes no source line, in which the text could match by chance.
+if(COMPILER_ID STREQUAL "GNU")
+  set(no_carets -fno-diagnostics-show-caret)
+else()
+  set(no_carets -fno-caret-diagnostics)
+endif()
+execute_process(COMMAND ${compile} -fsyntax-only ${no_carets} -DFIRN_MISUSE "${SOURCE}"
+  RESULT_VARIABLE status ERROR_VARIABLE errors)
+if(status STREQUAL "0")
+  message(FATAL_ERROR "The misuse in ${SOURCE} compiled")
+endif()
+string(FIND "${errors}" "${expected}" position)
+if(position EQUAL -1)
+  message(NOTICE "${errors}")
+  message(FATAL_ERROR "The errors do not say: ${expected}")
+endif()

@@ -1,0 +1,35 @@
+# find_package(firn [COMPONENTS arrow codecs xml]) gives firn::firn, and firn::<component> for each one named.
+# A component is headers only, so it needs its libraries here and not where the package was made.
+
+include("${CMAKE_CURRENT_LIST_DIR}/firn-dependencies.cmake")
+
+# Sets firn_<component>_FOUND, and `problem` to the reason if it is false.
+function(_firn_import component problem)
+  set(firn_${component}_FOUND FALSE PARENT_SCOPE)
+  if(NOT component STREQUAL "core" AND NOT component IN_LIST firn_components)
+    list(JOIN firn_components ", " known)
+    set(${problem} "firn has no component '${component}'. It has: ${known}." PARENT_SCOPE)
+    return()
+  endif()
+  firn_find_dependencies(${component} libraries missing)
+  if(missing)
+    set(${problem} "firn (${component}) needs libraries that were not found: ${missing}." PARENT_SCOPE)
+    return()
+  endif()
+  if(component STREQUAL "core")
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/firn-targets.cmake")
+  elseif(NOT TARGET firn::${component})
+    add_library(firn::${component} INTERFACE IMPORTED)
+    target_link_libraries(firn::${component} INTERFACE firn::firn ${libraries})
+  endif()
+  set(firn_${component}_FOUND TRUE PARENT_SCOPE)
+endfunction()
+
+foreach(_firn_component core ${firn_FIND_COMPONENTS})
+  _firn_import(${_firn_component} _firn_problem)
+  if(NOT firn_${_firn_component}_FOUND AND (_firn_component STREQUAL "core" OR firn_FIND_REQUIRED_${_firn_component}))
+    set(firn_FOUND FALSE)
+    set(firn_NOT_FOUND_MESSAGE "${_firn_problem}")
+    return()
+  endif()
+endforeach()

@@ -1,0 +1,132 @@
+# Finds the tests by their names and folders, which docs/contributing.md explains.
+
+set(FIRN_TEST_UNITS 2 CACHE STRING "How many translation units the core's tests are merged into")
+set(FIRN_TEST_SUITE "" CACHE STRING "Build and run only this doctest suite")
+find_program(FIRN_TEST_PYTHON NAMES python3 python REQUIRED DOC "Python, best with pyarrow, fastavro and duckdb")
+find_program(FIRN_TEST_WEED weed DOC "SeaweedFS, the S3 server of the tests")
+find_package(doctest REQUIRED)
+
+# A shell command that compiles code which uses firn::firn.
+set(include_dirs "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:firn,INTERFACE_INCLUDE_DIRECTORIES>>")
+set(compile "'${CMAKE_CXX_COMPILER}' -std=c++20 '-I$<JOIN:${include_dirs},' '-I>'")
+
+list(JOIN firn_found_components "," components)
+set(environment
+  AWS_EC2_METADATA_DISABLED=true
+  PYTHONDONTWRITEBYTECODE=1
+  FIRN_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+  FIRN_COMPONENTS=${components}
+  FIRN_TEST_CXX=${compile}
+  FIRN_TEST_PYTHON=${FIRN_TEST_PYTHON})
+if(FIRN_TEST_WEED)
+  list(APPEND environment FIRN_TEST_WEED=${FIRN_TEST_WEED})
+endif()
+if(firn_command)
+  list(APPEND environment FIRN_COMMAND=${firn_command})
+endif()
+
+# firn_add_test(NAME LABEL COMMAND...)
+function(firn_add_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}" TIMEOUT 600)
+endfunction()
+
+# doctest files
+
+add_library(firn_test_main OBJECT main.cpp)
+target_link_libraries(firn_test_main PUBLIC firn::firn doctest::doctest)
+target_include_directories(firn_test_main PUBLIC .)
+target_compile_definitions(firn_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS _GLIBCXX_ASSERTIONS)
+firn_compile_quickly(firn_test_main)
+
+# firn_add_doctests(LABEL UNITS FILE...): one program, and a CTest test for each of its files.
+function(firn_add_doctests label units)
+  set(program firn_${label}_tests)
+  add_executable(${program} ${ARGN})
+  target_link_libraries(${program} PRIVATE firn_test_main)
+  firn_compile_quickly(${program})
+  firn_merge_sources(${program} ${units})
+  if(FIRN_TEST_SUITE)
+    set(suite --test-suite=${FIRN_TEST_SUITE})
+  endif()
+  foreach(file IN LISTS ARGN)
+    string(REGEX REPLACE "_test\\.cpp$" "" name ${file})
+    firn_add_test(${name} ${label} ${program} ${suite} --source-file=*/tests/${file})
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+  # A test case belongs to the file that defines it, so those in shared headers need a run of their own.
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+  foreach(header IN LISTS headers)
+    file(STRINGS ${header} cases REGEX "^ *TEST_CASE")
+    if(cases)
+      firn_add_test(support/${label} ${label} ${program} ${suite} --source-file-exclude=*_test.cpp)
+      break()
+    endif()
+  endforeach()
+endfunction()
+
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+set(core_files "")
+set(component_files "")
+foreach(file IN LISTS files)
+  string(REGEX MATCH "^[^/]+" folder ${file})
+  if(FIRN_TEST_SUITE)
+    file(STRINGS ${file} uses REGEX "(TEST_SUITE|TEST_SUITE_BEGIN|test_suite)\\(\"${FIRN_TEST_SUITE}\"\\)")
+    if(NOT uses)
+      continue()
+    endif()
+  endif()
+  if(NOT folder IN_LIST firn_components)
+    list(APPEND core_files ${file})
+  elseif(folder IN_LIST firn_found_components)
+    list(APPEND component_files ${file})
+  endif()
+endforeach()
+
+if(core_files)
+  firn_add_doctests(core ${FIRN_TEST_UNITS} ${core_files})
+endif()
+if(component_files)
+  firn_add_doctests(component 1 ${component_files})
+  target_link_libraries(firn_component_tests PRIVATE ${firn_component_targets})
+endif()
+if(FIRN_TEST_SUITE)
+  return()
+endif()
+
+# The command
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli cli/*_test.py)
+if(firn_command)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "_test\\.py$" "" name ${file})
+    firn_add_test(cli/${name} cli ${FIRN_TEST_PYTHON} -m unittest discover -v -s tests/cli -p ${file})
+    set_tests_properties(cli/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Ran 0 tests")
+  endforeach()
+endif()
+
+# Misuse that must not compile
+
+file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
+foreach(file IN LISTS misuses)
+  cmake_path(GET file STEM name)
+  firn_add_test(compile_fail/${name} compile_fail ${CMAKE_COMMAND} -DSOURCE=${file}
+    -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID} -P ${PROJECT_SOURCE_DIR}/.ci/cmake/check-misuse.cmake)
+endforeach()
+
+# Projects that use firn
+
+if(FIRN_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
+  foreach(route find_package fetch_content)
+    firn_add_test(package/${route} package ${CMAKE_COMMAND} -DROUTE=${route} -DVERSION=${PROJECT_VERSION}
+      -DFIRN_BINARY_DIR=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+    set_property(TEST package/${route} APPEND PROPERTY ENVIRONMENT
+      CXX=${CMAKE_CXX_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR} CMAKE_PREFIX_PATH=${prefixes})
+  endforeach()
+endif()
+
+# Never built: it gives clang-tidy and editors a compile command for the files that only a test compiles.
+file(GLOB consumer CONFIGURE_DEPENDS package/*.cpp)
+add_library(firn_compiled_by_tests OBJECT EXCLUDE_FROM_ALL ${misuses} ${consumer})
+target_link_libraries(firn_compiled_by_tests PRIVATE firn::firn)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <string>
+
+/// firn's name and version, from a second translation unit.
+std::string describe();
