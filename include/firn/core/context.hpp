@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include <firn/core/change.hpp>
+#include <firn/core/error.hpp>
+
+namespace firn {
+
+class codec;
+class file_system;
+
+struct progress {
+  std::uint64_t bytes_done = 0;
+  std::uint64_t bytes_total = 0;  ///< 0 if it is not known.
+};
+
+/// What the host lends to a call. Nothing here changes a result.
+struct context {
+  std::size_t threads = 0;  ///< 0 is one for each core.
+  std::vector<std::shared_ptr<const codec>> codecs{};
+  std::vector<std::shared_ptr<const file_system>> file_systems{};
+  /// Called from any thread, but by one at a time.
+  std::function<void(const progress&)> on_progress{};
+  /// Hears of each change that a load made, after its commit.
+  std::function<void(const schema_change&)> on_change{};
+  std::stop_token stop{};
+  /// For tests and studies: false runs the scalar reference code only.
+  bool simd = true;
+  /// For tests and studies: the bytes that a thread takes at a time. 0 lets firn choose.
+  std::size_t block_size = 0;
+};
+
+namespace detail {
+
+inline std::size_t thread_count(const context& host) {
+  return host.threads != 0 ? host.threads : std::max<std::size_t>(1, std::thread::hardware_concurrency());
+}
+
+inline void throw_if_stopped(const context& host) {
+  if (host.stop.stop_requested()) throw error({.fault = fault::cancelled, .cause = "the call was cancelled"});
+}
+
+}  // namespace detail
+}  // namespace firn

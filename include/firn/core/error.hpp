@@ -1,0 +1,90 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <firn/core/type.hpp>
+#include <firn/core/unicode.hpp>
+
+namespace firn {
+
+enum class fault : std::uint8_t {
+  data,       ///< The input or the store holds something that was refused.
+  usage,      ///< The call was wrong: an unknown option, column or type.
+  system,     ///< Reading, writing or a service failed.
+  limit,      ///< A stated limit was passed.
+  cancelled,  ///< The context's stop token was set.
+};
+
+/// What an error, a rejected row or a note says. Parts that do not apply are empty or 0.
+struct diagnostic {
+  firn::fault fault = firn::fault::data;
+  std::string cause{};  ///< What happened, with no full stop.
+  std::string file{};
+  std::uint64_t line = 0;                      ///< From 1, header lines included.
+  std::uint64_t row = 0;                       ///< From 1, among the file's records.
+  std::optional<std::uint64_t> byte_offset{};  ///< From 0, after decompression and decoding.
+  std::string column{};
+  std::string value{};
+  std::string record{};           ///< The whole record, as written.
+  std::size_t record_offset = 0;  ///< Where in `record` the fault begins.
+  std::string reason{};           ///< Why something else was expected.
+  std::string option{};           ///< The option that helps most.
+  std::string remedy{};           ///< The way out, with no full stop. It names `option`.
+
+  friend bool operator==(const diagnostic&, const diagnostic&) = default;
+};
+
+/// One line that is safe for a terminal: place, cause and way out.
+inline std::string to_string(const diagnostic& d) {
+  std::string text = d.file;
+  if (d.line != 0) {
+    text += fmt::format(":{}", d.line);
+  } else if (d.row != 0) {
+    text += fmt::format(", row {}", d.row);
+  }
+  if (!text.empty()) text += ": ";
+  if (!d.column.empty()) text += fmt::format("column \"{}\": ", detail::shortened(d.column));
+  text += d.cause;
+  if (!d.reason.empty()) text += fmt::format(" ({})", d.reason);
+  if (!d.remedy.empty()) text += fmt::format("; {}", d.remedy);
+  return detail::printable(text);
+}
+
+/// Every failure of the library.
+class error : public std::runtime_error {
+ public:
+  explicit error(diagnostic details)
+      : std::runtime_error(to_string(details)), details_(std::make_shared<const diagnostic>(std::move(details))) {}
+
+  [[nodiscard]] const diagnostic& details() const noexcept { return *details_; }
+
+ private:
+  std::shared_ptr<const diagnostic> details_;  // Shared, as copying an exception must not throw.
+};
+
+namespace detail {
+
+[[noreturn]] inline void throw_usage(std::string cause, std::string remedy = {}) {
+  throw error({.fault = fault::usage, .cause = std::move(cause), .remedy = std::move(remedy)});
+}
+
+/// For a failed system call: `throw_system("cannot read", path, errno)`.
+[[noreturn]] inline void throw_system(std::string_view action, std::string file, int code) {
+  throw error({.fault = fault::system,
+               .cause = fmt::format("{}: {}", action, std::generic_category().message(code)),
+               .file = std::move(file)});
+}
+
+}  // namespace detail
+}  // namespace firn
+
+template <>
+struct fmt::formatter<firn::diagnostic> : firn::detail::string_formatter<firn::diagnostic> {};

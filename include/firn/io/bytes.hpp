@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <firn/core/value.hpp>
+
+// The interfaces through which bytes come and go. Each throws `firn::error` when it fails.
+namespace firn {
+namespace detail {
+
+/// The base of firn's interfaces: they are held by pointer and never copied.
+class interface {
+ public:
+  interface() = default;
+  interface(const interface&) = delete;
+  interface(interface&&) = delete;
+  interface& operator=(const interface&) = delete;
+  interface& operator=(interface&&) = delete;
+  virtual ~interface() = default;
+};
+
+}  // namespace detail
+
+/// Bytes that are read once, in order.
+class byte_stream : public detail::interface {
+ public:
+  /// Returns how many bytes it put in `out`, which is not empty. 0 is the end.
+  virtual std::size_t read(std::span<char> out) = 0;
+};
+
+/// Bytes that any thread can read at any offset.
+class byte_source : public detail::interface {
+ public:
+  /// Fills `out`, or as much of it as there is before the end, and returns the count.
+  virtual std::size_t read_at(std::uint64_t offset, std::span<char> out) = 0;
+  /// Nothing if only reading to the end would tell.
+  [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
+  /// A promise to read nothing before `offset` again, so that a source over a stream can free it.
+  virtual void release(std::uint64_t /*offset*/) {}
+};
+
+/// Where written bytes go. Destroying one before `finish` abandons the output.
+class byte_sink : public detail::interface {
+ public:
+  virtual void write(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+/// A compression format. Lend it through `context::codecs`.
+class codec : public detail::interface {
+ public:
+  /// As the option `COMPRESSION` spells it: `GZIP`.
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// The endings of its files' names: `.gz`.
+  [[nodiscard]] virtual std::vector<std::string_view> endings() const = 0;
+  /// Whether a file that begins with these bytes is certainly in this format.
+  [[nodiscard]] virtual bool recognises(std::string_view head) const = 0;
+  /// The stream throws if the data is damaged or cut off.
+  [[nodiscard]] virtual std::unique_ptr<byte_stream> decoder(std::unique_ptr<byte_stream> packed) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<byte_sink> encoder(std::unique_ptr<byte_sink> packed) const = 0;
+};
+
+/// One file to read, wherever it lies.
+struct input {
+  std::string name{};  ///< As messages and results show it.
+  /// What load history knows it by: an absolute path or a URL. Empty for buffers and streams.
+  std::string identity{};
+  std::optional<std::uint64_t> size{};
+  timestamp modified{};  ///< In UTC.
+  /// May be called again, and gives the same bytes.
+  std::function<std::shared_ptr<byte_source>()> open{};
+  /// For `PURGE`. Empty if there is nothing to remove.
+  std::function<void()> remove{};
+};
+
+/// Files behind a URL scheme. Lend it through `context::file_systems`.
+class file_system : public detail::interface {
+ public:
+  /// `s3`, for `s3://…`.
+  [[nodiscard]] virtual std::string_view scheme() const = 0;
+  /// The file at `url`, or every file under that prefix, in any order.
+  [[nodiscard]] virtual std::vector<input> list(std::string_view url) const = 0;
+  /// A new file, which appears whole on `finish`.
+  [[nodiscard]] virtual std::unique_ptr<byte_sink> create(std::string_view url) const = 0;
+};
+
+namespace detail {
+
+/// Up to `size` bytes from `offset`.
+inline std::string read_range(byte_source& source, std::uint64_t offset, std::size_t size) {
+  if (const auto total = source.size()) size = offset < *total ? std::min<std::uint64_t>(size, *total - offset) : 0;
+  std::string bytes(size, '\0');
+  bytes.resize(source.read_at(offset, bytes));
+  return bytes;
+}
+
+/// Reads a source from its start to its end.
+class source_stream final : public byte_stream {
+ public:
+  explicit source_stream(std::shared_ptr<byte_source> source) : source_(std::move(source)) {}
+
+  std::size_t read(std::span<char> out) override {
+    const std::size_t count = source_->read_at(offset_, out);
+    offset_ += count;
+    source_->release(offset_);
+    return count;
+  }
+
+ private:
+  std::shared_ptr<byte_source> source_;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace detail
+}  // namespace firn

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/read/field_block.hpp>
+
+namespace firn::detail {
+
+/// firn's side of a `field_block`: it puts the text in and takes the columns out. Every block is one of these.
+class block_state : public field_block {
+ public:
+  static block_state& of(field_block& block) { return static_cast<block_state&>(block); }
+
+  /// Empties the block and returns room for `size` bytes of text. `width` counts the columns known beforehand.
+  std::span<char> reset(std::size_t size, std::size_t width) {
+    if (bytes_.size() < size + (2 * cell_padding)) bytes_ = padded(size + (size / 8));
+    for (std::size_t i = 0; i < width_; ++i) {
+      cell_list& list = columns_[i];
+      list.bounds.clear();
+      list.kinds.clear();
+      list.rows.clear();
+      list.next_row = 0;
+    }
+    set_width(width);
+    copies_.clear();
+    names_.clear();
+    indexes_.clear();
+    records_.clear();
+    bad_.clear();
+    grid = {};
+    line_count.reset();
+    known_utf8 = false;
+    set_size(size);
+    return {writable<char>(bytes_) + cell_padding, size};
+  }
+
+  void want_values(bool wanted) { wants_values_ = wanted; }
+
+  /// For when less text was read than there is room for.
+  void set_size(std::size_t size) {
+    size_ = size;
+    std::memset(writable<char>(bytes_) + cell_padding + size, 0, cell_padding);
+  }
+
+  void reset(std::string_view content, std::size_t width) {
+    std::copy(content.begin(), content.end(), reset(content.size(), width).begin());
+  }
+
+  /// Call after parsing: moves copied fields behind the text, where their offsets point.
+  void seal() {
+    if (copies_.empty()) return;
+    if (bytes_.size() < size_ + copies_.size() + (2 * cell_padding)) {
+      const buffer old = std::exchange(bytes_, padded(2 * (size_ + copies_.size())));
+      std::memcpy(writable<char>(bytes_) + cell_padding, old.data() + cell_padding, size_);
+    }
+    copies_.append(cell_padding, '\0');
+    std::copy(copies_.begin(), copies_.end(), writable<char>(bytes_) + cell_padding + size_);
+    copies_.clear();
+  }
+
+  [[nodiscard]] std::size_t rows() const { return grid.rows != 0 ? grid.rows : records_.size(); }
+  /// Empty unless the records name their fields.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] std::vector<bad_record>& bad_records() { return bad_; }
+
+  [[nodiscard]] cells column(std::size_t index) const {
+    const char* base = text().data() - 1;
+    if (grid.rows != 0) {
+      return {.text = base,
+              .befores = grid.befores + index,
+              .ends = grid.ends + index,
+              .kinds = grid.kinds != nullptr ? grid.kinds + index : nullptr,
+              .stride = grid.stride,
+              .size = grid.rows,
+              .doubled_quote = grid.doubled_quote};
+    }
+    const cell_list& list = columns_[index];
+    if (list.rows.empty()) return {.text = base, .typed = typed};
+    return {.text = base,
+            .befores = list.bounds.data(),
+            .ends = list.bounds.data() + 1,
+            .kinds = list.kinds.data(),
+            .stride = 2,
+            .size = list.rows.size(),
+            .rows = list.rows.size() == records_.size() ? nullptr : list.rows.data(),
+            .typed = typed};
+  }
+
+  /// Where a row's record is in the text.
+  [[nodiscard]] text_span record(std::size_t row) const {
+    if (grid.rows == 0) return records_[row];
+    text_span span{grid.separators[row * grid.stride], grid.separators[(row + 1) * grid.stride] - 1};
+    if (span.end > span.begin && text()[span.end - 1] == '\r') --span.end;
+    return span;
+  }
+
+  /// Removes the rows for which `dropped` is set. Slow: it is for blocks with bad rows.
+  void drop_rows(const std::vector<bool>& dropped) {
+    std::vector<std::uint32_t> new_rows(rows());
+    std::vector<text_span> kept;
+    for (std::size_t row = 0; row < rows(); ++row) {
+      new_rows[row] = static_cast<std::uint32_t>(kept.size());
+      if (!dropped[row]) kept.push_back(record(row));
+    }
+    for (std::size_t index = 0; index < width_; ++index) columns_[index] = kept_cells(index, dropped, new_rows);
+    records_ = std::move(kept);
+    grid = {};
+    seal();
+  }
+
+  field_grid grid;
+  grid_storage storage;
+  /// Whether the reader tells strings from numbers. It outlasts `reset`.
+  bool typed = false;
+  /// What a reader may tell if it knows anyway, to save a pass over the bytes that it consumed.
+  std::optional<std::uint64_t> line_count;
+  bool known_utf8 = false;
+
+ private:
+  static buffer padded(std::size_t size) {
+    buffer result = allocate(size + (2 * cell_padding));
+    std::memset(writable<char>(result), 0, cell_padding);
+    return result;
+  }
+
+  cell_list kept_cells(std::size_t index, const std::vector<bool>& dropped,
+                       const std::vector<std::uint32_t>& new_rows) {
+    const cells from = column(index);
+    cell_list list;
+    std::string scratch;
+    for (std::size_t i = 0; i < from.size; ++i) {
+      if (dropped[from.row(i)]) continue;
+      const std::string_view content = from.value(i, scratch);
+      const bool copied = content.data() == scratch.data();
+      const auto begin = copied ? static_cast<std::uint32_t>(size_ + copies_.size()) : span_of(content).begin;
+      if (copied) copies_.append(content);
+      list.bounds.insert(list.bounds.end(), {begin, static_cast<std::uint32_t>(begin + content.size() + 1)});
+      list.kinds.insert(list.kinds.end(), 2, from.kind(i));
+      list.rows.push_back(new_rows[from.row(i)]);
+    }
+    return list;
+  }
+};
+
+}  // namespace firn::detail

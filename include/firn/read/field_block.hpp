@@ -1,0 +1,165 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <firn/column/buffer.hpp>
+#include <firn/core/error.hpp>
+#include <firn/text/cells.hpp>
+
+namespace firn {
+namespace detail {
+
+/// A run of bytes in a block's text.
+struct text_span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+/// A record that a reader refused.
+struct bad_record {
+  text_span record;
+  std::size_t rows_before = 0;  ///< The good rows before it in the block.
+  diagnostic problem;
+};
+
+/// Rows of equal width as the SIMD splitter leaves them: row after row, with offsets from one byte before the text.
+struct field_grid {
+  std::size_t rows = 0;  ///< 0 if the block does not use the grid.
+  std::size_t stride = 0;
+  const std::uint32_t* befores = nullptr;
+  const std::uint32_t* ends = nullptr;
+  const cell_kind* kinds = nullptr;
+  const std::uint32_t* separators = nullptr;  ///< `separators[row * stride]` is the byte before that row.
+  char doubled_quote = '\0';
+};
+
+/// Memory that a block keeps for the SIMD splitter, so that each thread allocates it once.
+struct grid_storage {
+  buffer separators;
+  buffer befores;
+  buffer ends;
+  buffer kinds;
+};
+
+struct string_hash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
+};
+template <class T>
+using string_map = std::unordered_map<std::string, T, string_hash, std::equal_to<>>;
+
+class block_state;
+
+}  // namespace detail
+
+/// A stretch of a file, and the fields that a reader finds in it. A reader adds a record's fields, then ends or
+/// rejects the record. Fields that it does not add are NULL.
+class field_block {
+ public:
+  /// Begins at the start of a record. 64 bytes before and after it may be read.
+  [[nodiscard]] std::string_view text() const { return {bytes_.data() + detail::cell_padding, size_}; }
+
+  /// False while firn only needs types, so that a reader can save the work of encoding nested values.
+  [[nodiscard]] bool wants_values() const { return wants_values_; }
+
+  /// The index for a name, for formats whose records name their fields. It holds for this block only.
+  std::size_t column_named(std::string_view name) {
+    if (const auto known = indexes_.find(name); known != indexes_.end()) return known->second;
+    indexes_.emplace(name, names_.size());
+    names_.emplace_back(name);
+    set_width(names_.size());
+    return names_.size() - 1;
+  }
+  [[nodiscard]] std::size_t width() const { return width_; }
+  /// Whether the current record has that field already.
+  [[nodiscard]] bool has(std::size_t column) const { return columns_[column].next_row > records_.size(); }
+
+  /// Adds a field whose text is part of `text()`. A second one for the same column replaces the first.
+  void add(std::size_t column, std::string_view part, cell_kind kind = cell_kind::bare) {
+    add_span(column, span_of(part), kind);
+  }
+  /// Adds a field whose text the reader has made, by unescaping for example.
+  void add_copy(std::size_t column, std::string_view made, cell_kind kind = cell_kind::bare) {
+    const auto begin = static_cast<std::uint32_t>(size_ + copies_.size());
+    copies_.append(made);
+    add_span(column, {begin, static_cast<std::uint32_t>(begin + made.size())}, kind);
+  }
+
+  /// Ends a record: `record` is its part of `text()`, without the line end.
+  void end_record(std::string_view record) { records_.push_back(span_of(record)); }
+
+  /// Takes back the fields of the current record, which proved to be cut off or not to be a row.
+  void discard_record() {
+    for (std::size_t i = 0; i < width_; ++i) {
+      if (has(i)) columns_[i].pop();
+    }
+  }
+
+  /// Refuses the current record as a bad row. firn adds the file, line and record to `problem`; its `record_offset`
+  /// tells where in `record` the fault is.
+  void reject_record(std::string_view record, diagnostic problem) {
+    discard_record();
+    bad_.push_back({span_of(record), records_.size(), std::move(problem)});
+  }
+
+ private:
+  friend class detail::block_state;
+
+  struct cell_list {
+    std::vector<std::uint32_t> bounds;  // The byte before, and the end, of each cell.
+    std::vector<cell_kind> kinds;       // With the stride of `bounds`.
+    std::vector<std::uint32_t> rows;
+    std::size_t next_row = 0;
+
+    void pop() {
+      rows.pop_back();
+      bounds.resize(2 * rows.size());
+      kinds.resize(2 * rows.size());
+      next_row = rows.empty() ? 0 : rows.back() + 1;
+    }
+  };
+
+  [[nodiscard]] detail::text_span span_of(std::string_view part) const {
+    const auto begin = static_cast<std::uint32_t>(part.data() == nullptr ? 0 : part.data() - text().data());
+    return {begin, static_cast<std::uint32_t>(begin + part.size())};
+  }
+
+  void add_span(std::size_t column, detail::text_span span, cell_kind kind) {
+    cell_list& list = columns_[column];
+    if (has(column)) list.pop();
+    list.bounds.push_back(span.begin);
+    list.bounds.push_back(span.end + 1);
+    list.kinds.push_back(kind);
+    list.kinds.push_back(kind);
+    list.rows.push_back(static_cast<std::uint32_t>(records_.size()));
+    list.next_row = records_.size() + 1;
+  }
+
+  void set_width(std::size_t width) {
+    if (columns_.size() < width) columns_.resize(width);
+    width_ = width;
+  }
+
+  buffer bytes_;
+  std::size_t size_ = 0;
+  bool wants_values_ = true;
+  std::string copies_;
+  std::size_t width_ = 0;
+  std::vector<cell_list> columns_;
+  std::vector<std::string> names_;
+  detail::string_map<std::size_t> indexes_;
+  std::vector<detail::text_span> records_;
+  std::vector<detail::bad_record> bad_;
+};
+
+}  // namespace firn

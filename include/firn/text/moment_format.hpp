@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include <firn/core/ascii.hpp>
+#include <firn/text/moment.hpp>
+
+// Dates and times in a given `DATE_FORMAT`, `TIME_FORMAT` or `TIMESTAMP_FORMAT`.
+namespace firn::detail {
+
+/// Reads one text along one format.
+class format_reader {
+ public:
+  constexpr format_reader(std::string_view text, std::string_view format) : in_(text), format_(format) {
+    while (matches_ && !format_.done()) matches_ = take_date_token() || take_time_token() || take_literal();
+    matches_ = matches_ && in_.done() && !missing_;
+  }
+
+  /// The day, with its time and zone if the format has them.
+  [[nodiscard]] constexpr std::optional<written_moment> moment() const {
+    written_moment result = in_one_order(date_layout::given, year_, month_, day_);
+    if (!matches_ || !result.day_first || (weekday_ >= 0 && weekday_ != weekday_of(*result.day_first))) {
+      return std::nullopt;
+    }
+    if (!has_time_) return result;
+    result.time = time();
+    result.offset_minutes = offset_;
+    return result.time ? std::optional(result) : std::nullopt;
+  }
+
+  [[nodiscard]] constexpr std::optional<time_of_day> time() const {
+    return matches_ && has_time_ ? checked_time(hour_, minute_, second_, nanos_, afternoon_) : std::nullopt;
+  }
+
+ private:
+  static constexpr int weekday_of(date day) { return (((day.days + 3) % 7) + 7) % 7; }
+
+  constexpr bool set(int& part, int number) {
+    part = number;
+    missing_ = missing_ || number < 0;
+    return true;
+  }
+
+  constexpr int weekday_name() {
+    constexpr std::array<std::string_view, 7> names{"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                    "Friday", "Saturday", "Sunday"};
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (in_.take(names[i]) || in_.take(names[i].substr(0, 3))) return static_cast<int>(i);
+    }
+    return -1;
+  }
+
+  constexpr bool take_date_token() {
+    if (format_.take("YYYY")) return set(year_, in_.number(4, 4));
+    if (format_.take("YY")) {
+      const int year = in_.number(2, 2);  // 1970 to 2069, as in Snowflake.
+      return set(year_, year < 0 ? year : year + (year < 70 ? 2000 : 1900));
+    }
+    if (format_.take("MMMM") || format_.take("MON")) return set(month_, in_.month_name());
+    if (format_.take("MM")) return set(month_, in_.number(1, 2));
+    if (format_.take("DD")) return set(day_, in_.number(1, 2));
+    return format_.take("DY") && set(weekday_, weekday_name());
+  }
+
+  constexpr bool take_time_token() {
+    if (format_.take("HH24") || format_.take("HH12") || format_.take("HH")) {
+      has_time_ = true;
+      return set(hour_, in_.number(1, 2));
+    }
+    if (format_.take("MI")) return set(minute_, in_.number(2, 2));
+    if (format_.take("SS")) return set(second_, in_.number(2, 2));
+    if (format_.take("FF")) {
+      format_.number(1, 1);
+      return set(nanos_, in_.fraction());
+    }
+    if (format_.take("AM") || format_.take("PM")) {
+      afternoon_ = in_.take("PM");
+      missing_ = missing_ || !(*afternoon_ || in_.take("AM"));
+      return true;
+    }
+    if (!format_.take("TZH:TZM") && !format_.take("TZHTZM") && !format_.take("TZH")) return false;
+    offset_ = in_.zone();
+    missing_ = missing_ || !offset_;
+    return true;
+  }
+
+  constexpr bool take_literal() {
+    const std::string_view rest = format_.rest();
+    if (!format_.take('"')) return format_.take(rest.front()) && in_.take(rest.substr(0, 1));
+    const std::string_view quoted = rest.substr(1, rest.find('"', 1) - 1);
+    return format_.take(quoted) && format_.take('"') && in_.take(quoted);
+  }
+
+  text_cursor in_;
+  text_cursor format_;
+  bool matches_ = true;
+  bool missing_ = false;
+  bool has_time_ = false;
+  int year_ = -1;
+  int month_ = -1;
+  int day_ = 1;
+  int weekday_ = -1;
+  int hour_ = 0;
+  int minute_ = 0;
+  int second_ = 0;
+  int nanos_ = 0;
+  std::optional<bool> afternoon_;
+  std::optional<int> offset_;
+};
+
+}  // namespace firn::detail
