@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include <firn/core/ascii.hpp>
+#include <firn/core/context.hpp>
+#include <firn/core/options.hpp>
+#include <firn/io/bytes.hpp>
+
+namespace firn::detail {
+
+/// The length of the codec's ending that a name has, or 0.
+inline std::size_t codec_ending(const codec& format, std::string_view name) {
+  for (const std::string_view ending : format.endings()) {
+    if (ends_ignoring_case(name, ending)) return ending.size();
+  }
+  return 0;
+}
+
+/// The codec that `COMPRESSION` names, or else that the first bytes or the name show. Null for none.
+inline const codec* codec_for(std::string_view name, std::string_view head, const options& chosen,
+                              const context& host) {
+  if (equals_ignoring_case(chosen.compression, "NONE")) return nullptr;
+  if (!chosen.compression.empty() && !equals_ignoring_case(chosen.compression, "AUTO")) {
+    for (const auto& format : host.codecs) {
+      if (equals_ignoring_case(format->name(), chosen.compression)) return format.get();
+    }
+    throw_usage(fmt::format("there is no codec for COMPRESSION={}", chosen.compression),
+                "those of <firn/io/codecs.hpp> are GZIP, BZ2, BROTLI, ZSTD, XZ, DEFLATE and RAW_DEFLATE");
+  }
+  for (const auto& format : host.codecs) {
+    if (!head.empty() && format->recognises(head)) return format.get();
+  }
+  for (const auto& format : host.codecs) {
+    if (codec_ending(*format, name) != 0) return format.get();
+  }
+  return nullptr;
+}
+
+}  // namespace firn::detail

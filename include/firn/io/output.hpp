@@ -1,0 +1,81 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <firn/io/compression.hpp>
+#include <firn/io/file.hpp>
+#include <firn/io/listing.hpp>
+
+namespace firn {
+namespace detail {
+
+/// Writes straight to a pipe, a terminal or a device.
+class direct_sink final : public byte_sink {
+ public:
+  explicit direct_sink(file target) : file_(std::move(target)) {}
+  void write(std::string_view bytes) override { file_.write(bytes); }
+  void finish() override {}
+
+ private:
+  file file_;
+};
+
+/// Writes under a hidden name and renames at the end, so that no half-written file ever looks whole.
+class replacing_sink final : public byte_sink {
+ public:
+  explicit replacing_sink(std::string path)
+      : path_(std::move(path)),
+        draft_(fmt::format("{}.firn-{}-{}.part", path_.substr(0, path_.rfind('/') + 1), ::getpid(), fmt::ptr(this))),
+        file_(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_) {
+    if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(file_.descriptor(), old.st_mode & 0777U);
+  }
+  replacing_sink(const replacing_sink&) = delete;
+  replacing_sink(replacing_sink&&) = delete;
+  replacing_sink& operator=(const replacing_sink&) = delete;
+  replacing_sink& operator=(replacing_sink&&) = delete;
+  ~replacing_sink() override { ::unlink(draft_.c_str()); }
+
+  void write(std::string_view bytes) override { file_.write(bytes); }
+  void finish() override {
+    if (::fsync(file_.descriptor()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
+      throw_system("cannot write", path_, errno);
+    }
+  }
+
+ private:
+  std::string path_;
+  std::string draft_;
+  file file_;
+};
+
+inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location, const context& host) {
+  if (location == "-") return std::make_unique<direct_sink>(file(::dup(STDOUT_FILENO), "<stdout>"));
+  if (const file_system* remote = file_system_for(location, host)) return remote->create(location);
+  const std::string path = local_path(location);
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return std::make_unique<replacing_sink>(path);
+  if (S_ISREG(status.st_mode)) return std::make_unique<replacing_sink>(real_path(path));
+  return std::make_unique<direct_sink>(file(path, O_WRONLY));
+}
+
+}  // namespace detail
+
+/// A new file at a path or URL, which appears whole on `finish`; or standard output for `-`. It is compressed as
+/// `COMPRESSION` or the name's ending says.
+inline std::unique_ptr<byte_sink> create_file(std::string_view location, const options& chosen = {},
+                                              const context& host = {}) {
+  const codec* format = detail::codec_for(location, {}, chosen, host);
+  auto target = detail::create_uncompressed(location, host);
+  return format != nullptr ? format->encoder(std::move(target)) : std::move(target);
+}
+
+}  // namespace firn

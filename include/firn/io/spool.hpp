@@ -1,0 +1,87 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <firn/io/bytes.hpp>
+#include <firn/io/file.hpp>
+
+namespace firn::detail {
+
+/// Keeps bytes that cannot be read twice: the first in memory, the rest in a nameless file under `TMPDIR`.
+class spool final : public byte_source {
+ public:
+  static constexpr std::size_t default_memory = std::size_t{16} << 20U;
+
+  /// Pulls from `stream` as far as it is read. Without a stream it holds what is appended.
+  explicit spool(std::unique_ptr<byte_stream> stream = nullptr, std::size_t memory = default_memory)
+      : stream_(std::move(stream)), memory_limit_(memory) {}
+
+  void append(std::string_view bytes) {
+    const std::string_view kept = bytes.substr(0, memory_limit_ - memory_.size());
+    memory_.append(kept);
+    if (kept.size() < bytes.size()) overflow().write(bytes.substr(kept.size()));
+    size_ += bytes.size();
+  }
+
+  std::size_t read_at(std::uint64_t offset, std::span<char> out) override {
+    const std::scoped_lock lock(mutex_);
+    pull_until(offset + out.size());
+    std::size_t done = offset < memory_.size() ? memory_.copy(out.data(), out.size(), offset) : 0;
+    if (overflow_ && done < out.size()) done += overflow_->read_at(offset + done - memory_.size(), out.subspan(done));
+    return done;
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> size() const override {
+    const std::scoped_lock lock(mutex_);
+    return stream_ ? std::nullopt : std::optional(size_);
+  }
+
+  /// Reads the stream to its end, for formats that keep their metadata there.
+  void pull_all() {
+    const std::scoped_lock lock(mutex_);
+    pull_until(UINT64_MAX);
+  }
+
+ private:
+  void pull_until(std::uint64_t end) {
+    while (stream_ && size_ < end) {
+      piece_.resize(std::size_t{1} << 16U);
+      const std::size_t count = stream_->read(piece_);
+      if (count == 0) stream_.reset();
+      append({piece_.data(), count});
+    }
+  }
+
+  file& overflow() {
+    if (!overflow_) {
+      const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): firn never sets the environment
+      std::string path = std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/firn-XXXXXX";
+      const int fd = ::mkostemp(path.data(), O_CLOEXEC);
+      overflow_.emplace(fd, path);
+      ::unlink(path.c_str());
+    }
+    return *overflow_;
+  }
+
+  mutable std::mutex mutex_;
+  std::unique_ptr<byte_stream> stream_;
+  std::size_t memory_limit_;
+  std::string memory_;
+  std::string piece_;
+  std::optional<file> overflow_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace firn::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <firn/read/block_state.hpp>
+#include <firn/simd/count.hpp>
+#include <firn/simd/separators.hpp>
+
+// The fast path of the CSV reader: blocks in which every row is regular. The scalar parser takes all others.
+namespace firn::detail {
+
+struct plain_dialect {
+  char delimiter = ',';
+  char quote = '"';  ///< Or 0.
+  std::size_t width = 0;
+  bool trailing_delimiter = false;
+  char escape = '\0';   ///< Or 0. A block that holds it is not plain.
+  char comment = '\0';  ///< Or 0. A block with a row that starts with it is not plain.
+  bool multi_line = true;
+};
+
+template <class T>
+T* room_for(buffer& storage, std::size_t count) {
+  if (storage.size() < count * sizeof(T)) storage = allocate((count + (count / 8)) * sizeof(T));
+  return writable<T>(storage);
+}
+
+/// Whether each row has `stride` fields, not all empty, and is no comment. `text` is one byte before the block.
+/// As the count of row ends is known, a line feed at each expected place leaves none for another.
+inline bool rows_are_regular(const char* text, const field_grid& grid, const plain_dialect& dialect) {
+  bool regular = true;
+  for (std::size_t row = 0; row < grid.rows; ++row) {
+    const std::uint32_t* separators = grid.separators + (row * grid.stride);
+    const std::uint32_t feed = separators[grid.stride];
+    const std::uint32_t end = feed - (text[feed - 1] == '\r' ? 1 : 0);
+    regular &= text[feed] == '\n';
+    regular &= end - separators[0] > grid.stride;
+    if (dialect.comment != '\0') regular &= text[separators[0] + 1] != dialect.comment;
+    if (dialect.trailing_delimiter) regular &= end == separators[grid.stride - 1] + 1;
+  }
+  return regular;
+}
+
+/// Gives the grid bounds of its own, which leave out quotes and carriage returns.
+inline void strip_fields(const char* text, const separator_scan& scan, char quote, block_state& block) {
+  field_grid& grid = block.grid;
+  const std::size_t count = grid.rows * grid.stride;
+  const std::uint32_t* separators = grid.separators;
+  auto* ends = room_for<std::uint32_t>(block.storage.ends, count);
+  if (scan.has_quotes) {
+    auto* befores = room_for<std::uint32_t>(block.storage.befores, count);
+    auto* kinds = room_for<cell_kind>(block.storage.kinds, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t before = separators[i];
+      const std::uint32_t end = separators[i + 1];
+      const std::uint32_t quoted = text[before + 1] == quote ? 1 : 0;
+      befores[i] = before + quoted;
+      ends[i] = end - quoted;
+      kinds[i] = static_cast<cell_kind>(quoted);
+    }
+    grid.befores = befores;
+    grid.kinds = kinds;
+    grid.doubled_quote = quote;
+  } else {
+    std::copy_n(separators + 1, count, ends);
+  }
+  if (scan.has_returns) {
+    for (std::size_t last = grid.stride - 1; last < count; last += grid.stride) {
+      ends[last] -= text[separators[last + 1] - 1] == '\r' ? 1 : 0;
+    }
+  }
+  grid.ends = ends;
+}
+
+/// Fills the block's grid and returns the bytes consumed, or returns nothing and leaves the block as it was.
+inline std::optional<std::size_t> split_plain_rows(block_state& block, const plain_dialect& dialect, bool at_end) {
+  const std::string_view text = block.text();
+  const std::size_t stride = dialect.width + (dialect.trailing_delimiter ? 1 : 0);
+  if (!has_simd() || dialect.width == 0 || dialect.delimiter == '\0' || (at_end && !text.ends_with('\n'))) return {};
+  if (dialect.escape != '\0' && text.find(dialect.escape) != std::string_view::npos) return {};
+
+  auto* separators = room_for<std::uint32_t>(block.storage.separators, text.size() + 32);
+  separators[0] = 0;
+  const separator_scan scan = scan_separators(text, dialect.delimiter, dialect.quote, separators + 1);
+  if (scan.irregular || scan.row_ends == 0 || scan.row_ends * stride > scan.separators) return {};
+  const field_grid grid{
+      .rows = scan.row_ends, .stride = stride, .befores = separators, .ends = separators + 1, .separators = separators};
+  const std::size_t consumed = separators[grid.rows * stride];
+  if (!rows_are_regular(text.data() - 1, grid, dialect) || (at_end && consumed != text.size())) return {};
+  const std::uint64_t lines = scan.line_feeds - count_byte(text.substr(consumed), '\n');
+  if (!dialect.multi_line && scan.line_feeds != grid.rows) return {};
+
+  block.grid = grid;
+  block.line_count = lines;
+  block.known_utf8 = !scan.has_non_ascii;
+  if (scan.has_quotes || scan.has_returns) strip_fields(text.data() - 1, scan, dialect.quote, block);
+  return consumed;
+}
+
+}  // namespace firn::detail

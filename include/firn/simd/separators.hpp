@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <firn/simd/bytes.hpp>
+
+namespace firn::detail {
+
+/// What one pass over CSV text found.
+struct separator_scan {
+  std::size_t separators = 0;  ///< Delimiters and line feeds outside quotes.
+  std::size_t row_ends = 0;    ///< Line feeds outside quotes.
+  std::size_t line_feeds = 0;
+  bool has_quotes = false;
+  bool has_returns = false;
+  bool has_non_ascii = false;
+  bool ends_in_quotes = false;
+  bool irregular = false;  ///< A quote inside a bare field, text after a closing quote, or a lone carriage return.
+};
+
+/// Writes `base` plus the position of each set bit. It writes up to eight more than there are, to spare branches.
+FIRN_KERNEL_STEP inline std::uint32_t* write_positions(std::uint64_t bits, std::uint32_t base, std::uint32_t* out) {
+  std::uint32_t* const end = out + std::popcount(bits);
+  const auto write_four = [&]() FIRN_KERNEL_STEP {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) {
+      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+      asm("" : "+m"(out[i]));  // Four plain stores are quicker than the vector that compilers would assemble.
+      bits &= bits - 1;
+    }
+    out += 4;
+  };
+  write_four();
+  while (out < end) {
+    write_four();
+    write_four();
+  }
+  return end;
+}
+
+/// Finds the separators of a text that starts at a record and is followed by 64 zero bytes. Each position is written
+/// plus one. `out` needs room for one position a byte, and 16 more. `quote` may be 0 for none.
+FIRN_KERNEL inline separator_scan scan_separators(std::string_view text, char delimiter, char quote,
+                                                  std::uint32_t* out) {
+  std::uint32_t* const first = out;
+  const std::uint64_t quotes_count = quote != '\0' ? ~std::uint64_t{0} : 0;
+  separator_scan scan;
+  std::uint64_t inside = 0;           // All ones while a quote is open.
+  std::uint64_t after_separator = 1;  // These three carry a word's last byte over to the next word.
+  std::uint64_t after_closing = 0;
+  std::uint64_t after_return = 0;
+  std::uint64_t any_quotes = 0;
+  std::uint64_t any_returns = 0;
+  std::uint64_t non_ascii = 0;
+  std::uint64_t irregular = 0;
+  std::size_t quoted_line_feeds = 0;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const bytes64 word(text.data() + at);
+    std::uint64_t feeds = word.equal('\n');
+    std::uint64_t separators = feeds | word.equal(delimiter);
+    std::uint64_t returns = word.equal('\r');
+    const std::uint64_t quotes = word.equal(quote) & quotes_count;
+    non_ascii |= word.non_ascii();
+    if ((any_quotes | any_returns | quotes | returns) != 0) {
+      const std::uint64_t quoted = prefix_parity(quotes) ^ inside;
+      const std::uint64_t closing = quotes & ~quoted;
+      inside = 0 - (quoted >> 63U);
+      quoted_line_feeds += static_cast<std::size_t>(std::popcount(feeds & quoted));
+      feeds &= ~quoted;
+      separators &= ~quoted;
+      returns &= ~quoted;
+      const std::uint64_t follows_closing = (closing << 1U) | after_closing;
+      const std::uint64_t faults = (quotes & quoted & ~((separators << 1U) | after_separator | follows_closing)) |
+                                   (follows_closing & ~(separators | quotes | returns)) |
+                                   (((returns << 1U) | after_return) & ~feeds);
+      irregular |= text.size() - at < 64 ? faults & low_bits(text.size() - at) : faults;
+      after_closing = closing >> 63U;
+      after_return = returns >> 63U;
+      any_quotes |= quotes;
+      any_returns |= returns;
+    }
+    after_separator = separators >> 63U;
+    scan.row_ends += static_cast<std::size_t>(std::popcount(feeds));
+    out = write_positions(separators, static_cast<std::uint32_t>(at + 1), out);
+  }
+  scan.separators = static_cast<std::size_t>(out - first);
+  scan.line_feeds = scan.row_ends + quoted_line_feeds;
+  scan.has_quotes = any_quotes != 0;
+  scan.has_returns = any_returns != 0;
+  scan.has_non_ascii = non_ascii != 0;
+  scan.ends_in_quotes = inside != 0;
+  scan.irregular = irregular != 0;
+  return scan;
+}
+
+}  // namespace firn::detail
