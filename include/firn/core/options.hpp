@@ -77,6 +77,7 @@ struct options {
   std::string encoding{};
   bool error_on_column_count_mismatch = true;
   std::optional<std::string> escape{};
+  bool escape_formulas = false;
   std::string escape_unenclosed_field{};
   std::string evolution{};
   std::vector<std::string> false_values{};
