@@ -141,7 +141,7 @@ inline std::span<const option_row> option_rows() {
       option_for<&options::binary_as_text>("parquet", "BINARY_AS_TEXT", as::flag, "FALSE",
                                            "Reads bytes with no declared meaning as TEXT"),
       option_for<&options::use_logical_type>("parquet", "USE_LOGICAL_TYPE", as::flag, "TRUE",
-                                             "Obeys the logical types that a file declares"),
+                                             "With FALSE, Parquet's zoneless and nanosecond timestamps are numbers"),
 
       option_for<&options::null_if>("values", "NULL_IF", as::list, "\\N", "Texts that are NULL in every column"),
       option_for<&options::null_markers>("values", "NULL_MARKERS", as::list, "NA,N/A,#N/A,NULL,None,-,--,?,0000-00-00,",
@@ -203,6 +203,9 @@ inline std::span<const option_row> option_rows() {
       option_for<&options::escape_formulas>(
           "output", "ESCAPE_FORMULAS", as::flag, "FALSE",
           "In CSV output, puts ' before text that a spreadsheet would run as a formula"),
+      option_for<&options::timestamp_export>(
+          "output", "TIMESTAMP_EXPORT", as::choice<timestamp_export>("AUTO, MICROSECONDS, NANOSECONDS, ROUND, TEXT"),
+          "AUTO", "How Arrow and Parquet get times and timestamps; ROUND drops nanoseconds and TEXT keeps offsets"),
 
       option_for<&options::max_record_size>("limits", "MAX_RECORD_SIZE", as::positive_size, "128MB",
                                             "The longest record"),

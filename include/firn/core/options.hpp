@@ -35,6 +35,7 @@ inline constexpr on_error on_error::skip_file{action::skip_file};
 enum class on_changed_file : std::uint8_t { error, replace, append };
 enum class partitions : std::uint8_t { none, hive };
 enum class binary_format : std::uint8_t { hex, base64, utf8 };
+enum class timestamp_export : std::uint8_t { automatic, microseconds, nanoseconds, round, text };
 enum class match_by_column_name : std::uint8_t { none, case_sensitive, case_insensitive };
 enum class metadata : std::uint8_t { filename, file_row_number, file_content_key, file_last_modified, start_scan_time };
 
@@ -122,6 +123,7 @@ struct options {
   std::optional<bool> strip_outer_array{};
   bool strip_outer_element = false;
   std::string time_format{};
+  firn::timestamp_export timestamp_export = firn::timestamp_export::automatic;
   std::string timestamp_format{};
   std::optional<bool> trailing_delimiter{};
   bool trim_space = false;
