@@ -200,6 +200,8 @@ inline std::span<const option_row> option_rows() {
       option_for<&options::dry_run>("loading", "DRY_RUN", as::flag, "FALSE",
                                     "Reports the changes and errors of a load and stores nothing"),
 
+      option_for<&options::headroom>("output", "HEADROOM", as::flag, "TRUE",
+                                     "In DDL for other systems, rounds precision up to 18 or 38"),
       option_for<&options::escape_formulas>(
           "output", "ESCAPE_FORMULAS", as::flag, "FALSE",
           "In CSV output, puts ' before text that a spreadsheet would run as a formula"),

@@ -86,6 +86,7 @@ struct options {
   std::optional<std::string> field_optionally_enclosed_by{};
   std::vector<std::string> files{};
   bool force = false;
+  bool headroom = true;
   bool ignore_case = false;
   std::vector<std::pair<std::string, metadata>> include_metadata{};
   bool infer_nested_types = false;

@@ -1,0 +1,59 @@
+#include <doctest/doctest.h>
+
+#include <string>
+
+#include <firn/write/csv.hpp>
+
+#include "support/written_text.hpp"
+
+namespace write_csv_test {
+
+using firn::type;
+using namespace std::string_literals;
+
+const firn::schema two{{{"n", type::number(4, 2)}, {"a,b", type::text()}}};
+const firn::value minus_one = firn::decimal{-100, 2};
+
+std::string csv(const support::value_rows& rows, const firn::options& chosen = {}, const firn::schema& columns = two) {
+  return support::written_text<firn::csv_writer>(columns, rows, chosen);
+}
+std::string field(const std::string& text, firn::options chosen = {}) {
+  chosen.parse_header = false;
+  return csv({{text}}, chosen, {{{"a", type::text()}}});
+}
+
+TEST_CASE("NULL stays apart from the empty text") {
+  CHECK(csv({{minus_one, ""s}, {minus_one, {}}, {{}, "x"s}}) == "n,\"a,b\"\n-1.00,\"\"\n-1.00,\n,x\n");
+  CHECK(csv({{{}, ""s}}, {.empty_field_as_null = false, .parse_header = false}) == "\\N,\n");
+}
+
+TEST_CASE("a row of NULLs is not a blank row") {
+  CHECK(csv({{{}, {}}}, {.parse_header = false}) == "\"\",\n");
+  CHECK(csv({{{}}}, {}, {{{"a", type::text()}}}) == "a\n\\N\n");
+}
+
+TEST_CASE("text is quoted where a reader could take it for something else") {
+  CHECK(field("plain é") == "plain é\n");
+  CHECK(field("say \"hi\"") == "\"say \"\"hi\"\"\"\n");
+  for (const std::string text : {"a\nb", "a\rb", " a", "a ", "#a", "a;b", "a\tb", "\\N"}) {
+    CHECK(field(text) == '"' + text + "\"\n");
+  }
+}
+
+TEST_CASE("other dialects") {
+  CHECK(csv({{minus_one, "it's"s}},
+            {.field_delimiter = ".", .field_optionally_enclosed_by = "'", .record_delimiter = "\r\n"}) ==
+        "n.'a,b'\r\n'-1.00'.'it''s'\r\n");
+  CHECK(field("a\"\\", {.escape = "\\"}) == "\"a\\\"\\\\\"\n");
+  CHECK(field("a,\\", {.escape_unenclosed_field = "\\", .field_optionally_enclosed_by = ""}) == "a\\,\\\\\n");
+  CHECK_THROWS_AS(field("a,b", {.field_optionally_enclosed_by = ""}), firn::error);
+}
+
+TEST_CASE("ESCAPE_FORMULAS keeps formulas as text, and numbers as numbers") {
+  const firn::schema columns{{{"n", type::number(4, 2)}, {"=name", type::text()}}};
+  CHECK(csv({{minus_one, "=1+1"s}, {minus_one, "@x"s}}, {.escape_formulas = true}, columns) ==
+        "n,\"'=name\"\n-1.00,\"'=1+1\"\n-1.00,\"'@x\"\n");
+  CHECK(field("=1+1") == "=1+1\n");
+}
+
+}  // namespace write_csv_test
