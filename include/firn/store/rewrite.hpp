@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/column/builder.hpp>
+#include <firn/store/segment_view.hpp>
+#include <firn/store/store.hpp>
+
+namespace firn::detail {
+
+/// Segments lighter than `small` are merged when `run` or more of them follow one another.
+struct compaction_rule {
+  std::uint64_t small;
+  std::size_t run;
+};
+inline constexpr compaction_rule routine_compaction{std::uint64_t{64} << 10U, 64};
+inline constexpr compaction_rule full_compaction{std::uint64_t{1} << 20U, 2};
+
+/// Writes new segments for some of a table's old ones, and says how to splice them in.
+class segment_rewriter {
+ public:
+  segment_rewriter(store_turn& turn, pinned_table table) : turn_(turn), table_(std::move(table)) {}
+
+  /// Removes the rows that came from these files.
+  std::vector<splice> without(const std::vector<std::string>& identities) {
+    std::vector<std::uint64_t> loads;
+    for (const std::string& identity : identities) {
+      state().loads_by_identity->with_positions(state().loads, identity, [&](std::span<const std::size_t> positions) {
+        for (const std::size_t position : positions) loads.push_back(position + 1);
+      });
+    }
+    std::sort(loads.begin(), loads.end());
+    const auto goes = [&](const origin& o) { return std::binary_search(loads.begin(), loads.end(), o.load); };
+    std::vector<splice> splices;
+    for (std::size_t i = 0; !loads.empty() && i < state().segments.size(); ++i) {
+      const std::vector<origin>& origins = state().segments[i]->origins;
+      if (std::any_of(origins.begin(), origins.end(), goes)) splices.push_back({i, 1, filtered(i, goes)});
+    }
+    return splices;
+  }
+
+  /// Merges the runs of small segments that reach `from` or lie after it.
+  std::vector<splice> compacted(std::size_t from, compaction_rule rule) {
+    const auto is_small = [&](std::size_t i) { return weight(i) < rule.small; };
+    while (from > 0 && is_small(from - 1)) --from;
+    std::vector<splice> splices;
+    for (std::size_t first = from, end = from; first < state().segments.size(); first = ++end) {
+      while (end < state().segments.size() && is_small(end)) ++end;
+      if (end - first >= rule.run) merge_run(rule.run > 2 ? skip_settled(first, end) : first, end, splices);
+    }
+    return splices;
+  }
+
+  /// Rewrites the segments that hold a dropped column.
+  std::vector<splice> without_dropped_columns() {
+    std::vector<splice> splices;
+    for (std::size_t i = 0; i < state().segments.size(); ++i) {
+      const column_layout& held = *state().segments[i]->layout;
+      const auto is_dropped = [&](const column_slot& slot) { return !position_of(*layout(), slot.id); };
+      if (std::any_of(held.begin(), held.end(), is_dropped)) splices.push_back({i, 1, {merged(i, i + 1)}});
+    }
+    return splices;
+  }
+
+  [[nodiscard]] batch read(std::size_t index) const { return segment_view(table_, index).read(); }
+
+  /// `rows` has the schema's columns.
+  segment_ptr write(const batch& rows, std::vector<origin> origins) {
+    return std::make_shared<const segment>(segment{turn_.put(rows), layout(), std::move(origins)});
+  }
+
+ private:
+  static constexpr std::uint64_t merged_weight = std::uint64_t{4} << 20U;
+  static constexpr std::uint64_t merged_values = std::uint64_t{1} << 20U;
+
+  [[nodiscard]] const table_state& state() const { return *table_.state; }
+  [[nodiscard]] std::uint64_t weight(std::size_t index) const { return state().segments[index]->data.weight; }
+
+  const std::shared_ptr<const column_layout>& layout() {
+    if (layout_) return layout_;
+    column_layout slots;
+    for (const field& f : *state().columns) slots.push_back({f.id, static_cast<std::uint32_t>(slots.size())});
+    std::sort(slots.begin(), slots.end());
+    return layout_ = std::make_shared<const column_layout>(std::move(slots));
+  }
+
+  /// Passes over the results of earlier merges while they outweigh the rest, so that a row is rewritten few times.
+  [[nodiscard]] std::size_t skip_settled(std::size_t first, std::size_t end) const {
+    std::uint64_t rest = 0;
+    for (std::size_t i = first; i < end; ++i) rest += weight(i);
+    for (; first + 2 < end && 8 * weight(first) > rest; ++first) rest -= weight(first);
+    return first;
+  }
+
+  void merge_run(std::size_t first, std::size_t end, std::vector<splice>& splices) {
+    while (first < end) {
+      std::size_t last = first;
+      // Absent columns weigh nothing here but take room once they are filled with NULLs.
+      for (std::uint64_t bytes = 0, values = 0; last < end && bytes < merged_weight && values < merged_values; ++last) {
+        bytes += weight(last);
+        values += state().segments[last]->data.rows * state().columns->size();
+      }
+      if (last - first > 1) splices.push_back({first, last - first, {merged(first, last)}});
+      first = last;
+    }
+  }
+
+  segment_ptr merged(std::size_t first, std::size_t end) {
+    std::vector<column_builder> builders;
+    for (const field& f : *state().columns) builders.emplace_back(f.type);
+    batch whole;
+    std::vector<origin> origins;
+    for (std::size_t i = first; i < end; ++i) {
+      const batch part = read(i);
+      whole.rows += part.rows;
+      for (std::size_t c = 0; c < builders.size(); ++c) {
+        for (std::size_t row = 0; row < part.rows; ++row) builders[c].append_row(part.columns[c], row);
+      }
+      for (const origin& o : state().segments[i]->origins) {
+        if (origins.empty() || origins.back().load != o.load) origins.push_back({o.load, 0});
+        origins.back().rows += o.rows;
+      }
+    }
+    for (const column_builder& builder : builders) whole.columns.push_back(builder.finish());
+    return write(whole, std::move(origins));
+  }
+
+  template <class Goes>
+  std::vector<segment_ptr> filtered(std::size_t index, const Goes& goes) {
+    std::vector<origin> kept;
+    std::vector<std::uint32_t> rows;
+    std::uint64_t first = 0;
+    for (const origin& o : state().segments[index]->origins) {
+      if (!goes(o)) {
+        kept.push_back(o);
+        for (std::uint64_t i = 0; i < o.rows; ++i) rows.push_back(static_cast<std::uint32_t>(first + i));
+      }
+      first += o.rows;
+    }
+    if (rows.empty()) return {};
+    return {write(take(read(index), rows), std::move(kept))};
+  }
+
+  store_turn& turn_;
+  pinned_table table_;
+  std::shared_ptr<const column_layout> layout_;
+};
+
+}  // namespace firn::detail

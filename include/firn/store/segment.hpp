@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <firn/column/column.hpp>
+#include <firn/column/range.hpp>
+#include <firn/io/bytes.hpp>
+
+namespace firn::detail {
+
+/// A constant column takes no room, so without a limit a few bytes could ask for any amount of memory.
+inline constexpr std::uint64_t max_segment_rows = std::uint64_t{1} << 26U;
+
+/// What is known of a segment's column without its data.
+struct column_summary {
+  firn::type type{};
+  std::uint64_t null_count = 0;
+  /// No value lies outside these, though long texts are cut. Both are NULL if nothing is known, as with a NaN.
+  value_range bounds{};
+};
+
+/// The columns of one segment, by position and in the types that they were written with. Any thread may call it.
+class segment_source : public interface {
+ public:
+  [[nodiscard]] virtual std::size_t width() const = 0;
+  [[nodiscard]] virtual column_summary summary(std::size_t position) const = 0;
+  [[nodiscard]] virtual std::vector<column> read(std::span<const std::size_t> positions) const = 0;
+
+  [[nodiscard]] std::vector<column> read_all() const {
+    std::vector<std::size_t> positions(width());
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = i;
+    return read(positions);
+  }
+};
+
+/// Where a segment lies on disk.
+struct segment_place {
+  std::uint64_t file = 0;  ///< 0 in memory.
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t directory_size = 0;
+  std::uint64_t directory_checksum = 0;
+};
+
+/// Rows that a store has taken, whether or not a table has them yet.
+struct stored_rows {
+  std::uint64_t rows = 0;
+  std::uint64_t weight = 0;  ///< Bytes when decoded.
+  segment_place place{};
+  std::shared_ptr<const segment_source> in_memory{};
+};
+
+struct column_slot {
+  std::uint32_t id = 0;
+  std::uint32_t position = 0;
+
+  friend auto operator<=>(const column_slot&, const column_slot&) = default;
+};
+/// Which of a segment's columns holds which column of the table. Sorted.
+using column_layout = std::vector<column_slot>;
+
+inline std::optional<std::size_t> position_of(const column_layout& layout, std::uint32_t id) {
+  const auto found = std::lower_bound(layout.begin(), layout.end(), column_slot{id, 0});
+  if (found == layout.end() || found->id != id) return std::nullopt;
+  return found->position;
+}
+
+/// Consecutive rows that came from one file.
+struct origin {
+  std::uint64_t load = 0;  ///< From 1, among the table's load records; 0 for none.
+  std::uint64_t rows = 0;
+};
+
+/// Some of a table's rows. It never changes.
+struct segment {
+  stored_rows data{};
+  std::shared_ptr<const column_layout> layout{};
+  std::vector<origin> origins{};
+};
+using segment_ptr = std::shared_ptr<const segment>;
+
+inline std::uint64_t weight_of(const batch& rows) {
+  std::uint64_t bytes = 0;
+  for (const column& c : rows.columns) bytes += c.buffers().values.size() + c.buffers().offsets.size();
+  return std::max<std::uint64_t>(bytes, rows.rows);
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <firn/column/builder.hpp>
+#include <firn/column/cast.hpp>
+#include <firn/store/store.hpp>
+
+namespace firn::detail {
+
+/// Whether values stored as `from` can be read as `to`.
+constexpr bool reads_as(const type& from, const type& to) {
+  if (from.kind == kind::unknown || to.kind == kind::variant) return true;
+  if (from.kind == kind::number && to.kind == kind::number) {
+    return from.scale <= to.scale && from.precision - from.scale <= to.precision - to.scale;
+  }
+  if (from.kind == kind::number || from.kind == kind::bigint) return from.kind == to.kind || to.kind == kind::real;
+  return from.kind == to.kind || (from.kind == kind::date && to.kind == kind::timestamp_ntz);
+}
+
+/// One segment as a snapshot's schema shows it. Columns are given by their index in that schema.
+class segment_view {
+ public:
+  segment_view(const pinned_table& table, std::size_t index)
+      : columns_(table.state->columns), segment_(table.state->segments[index]), source_(table.open(segment_->data)) {
+    for (const column_slot& slot : *segment_->layout) require(slot.position < source_->width());
+  }
+
+  [[nodiscard]] std::size_t rows() const { return segment_->data.rows; }
+
+  /// Reads no column data from disk.
+  [[nodiscard]] column_summary summary(std::size_t index) const {
+    const field& wanted = columns_->fields.at(index);
+    const auto position = position_of(*segment_->layout, wanted.id);
+    if (!position) return {wanted.type, rows(), {}};
+    column_summary stored = source_->summary(*position);
+    if (stored.type.physical() == wanted.type.physical()) return {wanted.type, stored.null_count, stored.bounds};
+    if (is_nested(wanted.type.kind) || std::holds_alternative<std::monostate>(stored.bounds.min)) {
+      return {wanted.type, stored.null_count, {}};
+    }
+    column_builder ends(stored.type);
+    ends.append(stored.bounds.min);
+    ends.append(stored.bounds.max);
+    const column wide = as_type(ends.finish(), wanted.type);
+    return {wanted.type, stored.null_count, {wide.at(0), wide.at(1)}};
+  }
+
+  [[nodiscard]] batch read(std::span<const std::size_t> indexes) const {
+    std::vector<std::size_t> positions;
+    std::vector<std::size_t> targets;
+    for (std::size_t i = 0; i < indexes.size(); ++i) {
+      const auto position = position_of(*segment_->layout, columns_->fields.at(indexes[i]).id);
+      if (!position) continue;
+      positions.push_back(*position);
+      targets.push_back(i);
+    }
+    batch result{rows(), std::vector<column>(indexes.size(), column::nulls(rows()))};
+    std::vector<column> stored = source_->read(positions);
+    for (std::size_t i = 0; i < stored.size(); ++i) result.columns[targets[i]] = std::move(stored[i]);
+    for (std::size_t i = 0; i < indexes.size(); ++i) {
+      result.columns[i] = as_type(result.columns[i], (*columns_)[indexes[i]].type);
+    }
+    return result;
+  }
+
+  [[nodiscard]] batch read() const {
+    std::vector<std::size_t> all(columns_->size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = i;
+    return read(all);
+  }
+
+ private:
+  static void require(bool holds) {
+    if (!holds) throw error({.cause = "the store is damaged: a segment does not fit its table's columns"});
+  }
+
+  static column as_type(const column& stored, const type& wanted) {
+    if (stored.type().physical() == wanted.physical()) {
+      return {wanted, stored.size(), stored.null_count(), stored.buffers()};
+    }
+    if (stored.null_count() == stored.size()) return widened(column::nulls(stored.size()), wanted);
+    require(reads_as(stored.type(), wanted));
+    return widened(stored, wanted);
+  }
+
+  std::shared_ptr<const schema> columns_;
+  segment_ptr segment_;
+  std::shared_ptr<const segment_source> source_;
+};
+
+}  // namespace firn::detail

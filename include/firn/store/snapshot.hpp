@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <firn/column/sink.hpp>
+#include <firn/store/ranges.hpp>
+#include <firn/store/records.hpp>
+#include <firn/store/segment_view.hpp>
+
+namespace firn {
+
+/// A table as one commit left it. It stays readable whatever happens to the table later, in any process.
+/// Copies are cheap, and any thread may use them.
+class snapshot {
+ public:
+  explicit snapshot(detail::pinned_table table) : table_(std::move(table)) {}
+
+  [[nodiscard]] const firn::schema& schema() const& { return *table_.state->columns; }
+  [[nodiscard]] firn::schema schema() const&& { return *table_.state->columns; }
+  [[nodiscard]] table_settings settings() const { return table_.state->settings; }
+  /// The number of rows.
+  [[nodiscard]] std::uint64_t size() const { return table_.state->rows; }
+  /// Oldest first.
+  [[nodiscard]] shared_list<schema_change> changes() const { return table_.state->changes; }
+  /// Oldest first.
+  [[nodiscard]] shared_list<load_record> loads() const { return table_.state->loads; }
+
+  /// All rows in order, as a range of `batch` in the schema's types.
+  [[nodiscard]] auto batches() const {
+    std::vector<std::size_t> all(schema().size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = i;
+    return detail::scan_range<detail::batch_cursor>(table_, std::move(all));
+  }
+  /// The same with only the named columns, in that order. The others are not read.
+  [[nodiscard]] auto batches(const std::vector<std::string>& names) const {
+    std::vector<std::size_t> chosen;
+    for (const std::string& name : names) chosen.push_back(schema().index_of(name));
+    return detail::scan_range<detail::batch_cursor>(table_, std::move(chosen));
+  }
+
+  /// A range of `std::optional<T>`. `T` is `firn::value`, a type that it holds, or an integer. Throws at once if `T`
+  /// could change a value of the column's type, except that integers are checked value by value.
+  template <class T>
+  [[nodiscard]] auto column(std::string_view name) const {
+    const std::size_t index = schema().index_of(name);
+    detail::require_holds<T>(schema()[index]);
+    return detail::scan_range<detail::value_cursor<T>>(table_, {index});
+  }
+
+  /// A range of a Hana struct, whose members are read as by `column`, by their names. A NULL for a member that is no
+  /// `std::optional` throws. Include `firn/store/rows.hpp`.
+  template <class Struct>
+  [[nodiscard]] auto rows() const {
+    using cursor = detail::struct_cursor<Struct>;
+    return detail::scan_range<cursor>(table_, cursor::columns_in(schema()));
+  }
+
+  template <class Sink>
+    requires sink<std::remove_reference_t<Sink>>
+  void write_to(Sink&& target) const {
+    detail::fill_sink(target, schema(), [&](const auto& write) {
+      for (const batch& rows : batches()) write(rows);
+    });
+  }
+
+ private:
+  friend const detail::pinned_table& pinned(const snapshot& s) { return s.table_; }
+
+  detail::pinned_table table_;
+};
+
+namespace detail {
+
+inline std::size_t segment_count(const snapshot& s) { return pinned(s).state->segments.size(); }
+inline std::uint64_t segment_rows(const snapshot& s, std::size_t index) {
+  return pinned(s).state->segments[index]->data.rows;
+}
+/// For pruning by statistics and for reading on threads.
+inline segment_view open_segment(const snapshot& s, std::size_t index) { return {pinned(s), index}; }
+
+inline const property_map& properties_of(const snapshot& s) { return *pinned(s).state->properties; }
+
+/// The newest record of a file whose rows were loaded, in whole or in part, or null. With `or_failed`, the newest of
+/// any status. It lives as long as the snapshot.
+inline const load_record* last_load(const snapshot& s, const std::string& identity, bool or_failed = false) {
+  const table_state& table = *pinned(s).state;
+  return table.loads_by_identity->with_positions(table.loads, identity,
+                                                 [&](std::span<const std::size_t> positions) -> const load_record* {
+                                                   for (std::size_t i = positions.size(); i-- > 0;) {
+                                                     const load_record& load = table.loads[positions[i]];
+                                                     if (or_failed || load.status <= load_status::partially_loaded)
+                                                       return &load;
+                                                   }
+                                                   return nullptr;
+                                                 });
+}
+
+}  // namespace detail
+}  // namespace firn
