@@ -103,6 +103,8 @@ inline std::span<const option_row> option_rows() {
                                    "The escape within quotes; with NONE, a quote is doubled"),
       option_for<&options::escape_unenclosed_field>("csv", "ESCAPE_UNENCLOSED_FIELD", as::characters, "NONE",
                                                     "The escape outside quotes"),
+      option_for<&options::allow_stray_quotes>("csv", "ALLOW_STRAY_QUOTES", as::detected_flag, "AUTO",
+                                               "Whether a quote that closes no field is data instead of an error"),
       option_for<&options::comment>("csv", "COMMENT", as::detected_characters, "AUTO",
                                     "Lines that begin with this are skipped"),
       option_for<&options::parse_header>("csv", "PARSE_HEADER", as::detected_flag, "AUTO",

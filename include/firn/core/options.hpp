@@ -63,6 +63,7 @@ struct column_options {
 /// write. What is left unset is detected; an empty string is `NONE` or `AUTO`. See option_table.hpp for each meaning.
 struct options {
   bool allow_duplicate = false;
+  std::optional<bool> allow_stray_quotes{};
   bool binary_as_text = false;
   firn::binary_format binary_format = firn::binary_format::hex;
   std::vector<std::string> column_list{};

@@ -1,0 +1,204 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <firn/core/ascii.hpp>
+#include <firn/core/error.hpp>
+#include <firn/core/options.hpp>
+#include <firn/core/unicode.hpp>
+#include <firn/io/bytes.hpp>
+
+namespace firn::detail {
+
+/// iconv's name for one of Snowflake's, which have no hyphens. Any other name goes to iconv as it is.
+inline std::string iconv_name(std::string_view encoding) {
+  using spelling = std::pair<std::string_view, std::string_view>;
+  constexpr std::array<spelling, 11> prefixes{{{"UTF", "UTF-"},
+                                               {"ISO8859", "ISO-8859-"},
+                                               {"ISO2022", "ISO-2022-"},
+                                               {"WINDOWS949", "CP949"},
+                                               {"WINDOWS874", "CP874"},
+                                               {"WINDOWS31J", "CP932"},
+                                               {"WINDOWS", "WINDOWS-"},
+                                               {"SHIFTJIS", "SHIFT_JIS"},
+                                               {"EUC", "EUC-"},
+                                               {"KOI8", "KOI8-"},
+                                               {"LATIN", "LATIN"}}};
+  std::string plain = upper_case(encoding);
+  std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
+  for (const auto& [snowflake, name] : prefixes) {
+    if (plain.starts_with(snowflake)) return std::string(name) + plain.substr(snowflake.size());
+  }
+  return std::string(encoding);
+}
+
+/// Turns a stream into UTF-8 piece by piece. A subclass converts what it can of each piece.
+class utf8_stream : public byte_stream {
+ public:
+  explicit utf8_stream(std::unique_ptr<byte_stream> raw) : raw_(std::move(raw)) {}
+
+  std::size_t read(std::span<char> out) final {
+    while (taken_ == ready_.size() && !ended_) refill();
+    const std::size_t count = ready_.copy(out.data(), out.size(), taken_);
+    taken_ += count;
+    return count;
+  }
+
+ protected:
+  static constexpr std::string_view replacement = "\xEF\xBF\xBD";
+
+  /// Appends to `out` and returns how much of `in` it used, which is all of it if `last`.
+  virtual std::size_t convert(std::string_view in, bool last, std::string& out) = 0;
+
+ private:
+  void refill() {
+    const std::size_t kept = pending_.size();
+    pending_.resize(kept + (1U << 16U));
+    pending_.resize(kept + raw_->read(std::span(pending_).subspan(kept)));
+    ended_ = pending_.size() == kept;
+    ready_.clear();
+    taken_ = 0;
+    pending_.erase(0, convert(pending_, ended_, ready_));
+  }
+
+  std::unique_ptr<byte_stream> raw_;
+  std::string pending_;
+  std::string ready_;
+  std::size_t taken_ = 0;
+  bool ended_ = false;
+};
+
+/// Puts U+FFFD for each byte that is not UTF-8.
+class repairing_stream final : public utf8_stream {
+ public:
+  using utf8_stream::utf8_stream;
+
+ private:
+  std::size_t convert(std::string_view in, bool last, std::string& out) override {
+    std::size_t size = in.size();
+    // The last character may be cut off, so it waits for the next piece.
+    for (std::size_t back = 1; !last && back <= std::min<std::size_t>(3, in.size()); ++back) {
+      if (static_cast<unsigned char>(in[in.size() - back]) < 0xC0) continue;
+      size -= back;
+      break;
+    }
+    in = in.substr(0, size);
+    for (std::size_t valid = is_utf8(in) ? size : first_invalid_byte(in); valid != in.size();
+         valid = first_invalid_byte(in)) {
+      out.append(in.substr(0, valid)).append(replacement);
+      in.remove_prefix(valid + 1);
+    }
+    out.append(in);
+    return size;
+  }
+};
+
+class iconv_stream final : public utf8_stream {
+ public:
+  iconv_stream(std::unique_ptr<byte_stream> raw, const options& chosen)
+      : utf8_stream(std::move(raw)),
+        name_(iconv_name(chosen.encoding)),
+        replace_(chosen.replace_invalid_characters),
+        // A name with a slash could ask iconv to drop or approximate characters.
+        converter_(name_.find('/') == std::string::npos ? iconv_open("UTF-8", name_.c_str()) : failed()) {
+    if (converter_ != failed()) return;
+    throw error({.fault = fault::usage,
+                 .cause = fmt::format("there is no encoding named \"{}\"", chosen.encoding),
+                 .option = "ENCODING",
+                 .remedy = "set ENCODING to a name such as WINDOWS1252, ISO88591, UTF16 or SHIFTJIS"});
+  }
+  ~iconv_stream() override { iconv_close(converter_); }
+
+ private:
+  static iconv_t failed() { return reinterpret_cast<iconv_t>(std::intptr_t{-1}); }
+
+  [[nodiscard]] std::size_t unit() const {
+    return name_.starts_with("UTF-16") ? 2 : (name_.starts_with("UTF-32") ? 4 : 1);
+  }
+
+  std::size_t convert(std::string_view in, bool last, std::string& out) override {
+    if (in.size() < 4 && !last) return 0;
+    if (offset_ == 0 && !in.empty()) require_byte_order(in);
+    std::size_t at = 0;
+    while (at < in.size()) {
+      const int stop = run(in, at, out);
+      if (stop == EINVAL && !last) break;
+      if (stop == 0 || stop == E2BIG) continue;
+      if (!replace_) refuse(in[at], at, out);
+      out.append(replacement);
+      at = std::min(in.size(), at + unit());
+    }
+    // Some converters hold a letter back in case an accent follows.
+    if (std::size_t none = 0; last) run({}, none, out);
+    offset_ += at;
+    lines_ += static_cast<std::uint64_t>(std::count(out.begin(), out.end(), '\n'));
+    return at;
+  }
+
+  /// One call of iconv. Returns why it stopped early, or 0.
+  int run(std::string_view in, std::size_t& at, std::string& out) {
+    char* from = in.empty() ? nullptr : const_cast<char*>(in.data() + at);
+    std::size_t from_left = in.size() - at;
+    char* to = room_.data();
+    std::size_t to_left = room_.size();
+    const bool stopped = iconv(converter_, &from, &from_left, &to, &to_left) == static_cast<std::size_t>(-1);
+    const int reason = stopped ? errno : 0;
+    out.append(room_.data(), to);
+    at = in.size() - from_left;
+    return reason;
+  }
+
+  /// Without a mark, iconv libraries assume different orders.
+  void require_byte_order(std::string_view start) const {
+    using namespace std::string_view_literals;
+    if (name_ != "UTF-16" && name_ != "UTF-32") return;
+    if (start.starts_with("\xFF\xFE") || start.starts_with(unit() == 2 ? "\xFE\xFF"sv : "\0\0\xFE\xFF"sv)) return;
+    throw error({.cause = "the file has no byte-order mark",
+                 .option = "ENCODING",
+                 .remedy = fmt::format("set ENCODING=UTF{0}LE or UTF{0}BE", 8 * unit())});
+  }
+
+  [[noreturn]] void refuse(char byte, std::size_t at, std::string_view before) const {
+    throw error({.cause = fmt::format("byte {} (0x{:02X}) begins no character of {}", offset_ + at,
+                                      static_cast<unsigned char>(byte), name_),
+                 .line = lines_ + static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')) + 1,
+                 .option = "ENCODING",
+                 .remedy = "set another ENCODING, or REPLACE_INVALID_CHARACTERS=true"});
+  }
+
+  std::string name_;
+  bool replace_;
+  iconv_t converter_;
+  std::array<char, 1U << 15U> room_{};
+  std::uint64_t offset_ = 0;
+  std::uint64_t lines_ = 0;
+};
+
+inline bool names_other_encoding(const options& chosen) {
+  return !chosen.encoding.empty() && iconv_name(chosen.encoding) != "UTF-8";
+}
+
+inline bool needs_decoding(const options& chosen) {
+  return names_other_encoding(chosen) || chosen.replace_invalid_characters;
+}
+
+/// The text of `raw` in UTF-8, as `ENCODING` and `REPLACE_INVALID_CHARACTERS` say. Not for binary formats.
+inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, const options& chosen) {
+  if (names_other_encoding(chosen)) return std::make_unique<iconv_stream>(std::move(raw), chosen);
+  if (chosen.replace_invalid_characters) return std::make_unique<repairing_stream>(std::move(raw));
+  return raw;
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <firn/core/context.hpp>
+#include <firn/core/options.hpp>
+#include <firn/read/csv/binary_files.hpp>
+#include <firn/read/csv/detected.hpp>
+#include <firn/read/csv/top.hpp>
+#include <firn/read/reader.hpp>
+
+namespace firn {
+
+/// Delimited text. It takes every file that no other reader claims, and detects what the options leave open.
+struct csv {
+  static constexpr std::string_view name = "CSV";
+
+  [[nodiscard]] static claim claims(const opened_file& /*file*/) { return claim::fallback; }
+
+  [[nodiscard]] static std::unique_ptr<record_parser> open(const opened_file& file, const options& chosen,
+                                                           const context& host) {
+    detail::require_text(file.head, chosen);
+    return std::make_unique<detail::detected_csv>(detail::csv_top(file, chosen).read(), file, chosen, host.simd);
+  }
+};
+
+static_assert(reader<csv>);
+
+}  // namespace firn

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <firn/core/error.hpp>
+#include <firn/core/options.hpp>
+
+namespace firn::detail {
+
+enum class line_ends : std::uint8_t {
+  any,        ///< LF, CRLF or CR, mixed at will.
+  line_feed,  ///< LF or CRLF. A CR on its own is data.
+  literal,    ///< Exactly `record_delimiter`, or nothing if that is empty.
+};
+
+/// How a CSV file's text splits into records and fields. An empty text or a zero character is `NONE`.
+struct csv_dialect {
+  std::string delimiter = ",";
+  line_ends ends = line_ends::any;
+  std::string record_delimiter{};
+  char quote = '"';
+  char escape = '\0';  ///< Inside quotes, where a doubled quote works too.
+  char unquoted_escape = '\0';
+  bool stray_quotes = false;  ///< Whether a quote that closes nothing is data instead of an error.
+  bool trim_space = false;
+  bool multi_line = true;
+  std::string comment{};
+
+  /// The byte that line numbers count.
+  [[nodiscard]] char counted_line_end() const { return record_delimiter.empty() ? '\n' : record_delimiter.back(); }
+};
+
+/// Which records are rows.
+struct csv_shape {
+  std::size_t width = 0;
+  bool trailing_delimiter = false;  ///< Whether a row may have one more field, if that is empty.
+  bool skip_blank_lines = true;
+  bool exact_width = true;
+  /// Set where comments were only detected and `#12` could be a value: then a line that splits like a row is one.
+  bool rows_beat_comments = false;
+};
+
+[[noreturn]] inline void refuse_option(std::string_view option, std::string_view why, std::string remedy) {
+  throw error({.fault = fault::usage,
+               .cause = fmt::format("{} {}", option, why),
+               .option = std::string(option),
+               .remedy = std::move(remedy)});
+}
+
+inline char single_character(std::string_view option, std::string_view text) {
+  if (text.size() > 1 || text == "\n" || text == "\r") {
+    refuse_option(option, fmt::format("cannot be \"{}\"", text),
+                  fmt::format("set {} to one ASCII character that ends no line, or to NONE", option));
+  }
+  return text.empty() ? '\0' : text.front();
+}
+
+/// Whether the delimiter can be told from the line ends, quotes and escapes.
+inline bool delimiter_stands_apart(const csv_dialect& dialect) {
+  const std::string& field = dialect.delimiter;
+  const std::string& record = dialect.record_delimiter;
+  if (field.empty()) return true;
+  for (const char special : {dialect.quote, dialect.escape, dialect.unquoted_escape}) {
+    if (special != '\0' && field.front() == special) return false;
+  }
+  if (dialect.ends != line_ends::literal) return field.find_first_of("\r\n") == std::string::npos;
+  return record.empty() || (field.find(record) == std::string::npos && record.find(field) == std::string::npos);
+}
+
+/// The options that were given, and the usual choice for each that was not.
+inline csv_dialect given_dialect(const options& chosen) {
+  csv_dialect dialect{
+      .delimiter = chosen.field_delimiter.value_or(""),
+      .quote = single_character("FIELD_OPTIONALLY_ENCLOSED_BY", chosen.field_optionally_enclosed_by.value_or("\"")),
+      .escape = single_character("ESCAPE", chosen.escape.value_or("")),
+      .unquoted_escape = single_character("ESCAPE_UNENCLOSED_FIELD", chosen.escape_unenclosed_field),
+      .stray_quotes = chosen.allow_stray_quotes.value_or(false),
+      .trim_space = chosen.trim_space,
+      .multi_line = chosen.multi_line,
+      .comment = chosen.comment.value_or("")};
+  if (chosen.record_delimiter == "\n") {
+    dialect.ends = line_ends::line_feed;
+  } else if (chosen.record_delimiter) {
+    dialect.ends = line_ends::literal;
+    dialect.record_delimiter = *chosen.record_delimiter;
+  }
+  if (!chosen.field_optionally_enclosed_by && dialect.delimiter.starts_with('"')) dialect.quote = '\0';
+  if (dialect.escape == dialect.quote) dialect.escape = '\0';
+  if (!delimiter_stands_apart(dialect)) {
+    refuse_option("FIELD_DELIMITER", "overlaps the record delimiter, the quote or an escape",
+                  "give FIELD_DELIMITER characters of its own");
+  }
+  return dialect;
+}
+
+}  // namespace firn::detail
