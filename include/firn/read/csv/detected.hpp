@@ -34,7 +34,7 @@ inline std::vector<std::pair<std::string, value>> as_options(const csv_plan& pla
                                                                             : std::string("\n"));
   found.emplace_back("FIELD_OPTIONALLY_ENCLOSED_BY", character(dialect.quote));
   found.emplace_back("ESCAPE", character(dialect.escape));
-  found.emplace_back("PARSE_HEADER", plan.has_header);
+  found.emplace_back("PARSE_HEADER", plan.short_header ? value{std::string("AUTO")} : value{plan.has_header});
   found.emplace_back("SKIP_HEADER", static_cast<std::int64_t>(plan.skipped_lines));
   found.emplace_back("COMMENT", plan.rows_like_comments && plan.shape.rows_beat_comments ? std::string("AUTO")
                                                                                          : text(dialect.comment));

@@ -140,7 +140,7 @@ inline std::size_t count_title_rows(const csv_sample& sample, const options& cho
   const header_judge judge(sample, chosen);
   const auto is_full = [&](const sample_row& row) {
     const bool wide_enough = sample.is_usual(row) || (row.width + 1 == sample.width && rows.back().ends_void);
-    return wide_enough && row.filled > 1 && row.filled * 2 >= sample.width;
+    return wide_enough && row.filled > 1 && row.filled * 2 > sample.fullest;
   };
   std::size_t first = 0;
   while (first < rows.size() && !is_full(rows[first])) ++first;
@@ -159,7 +159,7 @@ inline std::size_t count_title_rows(const csv_sample& sample, const options& cho
   }
   if (lone == rows.size()) return 0;
   // With its delimiters a title looks like a row of NULLs, so it takes a header to tell.
-  const bool told = rows[lone].after_blank || (sample.width > 2 && rows[lone].filled == sample.width);
+  const bool told = rows[lone].after_blank || (sample.fullest > 2 && rows[lone].filled >= sample.fullest);
   return !padded || (told && judge.role_of(lone) != row_role::data) ? lone : 0;
 }
 

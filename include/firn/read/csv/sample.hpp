@@ -60,6 +60,7 @@ class csv_sample {
       has_lone_returns = has_lone_returns || (record.next != record.end && text[record.next - 1] == '\r');
     }
     find_usual_width();
+    for (const sample_row& row : rows) fullest = std::max(fullest, is_usual(row) ? row.filled : 0);
   }
 
   [[nodiscard]] std::span<const csv_field> fields(const sample_row& row) const {
@@ -70,9 +71,19 @@ class csv_sample {
     return !row.broken && (row.width == width || (row.width == width + 1 && row.ends_void));
   }
 
+  /// The first row that is not taken for a comment. There must be a row.
+  [[nodiscard]] std::size_t top() const {
+    const auto counts = [&](const sample_row& row) {
+      return !row.looks_like_comment() || (width > 1 && is_usual(row));
+    };
+    return std::min(static_cast<std::size_t>(std::find_if(rows.begin(), rows.end(), counts) - rows.begin()),
+                    rows.size() - 1);
+  }
+
   csv_dialect dialect;
   std::vector<sample_row> rows;
-  std::size_t width = 1;  ///< The most common one, among the rows that have a delimiter.
+  std::size_t width = 1;    ///< The most common one, among the rows that have a delimiter.
+  std::size_t fullest = 0;  ///< The most fields that a row of that width fills.
   std::size_t quoted_fields = 0;
   std::size_t stray_rows = 0;  ///< Whether the dialect allows them or not.
   std::size_t broken_rows = 0;

@@ -58,7 +58,8 @@ inline double wholeness(const csv_field& field) {
   if (kind != look::text) return kind == look::empty ? 0.7 : 1;
   if (text.find('\t') != std::string_view::npos || text.starts_with('"') || text.ends_with('"')) return 0.1;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool separates = text[i] == ',' || text[i] == ';' || text[i] == '|';
+    const bool in_number = i > 0 && is_digit(text[i - 1]) && count_digits(text, i + 1) != 0;
+    const bool separates = (text[i] == ',' && !in_number) || text[i] == ';' || text[i] == '|';
     if (separates && !text.substr(i + 1).starts_with(' ')) return 0.3;
   }
   return text.starts_with(' ') ? 0.5 : 0.7;
@@ -78,11 +79,29 @@ double mean_of_fields(const csv_sample& sample, Measure measure) {
   return count == 0 ? 0 : sum / count;
 }
 
-/// Compares delimiters. A first row of the usual width counts extra, as a header seldom holds a false delimiter.
+/// Whether an unquoted field of the first row has a quote that it does not pair.
+inline bool cuts_through_quotes(const csv_sample& sample) {
+  const auto fields = sample.fields(sample.rows[sample.top()]);
+  return std::any_of(fields.begin(), fields.end(), [](const csv_field& field) {
+    return !field.quoted && std::count(field.text.begin(), field.text.end(), '"') % 2 == 1;
+  });
+}
+
+/// The top rows count extra, as a header seldom holds a false delimiter and never lacks the true one.
+inline double top_weight(const csv_sample& sample) {
+  const auto is_usual = [&](const sample_row& row) { return sample.is_usual(row); };
+  const auto top = sample.rows.begin() + static_cast<std::ptrdiff_t>(sample.top());
+  const auto table = std::find_if(top, sample.rows.end(), is_usual);
+  const auto end = table + std::min<std::ptrdiff_t>(5, sample.rows.end() - table);
+  if (std::any_of(table, end, [](const sample_row& row) { return row.width == 1 && !row.looks_like_comment(); }))
+    return 0.35;
+  return table == top ? 1 : 0.55;
+}
+
+/// Compares delimiters.
 inline double score(const csv_sample& sample) {
-  const auto width = static_cast<double>(sample.width);
-  const double top = !sample.rows.empty() && sample.is_usual(sample.rows.front()) ? 1 : 0.8;
-  return (0.1 + regularity(sample)) * mean_of_fields(sample, wholeness) * top * width / (width + 1);
+  const auto columns = static_cast<double>(sample.fullest);
+  return (0.1 + regularity(sample)) * mean_of_fields(sample, wholeness) * top_weight(sample) * columns / (columns + 1);
 }
 
 /// Whether each line is a number or date as it stands, like `1,250` or `Mar 31, 2024`.
@@ -103,10 +122,10 @@ inline bool reads_as_prose(const csv_sample& sample, const sample_row& row) {
 /// A ragged table passes, so that its rows are refused and not read as one column.
 inline bool splits_into_columns(const csv_sample& sample) {
   if (sample.rows.empty()) return false;
-  const sample_row& first = sample.rows.front();
+  const sample_row& first = sample.rows[sample.top()];
   if (sample.width == 1) return first.width > 1 || (first.broken && first.width > 0);
   const double regular = regularity(sample);
-  if (first.width > 1 && !first.looks_like_comment()) {
+  if (first.width > 1) {
     if (regular < 1 && lines_are_values(sample)) return false;
     if (!reads_as_prose(sample, first)) return true;
     return share_of_rows(sample, [](const sample_row& row) { return row.width > 1; }) > 0.5;
@@ -118,7 +137,7 @@ inline bool splits_into_columns(const csv_sample& sample) {
   const auto usual = std::count_if(top, sample.rows.end(), [&](auto& row) { return sample.is_usual(row); });
   const auto split = std::count_if(top, sample.rows.end(), [](auto& row) { return row.width > 1; });
   const auto below = sample.rows.end() - top;
-  const bool set_apart = top->after_blank || first.looks_like_comment();
+  const bool set_apart = top->after_blank;
   if (reads_as_prose(sample, *top) && !set_apart && sample.width < 4) return false;
   if (usual < 2 && !set_apart) return false;
   return usual * 10 >= below * 8 || (split * 10 >= below * 8 && (set_apart || sample.width > 3)) ||
@@ -127,10 +146,14 @@ inline bool splits_into_columns(const csv_sample& sample) {
 
 /// Whether a character that is common in text is the delimiter: every row agrees, and numbers or quotes come of it.
 inline bool splits_into_values(const csv_sample& sample) {
-  if (sample.width == 1 || sample.rows.size() < 2 || regularity(sample) < 0.9) return false;
-  const auto top = std::find_if(sample.rows.begin(), sample.rows.end(),
-                                [&](auto& row) { return !row.looks_like_comment() || sample.is_usual(row); });
-  if (!sample.is_usual(*top) || is_typed(look_of(sample.rows.back().text))) return false;
+  if (sample.width == 1 || sample.rows.size() < 2) return false;
+  const auto has_quoted_field = [&](const sample_row& row) {
+    const auto fields = sample.fields(row);
+    return row.width > 2 && std::any_of(fields.begin(), fields.end(), [](const csv_field& f) { return f.quoted; });
+  };
+  if (has_quoted_field(sample.rows[sample.top()]) && share_of_rows(sample, has_quoted_field) > 0.9) return true;
+  if (regularity(sample) < 0.9 || !sample.is_usual(sample.rows[sample.top()])) return false;
+  if (is_typed(look_of(sample.rows.back().text))) return false;
   return mean_of_fields(sample, [](const csv_field& f) { return f.quoted || is_typed(look_of(f.text)) ? 1 : 0; }) > 0.2;
 }
 

@@ -27,7 +27,7 @@ class csv_sniffer {
     if (delimiter_known) return best_quoting(dialect);
     std::optional<csv_sample> leader;
     for (const char delimiter : common_delimiters) challenge(leader, dialect, delimiter, splits_into_columns);
-    if (!leader || regularity(*leader) < 0.9) {
+    if (!leader || regularity(*leader) < 0.9 || cuts_through_quotes(*leader)) {
       for (const char delimiter : rare_delimiters) challenge(leader, dialect, delimiter, splits_into_values);
     }
     return leader ? std::move(*leader) : one_column(std::move(dialect));
@@ -121,7 +121,8 @@ class csv_sniffer {
     csv_sample rival = read(std::move(dialect));
     mend_quotes(rival);
     if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival)) return;
-    if (is_sounder(rival, leader) || count_quoted_columns(rival) != 0) leader = std::move(rival);
+    if ((is_sounder(rival, leader) && regularity(rival) > 0.8) || count_quoted_columns(rival) != 0)
+      leader = std::move(rival);
   }
 
   const options& chosen_;

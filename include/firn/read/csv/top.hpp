@@ -31,6 +31,7 @@ struct csv_plan {
   csv_shape shape{};
   record_layout layout{};
   bool has_header = false;
+  bool short_header = false;  ///< Whether the rows have more columns than the header has names.
   std::uint64_t skipped_lines = 0;
   bool spare_column = false;  ///< Whether the first row, too, ends in a delimiter that was taken as adding no column.
   bool lone_column = false;   ///< Whether no row of the sample has a delimiter.
@@ -142,10 +143,10 @@ class csv_top {
     // Without a header, blank lines at the top are rows like any others if they are not to be skipped.
     if (first != 0 || plan_.has_header || chosen_.skip_blank_lines) skip_to(sample.rows[first], first != 0);
     if (plan_.has_header) {
+      if (!chosen_.error_on_column_count_mismatch && !chosen_.parse_header) keep_unnamed_columns(sample, first);
       take_names();
-    } else {
-      plan_.layout.names.resize(std::min<std::uint64_t>(plan_.shape.width, chosen_.max_columns + 1));
     }
+    plan_.layout.names.resize(names_kept());
   }
 
   void note_titles(const csv_sample& sample, std::size_t count) {
@@ -201,6 +202,23 @@ class csv_top {
     if (top.broken && !plan_.has_header) plan_.shape.width = sample.width;
   }
 
+  /// Where every row is wider than a header that was only detected, it is the header that is short.
+  void keep_unnamed_columns(const csv_sample& sample, std::size_t header) {
+    const auto body = std::span(sample.rows).subspan(header + 1);
+    const auto is_wider = [&](const sample_row& row) { return row.width == sample.width && !row.broken; };
+    if (body.empty() || plan_.shape.trailing_delimiter || sample.width <= plan_.shape.width ||
+        !std::all_of(body.begin(), body.end(), is_wider))
+      return;
+    plan_.layout.notes.push_back(
+        {.cause =
+             fmt::format("the header has {} names for rows of {} fields, so the last columns are named by position",
+                         plan_.shape.width, sample.width),
+         .option = "PARSE_HEADER",
+         .remedy = "check that the names are above their values, or set PARSE_HEADER=true to drop the extra fields"});
+    plan_.shape.width = sample.width;
+    plan_.short_header = true;
+  }
+
   void skip_to(const sample_row& row, bool count_lines) {
     const auto size = static_cast<std::size_t>(row.text.data() - excerpt_.text().data());
     const csv_scanner scanner(plan_.dialect, excerpt_.text().substr(0, size), true);
@@ -211,10 +229,15 @@ class csv_top {
     skip(size);
   }
 
+  /// One name past `MAX_COLUMNS` is enough to have the file refused.
+  [[nodiscard]] std::size_t names_kept() const {
+    return std::min<std::uint64_t>(plan_.shape.width - 1, chosen_.max_columns) + 1;
+  }
+
   void take_names() {
     const csv_scanner scanner(plan_.dialect, excerpt_.text(), excerpt_.at_end());
     csv_record header;
-    scanner.read_record(0, std::min<std::uint64_t>(plan_.shape.width, chosen_.max_columns + 1), header);
+    scanner.read_record(0, names_kept(), header);
     if (header.fault != quote_fault::none) {
       diagnostic problem = quote_problem(header);
       problem.line = excerpt_.line();
