@@ -24,15 +24,13 @@ class block_state : public field_block {
   std::span<char> reset(std::size_t size, std::size_t width) {
     if (bytes_.size() < size + (2 * cell_padding)) bytes_ = padded(size + (size / 8));
     for (std::size_t i = 0; i < width_; ++i) {
-      cell_list& list = columns_[i];
-      list.bounds.clear();
-      list.kinds.clear();
-      list.rows.clear();
-      list.next_row = 0;
+      columns_[i].size = 0;
+      columns_[i].next_row = 0;
     }
     set_width(width);
     copies_.clear();
     names_.clear();
+    names_of_rows_ = 0;
     indexes_.clear();
     records_.clear();
     bad_.clear();
@@ -84,14 +82,14 @@ class block_state : public field_block {
               .doubled_quote = grid.doubled_quote};
     }
     const cell_list& list = columns_[index];
-    if (list.rows.empty()) return {.text = base, .typed = typed};
+    if (list.size == 0) return {.text = base, .typed = typed};
     return {.text = base,
             .befores = list.bounds.data(),
             .ends = list.bounds.data() + 1,
             .kinds = list.kinds.data(),
             .stride = 2,
-            .size = list.rows.size(),
-            .rows = list.rows.size() == records_.size() ? nullptr : list.rows.data(),
+            .size = list.size,
+            .rows = list.size == records_.size() ? nullptr : list.rows.data(),
             .typed = typed};
   }
 
@@ -143,9 +141,7 @@ class block_state : public field_block {
       const bool copied = content.data() == scratch.data();
       const auto begin = copied ? static_cast<std::uint32_t>(size_ + copies_.size()) : span_of(content).begin;
       if (copied) copies_.append(content);
-      list.bounds.insert(list.bounds.end(), {begin, static_cast<std::uint32_t>(begin + content.size() + 1)});
-      list.kinds.insert(list.kinds.end(), 2, from.kind(i));
-      list.rows.push_back(new_rows[from.row(i)]);
+      list.push({begin, static_cast<std::uint32_t>(begin + content.size())}, from.kind(i), new_rows[from.row(i)]);
     }
     return list;
   }

@@ -74,11 +74,16 @@ class field_block {
 
   /// The index for a name, for formats whose records name their fields. It holds for this block only.
   std::size_t column_named(std::string_view name) {
-    if (const auto known = indexes_.find(name); known != indexes_.end()) return known->second;
+    if (const auto known = find_column(name)) return *known;
     indexes_.emplace(name, names_.size());
     names_.emplace_back(name);
     set_width(names_.size());
     return names_.size() - 1;
+  }
+  /// The same, for a name that has an index already.
+  [[nodiscard]] std::optional<std::size_t> find_column(std::string_view name) const {
+    const auto known = indexes_.find(name);
+    return known != indexes_.end() ? std::optional(known->second) : std::nullopt;
   }
   [[nodiscard]] std::size_t width() const { return width_; }
   /// Whether the current record has that field already.
@@ -96,12 +101,20 @@ class field_block {
   }
 
   /// Ends a record: `record` is its part of `text()`, without the line end.
-  void end_record(std::string_view record) { records_.push_back(span_of(record)); }
+  void end_record(std::string_view record) {
+    records_.push_back(span_of(record));
+    names_of_rows_ = names_.size();
+  }
 
-  /// Takes back the fields of the current record, which proved to be cut off or not to be a row.
+  /// Takes back the fields of the current record, which proved to be cut off or not to be a row, and the names that
+  /// it was the first to use. Their indexes are given out again.
   void discard_record() {
     for (std::size_t i = 0; i < width_; ++i) {
       if (has(i)) columns_[i].pop();
+    }
+    for (; names_.size() > names_of_rows_; names_.pop_back()) {
+      indexes_.erase(names_.back());
+      width_ = names_.size() - 1;
     }
   }
 
@@ -115,17 +128,34 @@ class field_block {
  private:
   friend class detail::block_state;
 
+  /// The vectors are room for cells, of which `size` are used: one check then serves all three.
   struct cell_list {
     std::vector<std::uint32_t> bounds;  // The byte before, and the end, of each cell.
     std::vector<cell_kind> kinds;       // With the stride of `bounds`.
     std::vector<std::uint32_t> rows;
+    std::size_t size = 0;
+    std::size_t room = 0;
     std::size_t next_row = 0;
 
+    void push(detail::text_span span, cell_kind kind, std::size_t row) {
+      if (size == room) [[unlikely]]
+        grow();
+      const std::size_t at = size++;
+      bounds[2 * at] = span.begin;
+      bounds[(2 * at) + 1] = span.end + 1;
+      kinds[2 * at] = kind;
+      rows[at] = static_cast<std::uint32_t>(row);
+      next_row = row + 1;
+    }
     void pop() {
-      rows.pop_back();
-      bounds.resize(2 * rows.size());
-      kinds.resize(2 * rows.size());
-      next_row = rows.empty() ? 0 : rows.back() + 1;
+      --size;
+      next_row = size == 0 ? 0 : rows[size - 1] + 1;
+    }
+    [[gnu::noinline]] void grow() {
+      room = (2 * room) + 2;
+      bounds.resize(2 * room);
+      kinds.resize(2 * room);
+      rows.resize(room);
     }
   };
 
@@ -136,13 +166,9 @@ class field_block {
 
   void add_span(std::size_t column, detail::text_span span, cell_kind kind) {
     cell_list& list = columns_[column];
-    if (has(column)) list.pop();
-    list.bounds.push_back(span.begin);
-    list.bounds.push_back(span.end + 1);
-    list.kinds.push_back(kind);
-    list.kinds.push_back(kind);
-    list.rows.push_back(static_cast<std::uint32_t>(records_.size()));
-    list.next_row = records_.size() + 1;
+    if (has(column)) [[unlikely]]
+      list.pop();
+    list.push(span, kind, records_.size());
   }
 
   void set_width(std::size_t width) {
@@ -157,6 +183,7 @@ class field_block {
   std::size_t width_ = 0;
   std::vector<cell_list> columns_;
   std::vector<std::string> names_;
+  std::size_t names_of_rows_ = 0;  // Those that ended records use.
   detail::string_map<std::size_t> indexes_;
   std::vector<detail::text_span> records_;
   std::vector<detail::bad_record> bad_;

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <firn/read/json/style.hpp>
+#include <firn/read/json/tokens.hpp>
+
+// Finds where records begin in text that cannot simply be parsed: the middle of a file, or a broken record.
+namespace firn::detail {
+
+/// Follows strings and brackets, byte by byte, and puts up with anything.
+class bracket_tracker {
+ public:
+  [[nodiscard]] bool in_string() const { return in_string_; }
+  [[nodiscard]] std::size_t depth() const { return open_.size(); }
+  [[nodiscard]] bool in_object() const { return open_.ends_with('{'); }
+  /// The last byte outside strings that is not a space.
+  [[nodiscard]] char last() const { return last_; }
+
+  void take(char c) {
+    if (in_string_) {
+      in_string_ = c != '\n' && (c != '"' || escaped_);
+      escaped_ = in_string_ && c == '\\' && !escaped_;
+      return;
+    }
+    in_string_ = c == '"';
+    if (c == '{' || c == '[') open_ += c;
+    if ((c == '}' || c == ']') && !open_.empty()) open_.pop_back();
+    if (!is_json_space(c)) last_ = c;
+  }
+
+ private:
+  std::string open_;
+  bool in_string_ = false;
+  bool escaped_ = false;
+  char last_ = '\0';
+};
+
+/// Where a record begins in a line, if the file's records begin lines as this one begins.
+inline std::optional<std::size_t> record_in_line(std::string_view line, const json_style& style) {
+  if (!style.indent || line.empty()) return std::nullopt;
+  const std::size_t indent = style.indent->size();
+  if (line.starts_with(*style.indent) && line.substr(indent).starts_with('{')) return indent;
+  const bool continues = is_json_space(line.front()) || line.front() == '}' || line.front() == ']';
+  return style.one_line_each && !continues ? std::optional<std::size_t>(0) : std::nullopt;
+}
+
+/// Whether a record begins at the start of `rest`, which `before` has led up to within a broken record.
+inline bool record_resumes(std::string_view rest, const bracket_tracker& before, const json_style& style) {
+  if (rest.front() != '{') return false;
+  if (before.depth() == 0 && !before.in_string() && before.last() == '}') return true;
+  const bool could_be_nested =
+      !before.in_string() && (before.last() == ':' || (before.depth() != 0 && !before.in_object()));
+  return !could_be_nested && !style.opening.empty() && rest.starts_with(style.opening);
+}
+
+/// The bytes of the broken record at the start of `text`, up to where parsing goes on, or nothing if more text is
+/// needed to tell.
+inline std::optional<std::size_t> broken_record_size(std::string_view text, const json_style& style, bool at_end) {
+  constexpr std::size_t look_ahead = json_style::max_pattern + 2;
+  const std::size_t limit = at_end ? text.size() : text.size() - std::min(text.size(), look_ahead);
+  bracket_tracker tracker;
+  for (std::size_t at = 0; at < limit; tracker.take(text[at++])) {
+    if (text[at] == '\n') {
+      if (const auto start = record_in_line(text.substr(at + 1), style)) return at + 1 + *start;
+    } else if (style.outer_array && tracker.depth() == 0 && !tracker.in_string() && text[at] == ',') {
+      return at + 1;
+    } else if (style.outer_array && tracker.depth() == 0 && !tracker.in_string() && text[at] == ']') {
+      if (at != 0) return at;
+    } else if (at != 0 && record_resumes(text.substr(at), tracker, style)) {
+      return at;
+    }
+  }
+  return at_end ? std::optional(text.size()) : std::nullopt;
+}
+
+inline std::size_t guess_by_line(std::string_view bytes, const json_style& style) {
+  for (std::size_t feed = bytes.find('\n'); feed != std::string_view::npos; feed = bytes.find('\n', feed + 1)) {
+    if (const auto start = record_in_line(bytes.substr(feed + 1), style)) return feed + 1 + *start;
+  }
+  return std::string_view::npos;
+}
+
+/// Whether an object that follows another begins at `at`. `},{"` is rare inside strings.
+inline bool follows_object(std::string_view bytes, std::size_t at, bool with_comma) {
+  constexpr std::string_view spaces = " \t\r\n";
+  if (bytes[at] != '{' || at == 0) return false;
+  std::size_t before = bytes.find_last_not_of(spaces, at - 1);
+  if (before == std::string_view::npos || before == 0 || (with_comma && bytes[before] != ',')) return false;
+  if (bytes[before] == ',') before = bytes.find_last_not_of(spaces, before - 1);
+  const std::size_t after = bytes.find_first_not_of(spaces, at + 1);
+  return before != std::string_view::npos && bytes[before] == '}' && after != std::string_view::npos &&
+         bytes[after] == '"';
+}
+
+/// Arrays inside records hold objects too, so this takes the first at the outermost level that the bytes reach.
+inline std::size_t guess_by_depth(std::string_view bytes, const json_style& style) {
+  constexpr int enough_alike = 16;
+  std::size_t at = bytes.find('{');
+  while (at != std::string_view::npos && !follows_object(bytes, at, style.outer_array)) at = bytes.find('{', at + 1);
+  std::size_t best = at;
+  bracket_tracker tracker;
+  bool left_level = false;
+  for (int alike = 0; at < bytes.size() && alike < enough_alike; tracker.take(bytes[at++])) {
+    if (tracker.depth() != 0 || tracker.in_string()) continue;
+    left_level = left_level || bytes[at] == ']' || bytes[at] == '}';
+    if (!follows_object(bytes, at, style.outer_array)) continue;
+    if (left_level) best = at;
+    alike = (left_level ? 0 : alike) + (bytes.substr(at).starts_with(style.opening) ? 1 : 0);
+    left_level = false;
+  }
+  return best;
+}
+
+/// For `record_parser::guess_record_start`.
+inline std::size_t guess_json_record_start(std::string_view bytes, const json_style& style) {
+  return style.indent ? guess_by_line(bytes, style) : guess_by_depth(bytes, style);
+}
+
+}  // namespace firn::detail
