@@ -210,13 +210,16 @@ void transfer(auto& io, form_of<decimal> auto& d) {
 }
 
 constexpr bool is_well_formed(const type& t) {
+  if (t == type::markers()) return true;
   if (t.kind != kind::number) return t.kind <= kind::variant && t.precision == 0 && t.scale == 0;
   return t.precision >= 1 && t.precision <= type::max_precision && t.scale <= t.precision;
 }
 
 inline constexpr unsigned named_type_flag = 0x40;
+inline constexpr unsigned markers_tag = 0x3F;
 
 inline void transfer(binary_writer& out, const type& t) {
+  if (t == type::markers()) return out(markers_tag);
   out(static_cast<unsigned>(t.kind) | (t.extension().empty() ? 0 : named_type_flag));
   if (t.kind == kind::number) out(t.precision, t.scale);
   if (!t.extension().empty()) out(t.extension());
@@ -224,7 +227,7 @@ inline void transfer(binary_writer& out, const type& t) {
 
 inline void transfer(binary_reader& in, type& t) {
   const auto tag = in.read<std::uint8_t>();
-  t = {static_cast<kind>(tag & ~named_type_flag)};
+  t = tag == markers_tag ? type::markers() : type{static_cast<kind>(tag & ~named_type_flag)};
   if (t.kind == kind::number) in(t.precision, t.scale);
   const auto name = (tag & named_type_flag) != 0 ? in.read<std::string_view>() : std::string_view();
   in.require(is_well_formed(t) && name.size() < t.extension_name.size(), "a type is not known");
@@ -233,7 +236,7 @@ inline void transfer(binary_reader& in, type& t) {
 
 void transfer(auto& io, form_of<field> auto& f) {
   io(f.name, f.type, f.nullable, f.declared);
-  io.choice(f.spelling, spelling::month_first);
+  io.choice(f.spelling, spelling::undecided);
   io(f.id, f.children);
 }
 

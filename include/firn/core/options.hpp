@@ -1,15 +1,25 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/core/type.hpp>
 
 namespace firn {
+namespace detail {
+
+inline constexpr std::string_view default_null = "\\N";
+/// The empty one stands for a quoted empty field and for a field of spaces.
+inline constexpr std::array<std::string_view, 10> default_markers{"NA", "N/A", "#N/A", "NULL",       "None",
+                                                                  "-",  "--",  "?",    "0000-00-00", ""};
+
+}  // namespace detail
 
 /// What a bad row does to a load.
 struct on_error {
@@ -102,8 +112,8 @@ struct options {
   std::optional<std::uint64_t> max_records_per_file{};
   std::uint64_t memory_limit = std::uint64_t{512} << 20U;
   bool multi_line = true;
-  std::vector<std::string> null_if{"\\N"};
-  std::vector<std::string> null_markers{"NA", "N/A", "#N/A", "NULL", "None", "-", "--", "?", "0000-00-00", ""};
+  std::vector<std::string> null_if{std::string(detail::default_null)};
+  std::vector<std::string> null_markers{detail::default_markers.begin(), detail::default_markers.end()};
   firn::on_changed_file on_changed_file = firn::on_changed_file::error;
   firn::on_error on_error{};
   std::optional<bool> parse_header{};

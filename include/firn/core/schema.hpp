@@ -15,7 +15,14 @@
 namespace firn {
 
 /// How to read values that could be read in two ways. Stored data holds these numbers.
-enum class spelling : std::uint8_t { none = 0, decimal_point = 1, decimal_comma = 2, day_first = 3, month_first = 4 };
+enum class spelling : std::uint8_t {
+  none = 0,
+  decimal_point = 1,
+  decimal_comma = 2,
+  day_first = 3,
+  month_first = 4,
+  undecided = 5,  ///< Files disagree, so only values that read one way are safe.
+};
 
 /// A column of a schema, or a member of a structured type.
 struct field {

@@ -39,6 +39,8 @@ struct type {
   std::array<char, 29> extension_name{};  ///< Ends in NUL. Use `named` and `extension`.
 
   static constexpr type unknown() { return {}; }
+  /// Unknown too, but with markers such as `NA`. They are kept as TEXT until another type makes them NULL.
+  static constexpr type markers() { return {firn::kind::text, 1}; }
   static constexpr type boolean() { return {firn::kind::boolean}; }
   static constexpr type number(int precision, int scale = 0) {
     return {firn::kind::number, static_cast<std::uint8_t>(precision), static_cast<std::uint8_t>(scale)};
@@ -76,6 +78,7 @@ inline constexpr std::array<std::string_view, 14> kind_names{
     "TEXT",          "BOOLEAN",      "NUMBER", "BIGINT", "REAL",   "DATE",  "TIME",
     "TIMESTAMP_NTZ", "TIMESTAMP_TZ", "TEXT",   "BINARY", "OBJECT", "ARRAY", "VARIANT"};
 
+constexpr bool is_unknown(const type& t) { return t == type::unknown() || t == type::markers(); }
 constexpr bool is_nested(kind k) { return k == kind::object || k == kind::array || k == kind::variant; }
 constexpr bool is_timestamp(kind k) { return k == kind::timestamp_ntz || k == kind::timestamp_tz; }
 /// Whether values are runs of bytes, found through offsets.

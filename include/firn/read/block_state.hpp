@@ -72,20 +72,11 @@ class block_state : public field_block {
 
   [[nodiscard]] cells column(std::size_t index) const {
     const char* base = text().data() - 1;
-    if (grid.rows != 0) {
-      return {.text = base,
-              .befores = grid.befores + index,
-              .ends = grid.ends + index,
-              .kinds = grid.kinds != nullptr ? grid.kinds + index : nullptr,
-              .stride = grid.stride,
-              .size = grid.rows,
-              .doubled_quote = grid.doubled_quote};
-    }
+    if (grid.rows != 0) return grid_column(index);
     const cell_list& list = columns_[index];
     if (list.size == 0) return {.text = base, .typed = typed};
     return {.text = base,
-            .befores = list.bounds.data(),
-            .ends = list.bounds.data() + 1,
+            .bounds = list.bounds.data(),
             .kinds = list.kinds.data(),
             .stride = 2,
             .size = list.size,
@@ -124,6 +115,21 @@ class block_state : public field_block {
   bool known_utf8 = false;
 
  private:
+  [[nodiscard]] cells grid_column(std::size_t index) const {
+    cells result{
+        .text = text().data() - 1, .bounds = grid.separators + index, .stride = grid.stride, .size = grid.rows};
+    if (grid.bounds != nullptr) {
+      result.bounds = grid.bounds + (2 * index);
+      result.kinds = grid.kinds + (2 * index);
+      result.stride = 2 * grid.stride;
+      result.doubled_quote = grid.doubled_quote;
+    } else if (grid.last_bounds != nullptr && index + 1 == grid.stride) {
+      result.bounds = grid.last_bounds;
+      result.stride = 2;
+    }
+    return result;
+  }
+
   static buffer padded(std::size_t size) {
     buffer result = allocate(size + (2 * cell_padding));
     std::memset(writable<char>(result), 0, cell_padding);

@@ -36,18 +36,19 @@ struct bad_record {
 struct field_grid {
   std::size_t rows = 0;  ///< 0 if the block does not use the grid.
   std::size_t stride = 0;
-  const std::uint32_t* befores = nullptr;
-  const std::uint32_t* ends = nullptr;
-  const cell_kind* kinds = nullptr;
   const std::uint32_t* separators = nullptr;  ///< `separators[row * stride]` is the byte before that row.
+  /// If there are quotes: two bounds for each field, which leave them out, and its kind at the index of the first.
+  const std::uint32_t* bounds = nullptr;
+  const cell_kind* kinds = nullptr;
+  /// If there are carriage returns but no quotes: two bounds for the last field of each row.
+  const std::uint32_t* last_bounds = nullptr;
   char doubled_quote = '\0';
 };
 
 /// Memory that a block keeps for the SIMD splitter, so that each thread allocates it once.
 struct grid_storage {
   buffer separators;
-  buffer befores;
-  buffer ends;
+  buffer bounds;
   buffer kinds;
 };
 

@@ -27,20 +27,19 @@ inline constexpr std::size_t cell_padding = 64;
 /// A view of one column's fields in a block.
 struct cells {
   const char* text = nullptr;
-  /// The offset of the byte before each cell. In a CSV block that is the end of the cell to its left, so one array of
-  /// delimiter positions serves as both this and `ends`.
-  const std::uint32_t* befores = nullptr;
-  const std::uint32_t* ends = nullptr;
+  /// For each cell, the offset of the byte before it and then of its end. In a CSV block the end of one cell is the
+  /// byte before the next, so the array of delimiter positions serves as it is.
+  const std::uint32_t* bounds = nullptr;
   const cell_kind* kinds = nullptr;  ///< Null if all are bare.
-  std::size_t stride = 1;            ///< Of the three arrays above.
+  std::size_t stride = 1;            ///< Of the two arrays above.
   std::size_t size = 0;
   const std::uint32_t* rows = nullptr;  ///< Each cell's row, if some rows have no cell.
   char doubled_quote = '\0';            ///< If set, it still stands doubled inside quoted cells.
   bool typed = false;                   ///< Whether the format tells strings from numbers, as JSON does.
 
   [[nodiscard]] std::string_view raw(std::size_t i) const {
-    const std::uint32_t begin = befores[i * stride] + 1;
-    return {text + begin, ends[i * stride] - begin};
+    const std::uint32_t begin = bounds[i * stride] + 1;
+    return {text + begin, bounds[(i * stride) + 1] - begin};
   }
   [[nodiscard]] cell_kind kind(std::size_t i) const { return kinds != nullptr ? kinds[i * stride] : cell_kind::bare; }
   [[nodiscard]] std::size_t row(std::size_t i) const { return rows != nullptr ? rows[i] : i; }

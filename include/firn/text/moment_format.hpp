@@ -19,6 +19,9 @@ class format_reader {
     matches_ = matches_ && in_.done() && !missing_;
   }
 
+  /// Whether the text has the format's shape, be it a real day or not.
+  [[nodiscard]] constexpr bool matches() const { return matches_; }
+
   /// The day, with its time and zone if the format has them.
   [[nodiscard]] constexpr std::optional<written_moment> moment() const {
     written_moment result = in_one_order(date_layout::given, year_, month_, day_);

@@ -44,35 +44,39 @@ inline bool rows_are_regular(const char* text, const field_grid& grid, const pla
   return regular;
 }
 
-/// Gives the grid bounds of its own, which leave out quotes and carriage returns.
-inline void strip_fields(const char* text, const separator_scan& scan, char quote, block_state& block) {
+/// Gives every field bounds that leave out its quotes and a carriage return after it.
+inline void strip_quotes(const char* text, char quote, block_state& block) {
   field_grid& grid = block.grid;
   const std::size_t count = grid.rows * grid.stride;
   const std::uint32_t* separators = grid.separators;
-  auto* ends = room_for<std::uint32_t>(block.storage.ends, count);
-  if (scan.has_quotes) {
-    auto* befores = room_for<std::uint32_t>(block.storage.befores, count);
-    auto* kinds = room_for<cell_kind>(block.storage.kinds, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t before = separators[i];
-      const std::uint32_t end = separators[i + 1];
-      const std::uint32_t quoted = text[before + 1] == quote ? 1 : 0;
-      befores[i] = before + quoted;
-      ends[i] = end - quoted;
-      kinds[i] = static_cast<cell_kind>(quoted);
-    }
-    grid.befores = befores;
-    grid.kinds = kinds;
-    grid.doubled_quote = quote;
-  } else {
-    std::copy_n(separators + 1, count, ends);
+  auto* bounds = room_for<std::uint32_t>(block.storage.bounds, 2 * count);
+  auto* kinds = room_for<cell_kind>(block.storage.kinds, 2 * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t before = separators[i];
+    const std::uint32_t end = separators[i + 1];
+    const std::uint32_t quoted = text[before + 1] == quote ? 1 : 0;
+    bounds[2 * i] = before + quoted;
+    bounds[(2 * i) + 1] = end - quoted;
+    kinds[2 * i] = static_cast<cell_kind>(quoted);
   }
-  if (scan.has_returns) {
-    for (std::size_t last = grid.stride - 1; last < count; last += grid.stride) {
-      ends[last] -= text[separators[last + 1] - 1] == '\r' ? 1 : 0;
-    }
+  for (std::size_t next = grid.stride; next <= count; next += grid.stride) {
+    bounds[(2 * next) - 1] -= text[separators[next] - 1] == '\r' ? 1 : 0;
   }
-  grid.ends = ends;
+  grid.bounds = bounds;
+  grid.kinds = kinds;
+  grid.doubled_quote = quote;
+}
+
+/// Gives the last field of each row bounds that leave out a carriage return.
+inline void strip_returns(const char* text, block_state& block) {
+  field_grid& grid = block.grid;
+  auto* bounds = room_for<std::uint32_t>(block.storage.bounds, 2 * grid.rows);
+  for (std::size_t row = 0; row < grid.rows; ++row) {
+    const std::uint32_t* last = grid.separators + ((row + 1) * grid.stride) - 1;
+    bounds[2 * row] = last[0];
+    bounds[(2 * row) + 1] = last[1] - (text[last[1] - 1] == '\r' ? 1 : 0);
+  }
+  grid.last_bounds = bounds;
 }
 
 /// Fills the block's grid and returns the bytes consumed, or returns nothing and leaves the block as it was.
@@ -86,8 +90,7 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   separators[0] = 0;
   const separator_scan scan = scan_separators(text, dialect.delimiter, dialect.quote, separators + 1);
   if (scan.irregular || scan.row_ends == 0 || scan.row_ends * stride > scan.separators) return {};
-  const field_grid grid{
-      .rows = scan.row_ends, .stride = stride, .befores = separators, .ends = separators + 1, .separators = separators};
+  const field_grid grid{.rows = scan.row_ends, .stride = stride, .separators = separators};
   const std::size_t consumed = separators[grid.rows * stride];
   if (!rows_are_regular(text.data() - 1, grid, dialect) || (at_end && consumed != text.size())) return {};
   const std::uint64_t lines = scan.line_feeds - count_byte(text.substr(consumed), '\n');
@@ -96,7 +99,11 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   block.grid = grid;
   block.line_count = lines;
   block.known_utf8 = !scan.has_non_ascii;
-  if (scan.has_quotes || scan.has_returns) strip_fields(text.data() - 1, scan, dialect.quote, block);
+  if (scan.has_quotes) {
+    strip_quotes(text.data() - 1, dialect.quote, block);
+  } else if (scan.has_returns) {
+    strip_returns(text.data() - 1, block);
+  }
   return consumed;
 }
 

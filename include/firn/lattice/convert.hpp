@@ -1,0 +1,226 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <firn/column/assemble.hpp>
+#include <firn/column/cast.hpp>
+#include <firn/lattice/cell_rules.hpp>
+#include <firn/lattice/declared_state.hpp>
+
+// From cells that have been checked to a column.
+namespace firn::detail {
+
+/// A cell as a VARIANT holds it: a JSON value keeps its kind, and plain text is a string.
+inline nested nested_from(std::string_view text, cell_kind kind) {
+  if (kind == cell_kind::object || kind == cell_kind::array) return {std::string(text)};
+  variant_builder builder;
+  if (kind == cell_kind::number) {
+    builder.add_json_number(text);
+  } else if (kind == cell_kind::boolean) {
+    builder.add(text == "true");
+  } else {
+    builder.add(text);
+  }
+  return {std::string(builder.finish())};
+}
+
+/// Whether markers are kept as they are written.
+constexpr bool keeps_markers(const type& t) {
+  return t == type::text() || t == type::markers() || t.kind == kind::variant;
+}
+
+/// The scalar reference for every conversion.
+inline value convert_cell(std::string_view text, cell_kind kind, const candidate& as, const cell_rules& rules) {
+  const presence found = rules.presence_of(text, kind);
+  if (found == presence::null || (found == presence::marker && !keeps_markers(as.type))) return {};
+  const bool plain = kind == cell_kind::bare || kind == cell_kind::quoted;
+  if (plain && !keeps_markers(as.type) && as.type.kind != kind::binary) text = trimmed(text);
+  value result;
+  if (as.convert != nullptr) {
+    result = cast_value(as.convert(text), as.type).value_or(value());
+  } else if (is_nested(as.type.kind)) {
+    result = nested_from(text, kind);
+  } else if (kind == cell_kind::object || kind == cell_kind::array) {
+    result = to_string(nested_view(text));
+  } else {
+    result = parse_as(text, as.type, kind == cell_kind::number ? spelling::decimal_point : as.spelling, rules.spelled);
+  }
+  if (!std::holds_alternative<std::monostate>(result)) return result;
+  // Only a file that changed, or a rule that accepts what it cannot convert, leads here.
+  throw error({.cause = fmt::format("'{}' passed for {} but cannot be converted to it", shortened(text), as.type),
+               .value = std::string(text),
+               .remedy = "check that the file is complete, and the rule's convert function"});
+}
+
+/// Converts one column of a block, a range of cells at a time, so that all columns can share the cache.
+class column_converter {
+ public:
+  column_converter(const cells& from, const candidate& as, const cell_rules& rules, arena& memory)
+      : cells_(from), as_(as), rules_(&rules), memory_(&memory) {
+    if (as.type.kind == kind::unknown || from.size == 0) return;
+    if (has_offsets(as.type.kind) ? !prepare_bytes() : as.convert != nullptr) {
+      method_ = method::one_by_one;
+      return;
+    }
+    method_ = method::in_place;
+    flags_.resize(from.size + 8);
+    if (as.type.kind == kind::boolean) truths_.resize(from.size + 8);
+    if (value_width(as.type) != 0) buffers_.values = memory.allocate(from.size * value_width(as.type));
+    if (as.type.kind == kind::timestamp_tz) buffers_.zones = memory.allocate(from.size * 2);
+  }
+
+  /// Ranges must follow each other from 0.
+  void convert(cell_range range) {
+    if (method_ != method::in_place) return;
+    while ((range.from = run_kernel(range)) < range.to) convert_one(range.from++);
+  }
+
+  /// `rows` counts those that have no cell too.
+  [[nodiscard]] column finish(std::size_t rows) {
+    if (method_ == method::nothing) return column::nulls(rows);
+    column dense = method_ == method::in_place ? packed() : built();
+    return dense.size() == rows ? dense : spread(dense, {cells_.rows, cells_.size}, rows);
+  }
+
+ private:
+  enum class method : std::uint8_t { nothing, in_place, one_by_one };
+
+  /// Makes room for runs of bytes, if the cells already are the bytes to store.
+  bool prepare_bytes() {
+    const bool nested_type = is_nested(as_.type.kind);
+    if (as_.convert != nullptr || !(nested_type || keeps_markers(as_.type))) return false;
+    std::size_t total = 0;
+    cell_kinds kinds = cells_.kinds == nullptr ? bit_of(cell_kind::bare) : 0;
+    for (std::size_t i = 0; i < cells_.size; ++i) total += cells_.raw(i).size();
+    for (std::size_t i = 0; i < cells_.size && cells_.kinds != nullptr; ++i) kinds |= bit_of(cells_.kind(i));
+    const unsigned nested_kinds = bit_of(cell_kind::object) | bit_of(cell_kind::array);
+    if ((kinds & (nested_type ? ~(nested_kinds | bit_of(cell_kind::null)) : nested_kinds)) != 0) return false;
+    buffers_.values = memory_->allocate(static_cast<std::size_t>(checked_offset(total)) + 32);
+    buffers_.offsets = memory_->allocate((cells_.size + 1) * 4);
+    *writable<std::int32_t>(buffers_.offsets) = 0;
+    return true;
+  }
+
+  template <class T>
+  T* values() const {
+    return writable<T>(buffers_.values);
+  }
+
+  std::size_t run_kernel(cell_range range) {
+    const kind to = as_.type.kind;
+    const null_flags nulls{flags_.data()};
+    if (has_offsets(to)) {
+      if (!rules_->text_kernels()) return range.from;
+      return convert_text(cells_, range, rules_->null_words(), flags_.data(), values<char>(),
+                          writable<std::int32_t>(buffers_.offsets));
+    }
+    if (!rules_->value_kernels()) return range.from;
+    if (to == kind::boolean) return convert_booleans(cells_, range, nulls, truths_.data());
+    if (to == kind::real) {
+      return as_.spelling == spelling::decimal_comma ? range.from
+                                                     : convert_reals(cells_, range, nulls, values<double>());
+    }
+    if (is_exact_number(to)) {
+      const number_limits limits = limits_for(as_.type, as_.spelling);
+      return value_width(as_.type) == 8 ? convert_decimals(cells_, range, limits, nulls, values<std::int64_t>())
+                                        : convert_wide_decimals(cells_, range, limits, nulls, values<int128>());
+    }
+    if (to == kind::time || !rules_->spelled.date_format.empty() || !rules_->spelled.timestamp_format.empty())
+      return range.from;
+    if (to == kind::date) return convert_dates(cells_, range, nulls, values<std::int32_t>());
+    return convert_timestamps(cells_, range, nulls, values<std::int64_t>(), writable<std::int16_t>(buffers_.zones));
+  }
+
+  void convert_one(std::size_t i) {
+    const std::string_view text = cells_.value(i, scratch_);
+    if (has_offsets(as_.type.kind)) {
+      flags_[i] = rules_->presence_of(text, cells_.kind(i)) == presence::null ? 1 : 0;
+      auto* offsets = writable<std::int32_t>(buffers_.offsets) + i;
+      const std::size_t size = flags_[i] != 0 ? 0 : text.copy(values<char>() + offsets[0], text.size());
+      offsets[1] = offsets[0] + static_cast<std::int32_t>(size);
+      return;
+    }
+    const value item = convert_cell(text, cells_.kind(i), as_, *rules_);
+    flags_[i] = std::holds_alternative<std::monostate>(item) ? 1 : 0;
+    std::visit([&](const auto& held) { this->store(i, held); }, item);
+  }
+
+  template <class T>
+  void store(std::size_t i, const T& item) {
+    if constexpr (std::is_same_v<T, bool>) {
+      truths_[i] = item ? 1 : 0;
+    } else if constexpr (std::is_same_v<T, decimal>) {
+      value_width(as_.type) == 8 ? store(i, static_cast<std::int64_t>(item.unscaled)) : store(i, item.unscaled);
+    } else if constexpr (std::is_same_v<T, timestamp>) {
+      store(i, item.micros);
+      if (item.nanos != 0 && buffers_.nanos.empty()) buffers_.nanos = zeroed(cells_.size * 2);
+      if (item.nanos != 0) writable<std::uint16_t>(buffers_.nanos)[i] = item.nanos;
+    } else if constexpr (std::is_same_v<T, zoned_timestamp>) {
+      store(i, item.utc);
+      writable<std::int16_t>(buffers_.zones)[i] = item.offset_minutes;
+    } else if constexpr (std::is_trivially_copyable_v<T> && !std::is_same_v<T, std::monostate>) {
+      values<T>()[i] = item;
+    }
+  }
+
+  /// Kernels skip empty cells, and what a NULL leaves in the buffers must not be stale memory.
+  void clear_nulls() {
+    const std::size_t width = value_width(as_.type);
+    if (width == 8) {
+      auto* items = values<std::uint64_t>();
+      for (std::size_t i = 0; i < cells_.size; ++i) items[i] &= flags_[i] - std::uint64_t{1};
+    }
+    for (std::size_t i = 0; i < cells_.size && width != 0 && (width != 8 || !buffers_.zones.empty()); ++i) {
+      if (flags_[i] == 0) continue;
+      std::memset(values<char>() + (i * width), 0, width);
+      if (!buffers_.zones.empty()) writable<std::int16_t>(buffers_.zones)[i] = 0;
+    }
+  }
+
+  column packed() {
+    const std::size_t size = cells_.size;
+    // A reader may call any text NULL, even one that a kernel took for a value.
+    for (std::size_t i = 0; i < size && cells_.kinds != nullptr; ++i)
+      flags_[i] |= cells_.kind(i) == cell_kind::null ? 1 : 0;
+    std::size_t nulls = 0;
+    if (std::memchr(flags_.data(), 1, size) != nullptr) {
+      packed_bits valid = pack_bits(flags_.data(), size, true, *memory_);
+      nulls = valid.flagged;
+      buffers_.validity = std::move(valid.bits);
+      clear_nulls();
+    }
+    if (as_.type.kind == kind::boolean) buffers_.values = pack_bits(truths_.data(), size, false, *memory_).bits;
+    if (has_offsets(as_.type.kind)) {
+      buffers_.values = buffers_.values.first(static_cast<std::size_t>(buffers_.offsets.as<std::int32_t>()[size]));
+    }
+    return {as_.type, size, nulls, std::move(buffers_)};
+  }
+
+  column built() {
+    column_builder builder(as_.type);
+    for (std::size_t i = 0; i < cells_.size; ++i) {
+      builder.append(convert_cell(cells_.value(i, scratch_), cells_.kind(i), as_, *rules_));
+    }
+    return builder.finish();
+  }
+
+  cells cells_;
+  candidate as_;
+  const cell_rules* rules_;
+  arena* memory_;
+  method method_ = method::nothing;
+  column_buffers buffers_;
+  std::vector<std::uint8_t> flags_;
+  std::vector<std::uint8_t> truths_;
+  std::string scratch_;
+};
+
+}  // namespace firn::detail

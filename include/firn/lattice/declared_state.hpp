@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <firn/lattice/column_state.hpp>
+#include <firn/text/parse.hpp>
+
+namespace firn::detail {
+
+/// The plain numbers that a numeric type holds.
+constexpr number_limits limits_for(const type& t, spelling how) {
+  const unsigned whole = t.kind == kind::number ? t.precision - t.scale : (t.kind == kind::bigint ? 18 : 15);
+  return {.mark = how == spelling::decimal_comma ? ',' : '.',
+          .whole = whole,
+          .marked_whole = whole,
+          .fraction = t.kind == kind::real ? 31U : t.scale,
+          .significant = t.kind == kind::real ? 17U : 31U,
+          .exponent = t.kind == kind::real};
+}
+
+/// The state of a column whose type a user declared. It takes what a cast takes, and only its spelling is open.
+/// Values strike a spelling out by how they are written, never by not fitting: `1.234` must not become 1234 because
+/// the column has no decimals. A spelling under which a value does not fit stays, as a candidate of type TEXT.
+class declared_state final : public column_state {
+ public:
+  struct reading {
+    bool written = true;
+    bool fits = true;
+    friend bool operator==(const reading&, const reading&) = default;
+  };
+  struct facts {
+    std::array<reading, 2> readings{};  ///< Point and comma, or day first and month first.
+    bool spelling_matters = false;
+    cell_kinds kinds = 0;
+    friend bool operator==(const facts&, const facts&) = default;
+  };
+
+  declared_state(const type& declared, const facts& seen)
+      : column_state(listed(declared, seen), seen.kinds, {}), type_(declared), seen_(seen) {}
+  explicit declared_state(const type& declared) : declared_state(declared, facts{}) {}
+
+  [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& chosen) const override {
+    facts next = seen_;
+    next.kinds |= bit_of(kind);
+    const std::array<spelling, 2> both = spellings_of(type_.kind);
+    std::array<value, 2> values;
+    for (std::size_t i = 0; i < 2; ++i) {
+      reading& own = next.readings[i];
+      own.written = own.written && is_written(trimmed(text), kind, both[i], chosen);
+      if (own.written && own.fits && !is_nested(type_.kind)) {
+        values[i] = parse_as(text, type_, both[i], chosen);
+        own.fits = !std::holds_alternative<std::monostate>(values[i]);
+      }
+      next.spelling_matters = next.spelling_matters || !own.written;
+    }
+    next.spelling_matters = next.spelling_matters || (values[0] != values[1] && !is_non_finite(trimmed(text)));
+    return next == seen_ ? nullptr : std::make_shared<const declared_state>(type_, next);
+  }
+
+  std::size_t skip_known(const cells& column, cell_range range, const rule_options& chosen,
+                         null_counter& nulls) const override {
+    if (type_.kind == kind::boolean) return check_booleans(column, range, nulls);
+    if (is_numeric(type_.kind)) {
+      number_limits limits = limits_for(type_, candidates().front().spelling);
+      if (seen_.readings[0].written && seen_.readings[1].written) limits.marked_whole = 0;
+      return check_numbers(column, range, limits, nulls);
+    }
+    if (!chosen.date_format.empty() || !chosen.timestamp_format.empty() || type_.kind == kind::time) return range.from;
+    const unsigned dates = type_.kind == kind::timestamp_ntz ? kind_bit(kind::date) : 0;
+    return is_timestamp(type_.kind) || type_.kind == kind::date
+               ? check_moments(column, range, kind_bit(type_.kind) | dates, nulls)
+               : range.from;
+  }
+
+ private:
+  static std::array<spelling, 2> spellings_of(kind k) {
+    if (is_numeric(k)) return {spelling::decimal_point, spelling::decimal_comma};
+    return {spelling::day_first, spelling::month_first};
+  }
+
+  static std::vector<candidate> listed(const type& declared, const facts& seen) {
+    std::vector<candidate> result;
+    for (std::size_t i = 0; i < (seen.spelling_matters ? 2U : 1U) && seen.kinds != 0; ++i) {
+      if (!seen.readings[i].written) continue;
+      result.push_back({seen.readings[i].fits ? declared : type::text(),
+                        seen.spelling_matters ? spellings_of(declared.kind)[i] : spelling::none});
+    }
+    return result;
+  }
+
+  [[nodiscard]] bool is_written(std::string_view text, cell_kind cell, spelling how, const rule_options& chosen) const {
+    if (type_.kind == kind::object) return cell == cell_kind::object;
+    if (type_.kind == kind::array) return cell == cell_kind::array;
+    if (cell == cell_kind::object || cell == cell_kind::array) return false;
+    if (is_numeric(type_.kind)) {
+      const spelling given = cell == cell_kind::number ? spelling::decimal_point : chosen.decimal_mark;
+      if (given != spelling::none && given != how) return false;
+      return is_non_finite(text) || split_number(text, how == spelling::decimal_comma ? ',' : '.');
+    }
+    if (type_.kind != kind::date && !is_timestamp(type_.kind)) return true;
+    const auto moment = read_moment(text, chosen);
+    return moment && (how == spelling::day_first ? moment->day_first : moment->month_first);
+  }
+
+  type type_;
+  facts seen_;
+};
+
+}  // namespace firn::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <firn/lattice/lattice.hpp>
+#include <firn/lattice/rules/boolean.hpp>
+#include <firn/lattice/rules/date_time.hpp>
+#include <firn/lattice/rules/number.hpp>
+#include <firn/lattice/rules/time.hpp>
+
+namespace firn::lattice {
+
+/// The default: each column gets the narrowest type that holds every one of its values unchanged.
+struct lossless : of<rule::boolean, rule::number, rule::date_time, rule::time> {};
+
+/// What data frames want: BIGINT and REAL in place of NUMBER.
+struct machine : of<rule::boolean, rule::machine_number, rule::date_time, rule::time> {};
+
+/// No rules: every value stays as written.
+struct text : detail::basic_lattice<detail::lattice_habits{.forgiving = false, .mixed_as_text = true}> {};
+
+}  // namespace firn::lattice

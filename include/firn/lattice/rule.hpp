@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <string_view>
+
+#include <firn/core/schema.hpp>
+#include <firn/core/type.hpp>
+#include <firn/core/value.hpp>
+#include <firn/text/cells.hpp>
+#include <firn/text/rule_options.hpp>
+
+namespace firn {
+
+/// One way to read every value of a column.
+struct candidate {
+  firn::type type{};
+  firn::spelling spelling = firn::spelling::none;
+  /// Whether a value has more digits than the type promises to keep.
+  bool approximate = false;
+  /// The rule's own converter, if it has one. The lattice sets it.
+  value (*convert)(std::string_view) = nullptr;
+
+  friend constexpr bool operator==(const candidate& a, const candidate& b) {
+    return a.type == b.type && a.spelling == b.spelling && a.approximate == b.approximate;
+  }
+};
+
+/// Up to four candidates, the best first.
+class candidate_list {
+ public:
+  constexpr candidate_list() = default;
+  constexpr candidate_list(std::initializer_list<candidate> items) {
+    for (const candidate& item : items) push_back(item);
+  }
+
+  constexpr void push_back(const candidate& item) { items_.at(size_++) = item; }
+  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+  [[nodiscard]] constexpr const candidate* begin() const { return items_.data(); }
+  [[nodiscard]] constexpr const candidate* end() const { return items_.data() + size_; }
+
+ private:
+  std::array<candidate, 4> items_{};
+  std::size_t size_ = 0;
+};
+
+/// A type that each value has or lacks by itself: `R::type`, and `R::accepts(text)`.
+template <class R>
+concept simple_rule = requires(std::string_view text) {
+  { R::type } -> std::convertible_to<type>;
+  { R::accepts(text) } -> std::same_as<bool>;
+};
+
+/// A type that depends on all values, such as a precision. `observe` adds a value to a state and returns false if it
+/// rules the type out; so does a state without candidates.
+///
+/// Laws: `merge` is associative, commutative and idempotent; observing a value is merging with the state of that
+/// value alone; and every value that was observed converts under each of the state's candidates.
+template <class R>
+concept stateful_rule = std::regular<typename R::state> &&
+                        requires(typename R::state& state, std::string_view text, const rule_options& chosen) {
+                          { R::observe(state, text, chosen) } -> std::same_as<bool>;
+                          { R::merge(state, state) } -> std::same_as<typename R::state>;
+                          { R::candidates(state) } -> std::same_as<candidate_list>;
+                        };
+
+/// A rule sees values without their outer spaces, and never NULLs or markers. It may also have:
+/// - `static firn::value convert(std::string_view)`, if its values are not written as its built-in type's are;
+/// - `static constexpr cell_kind json_kind`, if in JSON its values are not strings.
+template <class R>
+concept type_rule = simple_rule<R> || stateful_rule<R>;
+
+namespace detail {
+
+/// The base of rules whose state says nothing but that they are still in.
+struct stateless_rule {
+  struct state {
+    friend constexpr bool operator==(const state&, const state&) = default;
+  };
+  static constexpr state merge(const state& /*a*/, const state& /*b*/) { return {}; }
+};
+
+template <simple_rule R>
+struct with_state : R, stateless_rule {
+  static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& /*chosen*/) {
+    return R::accepts(text);
+  }
+  static constexpr candidate_list candidates(const state& /*seen*/) { return {{R::type}}; }
+};
+
+template <class R>
+struct stateful {
+  using type = R;
+};
+template <simple_rule R>
+struct stateful<R> {
+  using type = with_state<R>;
+};
+
+}  // namespace detail
+}  // namespace firn

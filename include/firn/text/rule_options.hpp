@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <firn/core/options.hpp>
+#include <firn/core/schema.hpp>
+#include <firn/text/moment_format.hpp>
+
+namespace firn {
+
+/// What the options say of how one column's values are written.
+struct rule_options {
+  std::string_view date_format{};
+  std::string_view time_format{};
+  std::string_view timestamp_format{};
+  firn::spelling decimal_mark = spelling::none;
+  firn::spelling date_order = spelling::none;
+  std::span<const std::string> true_values{};
+  std::span<const std::string> false_values{};
+  firn::binary_format binary_format = firn::binary_format::hex;
+  bool json = false;                 ///< Dates count in ISO form only, and every number is a quantity.
+  bool trailing_zeros_count = true;  ///< False where a column cannot widen, so that `1.50` fits one decimal.
+};
+
+namespace detail {
+
+template <class Markers>
+constexpr bool is_marker(std::string_view text, const Markers& markers) {
+  text = trimmed(text);
+  return std::any_of(markers.begin(), markers.end(),
+                     [&](const auto& marker) { return equals_ignoring_case(text, marker); });
+}
+
+/// The order of day and month in a format that has both as numbers, before the year.
+constexpr spelling order_of_format(std::string_view format) {
+  text_cursor in(format);
+  if (in.take("DD") && (in.take(in.peek()) && in.take("MM")) && !in.take("MM")) return spelling::day_first;
+  in = text_cursor(format);
+  return in.take("MM") && in.take(in.peek()) && in.take("DD") ? spelling::month_first : spelling::none;
+}
+
+/// A date or timestamp under the options. A text with the shape of a given format is read in no other way.
+constexpr std::optional<written_moment> read_moment(std::string_view text, const rule_options& chosen) {
+  for (const std::string_view format : {chosen.timestamp_format, chosen.date_format}) {
+    if (format.empty()) continue;
+    if (const format_reader given(text, format); given.matches()) return given.moment();
+  }
+  auto moment = split_moment(text, chosen.json);
+  if (!moment || moment->day_first == moment->month_first) return moment;
+  if (chosen.date_order == spelling::day_first) moment->month_first.reset();
+  if (chosen.date_order == spelling::month_first) moment->day_first.reset();
+  const bool open = moment->day_first && moment->month_first && chosen.date_order == spelling::undecided;
+  return open || (!moment->day_first && !moment->month_first) ? std::nullopt : moment;
+}
+
+constexpr std::optional<time_of_day> read_time(std::string_view text, const rule_options& chosen) {
+  if (!chosen.time_format.empty()) {
+    if (const format_reader given(text, chosen.time_format); given.matches()) return given.time();
+  }
+  return parse_time(text, chosen.json);
+}
+
+constexpr std::optional<bool> read_boolean(std::string_view text, const rule_options& chosen) {
+  for (const std::string& word : chosen.true_values) {
+    if (equals_ignoring_case(text, word)) return true;
+  }
+  for (const std::string& word : chosen.false_values) {
+    if (equals_ignoring_case(text, word)) return false;
+  }
+  if (equals_ignoring_case(text, "true")) return true;
+  return equals_ignoring_case(text, "false") ? std::optional(false) : std::nullopt;
+}
+
+/// The further words that a cast to BOOLEAN takes.
+constexpr std::optional<bool> read_boolean_word(std::string_view text) {
+  for (const std::string_view word : {"t", "yes", "y", "on"}) {
+    if (equals_ignoring_case(text, word)) return true;
+  }
+  for (const std::string_view word : {"f", "no", "n", "off"}) {
+    if (equals_ignoring_case(text, word)) return false;
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+}  // namespace firn
