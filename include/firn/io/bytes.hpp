@@ -68,6 +68,9 @@ class codec : public detail::interface {
   [[nodiscard]] virtual std::unique_ptr<byte_sink> encoder(std::unique_ptr<byte_sink> packed) const = 0;
 };
 
+class batch_reader;
+struct options;
+
 /// One file to read, wherever it lies.
 struct input {
   std::string name{};  ///< As messages and results show it.
@@ -79,6 +82,8 @@ struct input {
   std::function<std::shared_ptr<byte_source>()> open{};
   /// For `PURGE`. Empty if there is nothing to remove.
   std::function<void()> remove{};
+  /// For rows that are typed already and have no bytes: firn calls it instead of choosing a reader.
+  std::function<std::unique_ptr<batch_reader>(const options&)> open_batches{};
 };
 
 /// Files behind a URL scheme. Lend it through `context::file_systems`.
