@@ -56,9 +56,9 @@ class file_excerpt {
     if (end_) stop_at(*end_);
   }
 
-  /// Grows because the text stops within its first record.
-  void grow_for_record() {
-    if (text_.size() > limit_) {
+  /// Throws if a record of that size, at the start of the text, is too long.
+  void check_record_size(std::size_t size) const {
+    if (size > limit_) {
       throw error(
           {.fault = fault::limit,
            .cause = fmt::format("a record is longer than {} bytes", limit_),
@@ -67,8 +67,10 @@ class file_excerpt {
            .option = "MAX_RECORD_SIZE",
            .remedy = "look for a quote that is never closed, check RECORD_DELIMITER, or raise MAX_RECORD_SIZE"});
     }
-    grow();
-  }
+}
+
+/// Grows because the text stops within its first record.
+void grow_for_record() { check_record_size(text_.size()); grow(); }
 
   /// Drops physical lines, whatever quotes they hold.
   void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {

@@ -133,34 +133,48 @@ inline bool holds_table(const csv_sample& sample, std::size_t end) {
   return false;
 }
 
+/// The number of lines at the top that begin with `#` and are surely not the header or values, whatever their width.
+inline std::size_t count_top_comments(const csv_sample& sample, const header_judge& judge) {
+  std::size_t count = 0;
+  std::size_t sure = 0;
+  for (; count < sample.rows.size() && sample.rows[count].looks_like_comment(); ++count) {
+    if (!sample.is_usual(sample.rows[count])) sure = count + 1;
+  }
+  if (count == sample.rows.size()) return 0;
+  const bool remark = count != 0 && sample.rows[count - 1].text.starts_with("# ");
+  return remark && (sample.width == 1 || judge.role_of(count) == row_role::names) ? count : sure;
+}
+
 /// The number of title rows above the table.
 inline std::size_t count_title_rows(const csv_sample& sample, const options& chosen) {
   const std::vector<sample_row>& rows = sample.rows;
-  if (sample.width == 1) return 0;
   const header_judge judge(sample, chosen);
+  const std::size_t comments = chosen.comment ? 0 : count_top_comments(sample, judge);
+  if (sample.width == 1) return comments;
   const auto is_full = [&](const sample_row& row) {
     const bool wide_enough = sample.is_usual(row) || (row.width + 1 == sample.width && rows.back().ends_void);
     return wide_enough && row.filled > 1 && row.filled * 2 > sample.fullest;
   };
-  std::size_t first = 0;
+  std::size_t first = comments;
   while (first < rows.size() && !is_full(rows[first])) ++first;
   // Above a sure header, all that is narrower or emptier is a title.
-  if (first != 0 && first < rows.size() && !holds_table(sample, first) && judge.role_of(first) >= row_role::numbered) {
+  const bool may_have_header = chosen.parse_header.value_or(true);
+if (may_have_header && first != 0 && first < rows.size() && !holds_table(sample, first) && judge.role_of(first) >= row_role::numbered) {
     return first;
   }
   // Otherwise only lines of one piece of text are.
-  std::size_t lone = 0;
+  std::size_t lone = comments;
   bool padded = false;
   for (; lone < rows.size(); ++lone) {
     const sample_row& row = rows[lone];
-    if (row.looks_like_comment() && !sample.is_usual(row)) continue;
+    if (row.looks_like_comment() && !sample.is_usual(row) && !chosen.comment) continue;
     if (row.broken || row.filled > 1 || look_of(sample.fields(row)[0].text) != look::text) break;
     padded = padded || row.width > 1;
   }
-  if (lone == rows.size()) return 0;
+  if (lone == rows.size()) return comments;
   // With its delimiters a title looks like a row of NULLs, so it takes a header to tell.
   const bool told = rows[lone].after_blank || (sample.fullest > 2 && rows[lone].filled >= sample.fullest);
-  return !padded || (told && judge.role_of(lone) != row_role::data) ? lone : 0;
+  return !padded || (told && may_have_header && judge.role_of(lone) != row_role::data) ? lone : comments;
 }
 
 }  // namespace firn::detail

@@ -234,13 +234,13 @@ class csv_scanner {
     }
     if (!dialect_.stray_quotes) return fail(quote_fault::stray, close);
     record.has_strays = true;
-    return read_with_strays(open, close, field);
+    return read_with_strays(open, field);
   }
 
   /// `"5" pipe"` is a quoted field if a quote ends it before the line ends or another quoted field begins. If not,
   /// as in `"Al" Smith`, the field is taken as written.
-  std::size_t read_with_strays(std::size_t open, std::size_t stray, csv_field& field) const {
-    for (std::size_t at = stray + 1; at < text_.size() && line_end_at(at) == 0; ++at) {
+  std::size_t read_with_strays(std::size_t open, csv_field& field) const {
+    for (std::size_t at = open + 1; at < text_.size() && line_end_at(at) == 0; ++at) {
       if (const std::size_t size = delimiter_at(at); size != 0 && is_quote(after_blanks(at + size))) break;
       if (is_quote(at) && ends_field(at + 1)) {
         field = {.text = text_.substr(open + 1, at - open - 1), .quoted = true, .escaped = true};

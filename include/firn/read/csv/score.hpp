@@ -123,7 +123,8 @@ inline bool reads_as_prose(const csv_sample& sample, const sample_row& row) {
 inline bool splits_into_columns(const csv_sample& sample) {
   if (sample.rows.empty()) return false;
   const sample_row& first = sample.rows[sample.top()];
-  if (sample.width == 1) return first.width > 1 || (first.broken && first.width > 0);
+  if (first.broken && first.width > 0) return true;
+ if (sample.width == 1) return first.width > 1;
   const double regular = regularity(sample);
   if (first.width > 1) {
     if (regular < 1 && lines_are_values(sample)) return false;
@@ -146,7 +147,7 @@ inline bool splits_into_columns(const csv_sample& sample) {
 
 /// Whether a character that is common in text is the delimiter: every row agrees, and numbers or quotes come of it.
 inline bool splits_into_values(const csv_sample& sample) {
-  if (sample.width == 1 || sample.rows.size() < 2) return false;
+  if (sample.fullest < 2 || sample.rows.size() < 2) return false;
   const auto has_quoted_field = [&](const sample_row& row) {
     const auto fields = sample.fields(row);
     return row.width > 2 && std::any_of(fields.begin(), fields.end(), [](const csv_field& f) { return f.quoted; });

@@ -69,6 +69,12 @@ class csv_sniffer {
     }
     if (plain.ends == line_ends::any && regularity(leader) < 1 && has("\r") && has("\n")) {
       try_change(leader, [](csv_dialect& d) { d.ends = line_ends::line_feed; });
+      if (leader.has_lone_returns) {
+        try_change(leader, [](csv_dialect& d) {
+          d.ends = line_ends::literal;
+          d.record_delimiter = "\r";
+        });
+      }
     }
     return leader;
   }

@@ -238,7 +238,8 @@ class csv_top {
     const csv_scanner scanner(plan_.dialect, excerpt_.text(), excerpt_.at_end());
     csv_record header;
     scanner.read_record(0, names_kept(), header);
-    if (header.fault != quote_fault::none) {
+    excerpt_.check_record_size(header.end);
+ if (header.fault != quote_fault::none) {
       diagnostic problem = quote_problem(header);
       problem.line = excerpt_.line();
       problem.byte_offset = excerpt_.offset() + header.fault_at;
