@@ -1,14 +1,167 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
-#include <firn/store/store.hpp>
+#include <firn/io/local_files.hpp>
+#include <firn/store/disk/disk_turn.hpp>
 
 namespace firn::detail {
 
-inline std::shared_ptr<store> open_disk_store(const std::string& /*folder*/, bool /*creates*/) {
-  throw_usage("this build has no store on disk yet", "use :memory:");
+class disk_store final : public store {
+ public:
+  explicit disk_store(const store_folder& folder) : folder_(folder), log_(folder) {}
+
+  void inspect(const std::function<void(const catalog&)>& look) override {
+    log_.newest([&](const log_reader& log) { look(log.state()); });
+  }
+
+  /// Opens all of the table's files, which keeps them readable when a writer removes them.
+  std::optional<pinned_table> pin(std::string_view table) override {
+    auto files = std::make_shared<open_files>();
+    std::shared_ptr<const table_state> state;
+    std::optional<std::uint64_t> failed_at;
+    // A file may go between reading the log and opening it, but only after a newer commit.
+    for (bool settled = false; !settled;) {
+      inspect([&](const catalog& now) {
+        state = now.find(table);
+        settled = !state || open_all(*state, *files) || failed_at == now.last_commit;
+        failed_at = now.last_commit;
+      });
+    }
+    if (!state) return std::nullopt;
+    return pinned_table{std::move(state), [files, io = folder_.io](const stored_rows& rows) {
+                          const open_file& from = files->at(rows.place.file);
+                          if (!from.opened) std::rethrow_exception(from.failure);
+                          return open_encoded(io, from.opened, rows);
+                        }};
+  }
+
+  std::unique_ptr<store_turn> take_turn(const std::string& table) override {
+    auto turn = std::make_unique<disk_turn>(folder_, log_, table, !has_swept_);
+    has_swept_ = true;
+    return turn;
+  }
+
+  /// One diagnostic for each file that is damaged.
+  std::vector<diagnostic> check() override {
+    std::vector<diagnostic> found;
+    std::set<std::string> files;
+    const auto attempt = [&](const auto& step) {
+      try {
+        step();
+      } catch (const error& failure) {
+        if (files.insert(failure.details().file).second) found.push_back(failure.details());
+      }
+    };
+    disk_store fresh(folder_);
+    catalog state;
+    attempt([&] { fresh.inspect([&](const catalog& now) { state = now; }); });
+    for (const auto& entry : state.tables) {
+      const auto table = fresh.pin(entry.first);
+      for (std::size_t i = 0; table && i < table->state->segments.size(); ++i) attempt([&] { verify(*table, i); });
+    }
+    return found;
+  }
+
+ private:
+  /// A file that cannot be opened fails only the reads that need it, so that its table can still be dropped.
+  struct open_file {
+    std::shared_ptr<const file> opened;
+    std::exception_ptr failure;
+  };
+  using open_files = std::map<std::uint64_t, open_file>;
+
+  static void verify(const pinned_table& table, std::size_t index) {
+    const auto source = table.open(table.state->segments[index]->data);
+    for (std::size_t position = 0; position < source->width(); ++position) static_cast<void>(source->summary(position));
+    static_cast<void>(source->read_all());
+  }
+
+  /// Runs under the log's mutex, which also guards `shared_files_`.
+  bool open_all(const table_state& table, open_files& files) {
+    std::erase_if(shared_files_, [](const auto& entry) { return entry.second.expired(); });
+    files.clear();
+    bool complete = true;
+    for (const auto& entry : table.files) {
+      open_file& slot = files[entry.first] = {shared_files_[entry.first].lock(), nullptr};
+      if (slot.opened) continue;
+      try {
+        slot.opened = std::make_shared<const file>(folder_.io->open(folder_.segments(entry.first), O_RDONLY));
+        shared_files_[entry.first] = slot.opened;
+      } catch (const error&) {
+        slot.failure = std::current_exception();
+        complete = false;
+      }
+    }
+    return complete;
+  }
+
+  store_folder folder_;
+  shared_log log_;
+  std::map<std::uint64_t, std::weak_ptr<const file>> shared_files_;
+  bool has_swept_ = false;  // Only the thread whose turn it is uses it.
+};
+
+inline void make_folders(disk& io, const std::string& path) {
+  if (io.status(path)) return;
+  const std::size_t slash = path.rfind('/');
+  const std::string parent = slash == std::string::npos ? "." : path.substr(0, std::max<std::size_t>(slash, 1));
+  if (parent != path) make_folders(io, parent);
+  io.make_folder(path);
+  io.sync_folder(parent);
+}
+
+[[noreturn]] inline void throw_no_store(const std::string& path, std::string reason, std::string remedy) {
+  throw error(
+      {.cause = "this is not a firn store", .file = path, .reason = std::move(reason), .remedy = std::move(remedy)});
+}
+
+inline void create_store(const store_folder& folder) {
+  disk& io = *folder.io;
+  constexpr const char* remedy = "name a store, or a folder that is new or empty";
+  if (const auto found = io.status(folder.path); found && !S_ISDIR(found->st_mode)) {
+    throw_no_store(folder.path, "it is a file", remedy);
+  }
+  make_folders(io, folder.path);
+  const file opened = io.open(folder.path, O_RDONLY | O_DIRECTORY);
+  const file_lock turn(io, opened, LOCK_EX);
+  if (io.status(folder.log())) return;  // Another process was first.
+  for (const std::string& name : io.list(folder.path)) {
+    if (name == store_folder::draft_name || name == "lost+found") continue;
+    throw_no_store(folder.path, fmt::format("it has other files and no {}", store_folder::log_name), remedy);
+  }
+  replace_log(folder, encode_checkpoint({}));
+}
+
+inline std::shared_ptr<store> open_disk_store(const std::string& path, bool creates,
+                                              std::shared_ptr<disk> io = std::make_shared<disk>()) {
+  if (path.empty() || path.find('\0') != std::string::npos) throw_usage("the store's folder needs a name");
+  store_folder folder{std::move(io), path};
+  if (!folder.io->status(folder.log())) {
+    if (!creates) {
+      throw_no_store(
+          path,
+          folder.io->status(path) ? fmt::format("it has no {}", store_folder::log_name) : "there is no such folder",
+          "load a file to make one");
+    }
+    create_store(folder);
+  }
+  folder.path = real_path(path);  // The program may change its working folder later.
+  auto opened = std::make_shared<disk_store>(folder);
+  opened->inspect([](const catalog&) {});
+  return opened;
 }
 
 }  // namespace firn::detail

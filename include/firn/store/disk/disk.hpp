@@ -1,0 +1,138 @@
+#pragma once
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <firn/core/binary_io.hpp>
+#include <firn/io/file.hpp>
+
+namespace firn::detail {
+
+/// Every call that a store makes to the file system, so that a test can make any of them fail. Each throws if it does.
+class disk : public interface {
+ public:
+  virtual file open(const std::string& path, int flags) { return {path, flags}; }
+  virtual std::size_t read(const file& from, std::uint64_t offset, std::span<char> out) {
+    return from.read_at(offset, out);
+  }
+
+  virtual void write(const file& to, std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+      const auto count = static_cast<std::size_t>(checked("cannot write", to.path(), [&] {
+        return ::pwrite(to.descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+      }));
+      bytes.remove_prefix(count);
+      offset += count;
+    }
+  }
+  /// A hint, so that a later `sync` finds little to do. That call reports any failure.
+  virtual void start_sync([[maybe_unused]] const file& of, [[maybe_unused]] std::uint64_t offset,
+                          [[maybe_unused]] std::uint64_t size) {
+#ifdef SYNC_FILE_RANGE_WRITE
+    ::sync_file_range(of.descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
+#endif
+  }
+  virtual void sync(const file& of) {
+    checked("cannot sync", of.path(), [&] { return ::fdatasync(of.descriptor()); });
+  }
+  /// Makes the names in a folder durable.
+  virtual void sync_folder(const std::string& path) {
+    const file folder(path, O_RDONLY | O_DIRECTORY);
+    checked("cannot sync", path, [&] { return ::fsync(folder.descriptor()); });
+  }
+  virtual void truncate(const file& of, std::uint64_t size) {
+    checked("cannot shorten", of.path(), [&] { return ::ftruncate(of.descriptor(), static_cast<off_t>(size)); });
+  }
+  virtual void rename(const std::string& from, const std::string& to) {
+    checked("cannot replace", to, [&] { return std::rename(from.c_str(), to.c_str()); });
+  }
+  virtual void remove(const std::string& path) {
+    checked("cannot remove", path, [&] { return ::unlink(path.c_str()); });
+  }
+  /// Another process may have made it first.
+  virtual void make_folder(const std::string& path) {
+    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) throw_system("cannot create", path, errno);
+  }
+
+  /// Nothing if there is no such file.
+  virtual std::optional<struct stat> status(const std::string& path) {
+    struct stat result{};
+    if (::stat(path.c_str(), &result) == 0) return result;
+    if (errno != ENOENT && errno != ENOTDIR) throw_system("cannot open", path, errno);
+    return std::nullopt;
+  }
+
+  virtual std::vector<std::string> list(const std::string& path) {
+    const auto close = [](DIR* open) { ::closedir(open); };
+    const std::unique_ptr<DIR, decltype(close)> folder(::opendir(path.c_str()), close);
+    if (!folder) throw_system("cannot open", path, errno);
+    std::vector<std::string> names;
+    for (errno = 0; const dirent* entry = ::readdir(folder.get()); errno = 0) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+    }
+    if (errno != 0) throw_system("cannot read", path, errno);
+    return names;
+  }
+
+  /// As `flock`. False if `LOCK_NB` was given and another holds the lock.
+  virtual bool lock(const file& of, int how) {
+    while (::flock(of.descriptor(), how) != 0) {
+      if (errno == EWOULDBLOCK) return false;
+      if (errno != EINTR) throw_system("cannot lock", of.path(), errno);
+    }
+    return true;
+  }
+
+  /// Exactly these bytes. The file's length is checked before any memory is taken.
+  std::string read_exactly(const file& from, std::uint64_t offset, std::uint64_t size) {
+    const std::uint64_t length = size_of(from);
+    std::string bytes(offset <= length && size <= length - offset ? size : 0, '\0');
+    if (read(from, offset, bytes) != size) throw_damaged(from.path(), "it ends too soon");
+    return bytes;
+  }
+
+  static std::uint64_t size_of(const file& of) { return static_cast<std::uint64_t>(of.status().st_size); }
+
+ private:
+  template <class Call>
+  static ssize_t checked(std::string_view action, const std::string& path, const Call& call) {
+    for (;;) {
+      if (const ssize_t result = call(); result >= 0) return result;
+      if (errno != EINTR) throw_system(action, path, errno);
+    }
+  }
+};
+
+/// Unlocks by itself, as closing would not do so while a forked child has the descriptor.
+class file_lock {
+ public:
+  file_lock(disk& io, const file& of, int how) : file_(of), held_(io.lock(of, how)) {}
+  file_lock(const file_lock&) = delete;
+  file_lock& operator=(const file_lock&) = delete;
+  ~file_lock() {
+    if (held_) ::flock(file_.descriptor(), LOCK_UN);
+  }
+
+  [[nodiscard]] bool held() const { return held_; }
+
+ private:
+  const file& file_;
+  bool held_;
+};
+
+}  // namespace firn::detail

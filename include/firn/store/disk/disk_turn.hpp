@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/store/disk/log_writer.hpp>
+#include <firn/store/disk/segment_file.hpp>
+#include <firn/store/disk/shared_log.hpp>
+#include <firn/store/store.hpp>
+
+namespace firn::detail {
+
+/// Holds the lock on the store's folder that makes writers take turns.
+class disk_turn final : public store_turn {
+ public:
+  /// With `sweeps`, it also removes what writers that died have left.
+  disk_turn(const store_folder& folder, shared_log& log, std::string table, bool sweeps)
+      : folder_(folder),
+        log_(log),
+        name_(std::move(table)),
+        lock_file_(folder.io->open(folder.path, O_RDONLY | O_DIRECTORY)),
+        lock_(*folder.io, lock_file_, LOCK_EX),
+        writer_(folder, position()) {
+    if (sweeps) sweep();
+    for (const auto& [number, use] : files()) lengths_[number] = use.size;
+  }
+  disk_turn(const disk_turn&) = delete;
+  disk_turn& operator=(const disk_turn&) = delete;
+
+  ~disk_turn() override {
+    try {
+      if (!writer_.in_doubt() && left_garbage()) sweep();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a later writer sweeps.
+    }
+  }
+
+  stored_rows put(const batch& rows) override {
+    std::unique_ptr<segment_encoder> encoder = spare_encoder();
+    stored_rows stored{rows.rows, weight_of(rows)};
+    const std::string_view bytes = encoder->encode(rows, stored.place);
+    appender(false).append(bytes, stored.place);
+    const std::scoped_lock lock(mutex_);
+    encoders_.push_back(std::move(encoder));
+    return stored;
+  }
+
+  std::shared_ptr<const segment_source> open(const stored_rows& rows) override {
+    return open_encoded(folder_.io, appender(false).target(), rows);
+  }
+
+  void commit(commit_record record) override {
+    // After a failed sync the system may have dropped the pages, and a second sync would not say so.
+    if (std::exchange(failed_, true)) throw_usage("the transaction has failed", "begin a new one");
+    const std::string bytes = encode_record(record);
+    // A record that cannot be read back would make the whole store unreadable.
+    log_.newest([&](const log_reader& log) { return decode_record(bytes, folder_.log(), log.state()); });
+    if (appender_) appender_->make_durable();
+    writer_.append(bytes);
+    if (appender_) lengths_[appender_->number()] = appender_->end();
+    appender_.reset();
+    failed_ = false;
+  }
+
+  void reclaim(bool everything) override {
+    for (const auto& [number, use] : files()) {
+      if (use.size - use.live > (everything ? 0 : std::max(use.live, tolerated_waste))) evacuate(number);
+    }
+    const log_position log = position();
+    const bool has_doubled = log.end > (2 * log.header.checkpoint_end) + tolerated_waste;
+    if (everything || (has_doubled && log.commits_since_checkpoint >= commits_between_checkpoints)) checkpoint();
+    if (everything) sweep();
+  }
+
+ private:
+  static constexpr std::uint64_t full_file = std::uint64_t{1} << 30U;
+  static constexpr std::uint64_t tolerated_waste = std::uint64_t{64} << 10U;
+  static constexpr std::uint64_t commits_between_checkpoints = 128;
+
+  log_position position() {
+    return log_.newest([](const log_reader& log) { return log.position(); });
+  }
+  std::uint64_t next_commit() {
+    return log_.newest([](const log_reader& log) { return log.state().last_commit + 1; });
+  }
+  std::shared_ptr<const table_state> table() {
+    return log_.newest([&](const log_reader& log) { return log.state().find(name_); });
+  }
+  std::map<std::uint64_t, file_use> files() {
+    const auto now = table();
+    return now ? now->files : std::map<std::uint64_t, file_use>();
+  }
+
+  std::unique_ptr<segment_encoder> spare_encoder() {
+    const std::scoped_lock lock(mutex_);
+    if (encoders_.empty()) return std::make_unique<segment_encoder>();
+    std::unique_ptr<segment_encoder> spare = std::move(encoders_.back());
+    encoders_.pop_back();
+    return spare;
+  }
+
+  /// Commits share the table's last file, so that a reader can keep all of a table's files open. A new file has the
+  /// number of the commit that brings it, which no other committed file can have.
+  segment_appender& appender(bool wants_new_file) {
+    const std::scoped_lock lock(mutex_);
+    if (appender_) return *appender_;
+    const auto used = files();
+    if (wants_new_file || used.empty() || used.rbegin()->second.size >= full_file) {
+      return appender_.emplace(folder_, next_commit(), 0);
+    }
+    return appender_.emplace(folder_, used.rbegin()->first, used.rbegin()->second.size);
+  }
+
+  /// Copies a file's live segments to a new one.
+  void evacuate(std::uint64_t number) {
+    const auto before = table();
+    const file old = folder_.io->open(folder_.segments(number), O_RDONLY);
+    table_edit edit{.name = name_};
+    for (std::size_t i = 0; i < before->segments.size(); ++i) {
+      if (before->segments[i]->data.place.file != number) continue;
+      segment moved = *before->segments[i];
+      segment_place& place = moved.data.place;
+      appender(true).append(folder_.io->read_exactly(old, place.offset, place.size), place);
+      if (edit.splices.empty() || edit.splices.back().first + edit.splices.back().removed != i) {
+        edit.splices.push_back({i});
+      }
+      ++edit.splices.back().removed;
+      edit.splices.back().added.push_back(std::make_shared<const segment>(std::move(moved)));
+    }
+    commit({next_commit(), std::move(edit)});
+    sweep();
+  }
+
+  /// Nothing may be committed in this turn afterwards, as `writer_` has the old log.
+  void checkpoint() {
+    failed_ = true;
+    replace_log(folder_, encode_checkpoint(log_.newest([](const log_reader& log) { return log.state(); })));
+  }
+
+  bool left_garbage() {
+    const auto used = files();
+    return failed_ || appender_ || std::any_of(lengths_.begin(), lengths_.end(), [&](const auto& length) {
+             return !used.contains(length.first) || used.at(length.first).size != length.second;
+           });
+  }
+
+  /// Removes the files, and the ends of files, that no commit refers to. Readers keep theirs open.
+  void sweep() {
+    std::map<std::uint64_t, file_use> used;
+    log_.newest([&](const log_reader& log) {
+      for (const auto& entry : log.state().tables) used.insert(entry.second->files.begin(), entry.second->files.end());
+    });
+    disk& io = *folder_.io;
+    for (const std::string& name : io.list(folder_.path)) {
+      const auto number = store_folder::number_in(name);
+      if (!number && name != store_folder::draft_name) continue;
+      const std::string path = folder_.inside(name);
+      if (!number || !used.contains(*number)) {
+        io.remove(path);
+      } else if (const auto found = io.status(path); found && std::cmp_greater(found->st_size, used[*number].size)) {
+        io.truncate(io.open(path, O_WRONLY), used[*number].size);
+      }
+    }
+  }
+
+  const store_folder& folder_;
+  shared_log& log_;
+  std::string name_;
+  file lock_file_;
+  file_lock lock_;
+  log_writer writer_;
+  std::map<std::uint64_t, std::uint64_t> lengths_;  // Of the table's files, as this turn found or left them.
+  bool failed_ = false;
+
+  std::mutex mutex_;  // Guards the two members below.
+  std::optional<segment_appender> appender_;
+  std::vector<std::unique_ptr<segment_encoder>> encoders_;
+};
+
+}  // namespace firn::detail

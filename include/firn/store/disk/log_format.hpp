@@ -1,0 +1,187 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/core/binary_io.hpp>
+#include <firn/store/catalog.hpp>
+#include <firn/store/disk/segment_format.hpp>
+
+// The bytes of the commit log. docs/storage.md has the layout.
+namespace firn::detail {
+
+inline constexpr std::uint64_t store_format_version = 1;
+
+struct log_header {
+  static constexpr std::string_view magic = "firn log";
+  static constexpr std::size_t size = 40;
+
+  std::uint64_t checkpoint_end = size;
+  /// All before this offset is durable, so a fault there is damage. After it, a fault is a write that was cut off.
+  /// 0 until the log's name is durable too.
+  std::uint64_t sealed = 0;
+
+  [[nodiscard]] std::uint64_t trusted_end() const { return std::max(checkpoint_end, sealed); }
+
+  [[nodiscard]] std::string encoded() const {
+    binary_writer out;
+    out.raw(magic);
+    for (const std::uint64_t word : {store_format_version, checkpoint_end, sealed}) out.fixed(word);
+    out.fixed(checksum_of(out.bytes()));
+    return std::move(out.bytes());
+  }
+
+  /// Nothing if the checksum is wrong.
+  static std::optional<log_header> decode(std::string_view bytes, const std::string& path) {
+    binary_reader in(bytes, path);
+    in.require(in.raw(magic.size()) == magic, "it does not begin as a firn log does");
+    std::uint64_t version = 0;
+    in.fixed(version);
+    if (version > store_format_version) {
+      throw error({.cause = fmt::format("the store has format version {}, and this firn reads up to version {}",
+                                        version, store_format_version),
+                   .file = path,
+                   .remedy = "use a newer firn"});
+    }
+    log_header header;
+    std::uint64_t checksum = 0;
+    for (std::uint64_t* word : {&header.checkpoint_end, &header.sealed, &checksum}) in.fixed(*word);
+    return checksum == checksum_of(bytes.substr(0, size - 8)) ? std::optional(header) : std::nullopt;
+  }
+};
+
+void transfer(auto& io, form_of<table_settings> auto& s) { io(s.evolves, s.max_new_columns, s.evolution); }
+void transfer(auto& io, form_of<property_edit> auto& e) { io(e.key, e.value); }
+void transfer(auto& io, form_of<column_slot> auto& s) { io(s.id, s.position); }
+void transfer(auto& io, form_of<origin> auto& o) { io(o.load, o.rows); }
+void transfer(auto& io, form_of<file_size> auto& f) { io(f.file, f.size); }
+
+void transfer(auto& io, form_of<load_record> auto& r) {
+  io(r.file, r.identity);
+  io.fixed(r.hash);
+  io(r.size);
+  io.choice(r.status, load_status::skipped);
+  io(r.rows_parsed, r.rows_loaded, r.errors_seen, r.errors, r.time, r.commit);
+}
+
+void transfer(auto& io, form_of<stored_rows> auto& s) {
+  auto& place = s.place;
+  io(s.rows, s.weight, place.file, place.offset, place.size, place.directory_size);
+  io.fixed(place.directory_checksum);
+  io.require(s.rows != 0 && s.rows <= max_segment_rows && place.file != 0 && place.directory_size <= place.size &&
+                 std::max({s.weight, place.offset, place.size}) < std::uint64_t{1} << 56U,
+             "a segment's size is out of range");
+}
+
+inline void transfer(binary_writer& out, const splice& s) {
+  out(s.first, s.removed, s.added.size());
+  const column_layout* last = nullptr;
+  for (const segment_ptr& added : s.added) {
+    const bool differs = last == nullptr || (last != added->layout.get() && *last != *added->layout);
+    out(added->data, added->origins, differs);
+    if (differs) out(*(last = added->layout.get()));
+  }
+}
+
+inline void transfer(binary_reader& in, splice& s) {
+  in(s.first, s.removed);
+  std::shared_ptr<const column_layout> layout;
+  for (std::size_t left = in.count(); left > 0; --left) {
+    segment added;
+    in(added.data, added.origins);
+    if (in.read<bool>()) {
+      layout = std::make_shared<const column_layout>(in.read<column_layout>());
+      in.require(std::is_sorted(layout->begin(), layout->end()), "a segment's columns are out of order");
+    }
+    added.layout = layout;
+    uint128 rows = 0;
+    for (const origin& o : added.origins) rows += o.rows;
+    in.require(layout && rows == added.data.rows, "a segment's rows do not add up");
+    s.added.push_back(std::make_shared<const segment>(std::move(added)));
+  }
+}
+
+void transfer(auto& io, form_of<table_edit> auto& e) {
+  io(e.name, e.drops, e.clears, e.columns, e.last_column_id, e.settings, e.splices, e.changes, e.loads);
+  io(e.properties, e.files);
+}
+
+void transfer(auto& io, form_of<commit_record> auto& r) { io(r.id, r.table, r.properties); }
+
+/// Reads a record, and checks that `catalog::apply` can take it.
+inline commit_record decode_record(std::string_view bytes, const std::string& path, const catalog& before) {
+  binary_reader in(bytes, path);
+  auto record = in.read<commit_record>();
+  in.require_end();
+  if (!record.table) return record;
+  const auto table = before.find(record.table->name);
+  const std::uint64_t segments = table && !record.table->clears ? table->segments.size() : 0;
+  std::uint64_t next = 0;
+  for (const splice& s : record.table->splices) {
+    in.require(s.first >= next && s.first <= segments && s.removed <= segments - s.first, "a segment is not there");
+    next = s.first + s.removed;
+    for (const segment_ptr& added : s.added) in.require(added->data.place.file <= record.id, "a file is too new");
+  }
+  return record;
+}
+
+inline constexpr std::size_t frame_head_size = 16;
+
+/// Appends a record with its size and checksum. The checksum ties it to its place in the log.
+inline void append_frame(std::string& log, std::uint64_t offset, std::string_view record) {
+  binary_writer head;
+  head.fixed(std::uint64_t{record.size()});
+  head.fixed(checksum_of(record, offset));
+  log.append(head.bytes()).append(record);
+}
+
+/// The record that `bytes` begin with, if it is whole.
+inline std::optional<std::string_view> first_frame(std::string_view bytes, std::uint64_t offset) {
+  if (bytes.size() < frame_head_size) return std::nullopt;
+  const auto size = load<std::uint64_t>(bytes.data());
+  const std::string_view record = bytes.substr(frame_head_size, size);
+  const bool whole = record.size() == size && checksum_of(record, offset) == load<std::uint64_t>(bytes.data() + 8);
+  return whole ? std::optional(record) : std::nullopt;
+}
+
+inline std::string encode_record(const commit_record& record) {
+  binary_writer out;
+  out(record);
+  return std::move(out.bytes());
+}
+
+inline std::vector<property_edit> edits_for(const property_map& properties) {
+  std::vector<property_edit> edits;
+  for (const auto& [key, text] : properties) edits.push_back({key, text});
+  return edits;
+}
+
+/// A whole log that gives this catalog: one record for the database, and one for each table.
+inline std::string encode_checkpoint(const catalog& state) {
+  std::string log(log_header::size, '\0');
+  append_frame(log, log.size(), encode_record({state.last_commit, {}, edits_for(state.properties)}));
+  for (const auto& [name, table] : state.tables) {
+    table_edit edit{.name = name,
+                    .columns = *table->columns,
+                    .last_column_id = table->last_column_id,
+                    .settings = table->settings,
+                    .splices = {{0, 0, {table->segments.begin(), table->segments.end()}}},
+                    .changes = {table->changes.begin(), table->changes.end()},
+                    .loads = {table->loads.begin(), table->loads.end()},
+                    .properties = edits_for(*table->properties)};
+    for (const auto& [number, use] : table->files) edit.files.push_back({number, use.size});
+    append_frame(log, log.size(), encode_record({state.last_commit, std::move(edit)}));
+  }
+  return log.replace(0, log_header::size, log_header{.checkpoint_end = log.size()}.encoded());
+}
+
+}  // namespace firn::detail
