@@ -11,6 +11,7 @@
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/unicode.hpp>
+#include <firn/read/byte_order_mark.hpp>
 
 // What can be wrong with JSON, and how firn says it.
 namespace firn::detail {
@@ -66,7 +67,7 @@ inline std::string json_token_at(std::string_view rest) {
 
 inline diagnostic unexpected_json(std::string_view expected, std::string_view rest) {
   diagnostic problem{.cause = fmt::format("the JSON has `{}` where {} should be", json_token_at(rest), expected)};
-  if (rest.starts_with("\xEF\xBB\xBF")) {
+  if (rest.starts_with(utf8_byte_order_mark)) {
     problem.cause = "the JSON has a byte-order mark";
     problem.reason = "SKIP_BYTE_ORDER_MARK=true skips one at the start of a file";
   } else if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <firn/core/options.hpp>
+#include <firn/read/byte_order_mark.hpp>
 #include <firn/read/json/fault.hpp>
 #include <firn/read/json/scanner.hpp>
 #include <firn/read/json/tokens.hpp>
@@ -14,8 +15,6 @@
 
 // What the top of a file shows about its JSON.
 namespace firn::detail {
-
-inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
 
 /// How the records of a file stand in it. Only `outer_array` decides what is valid. The rest helps to find the next
 /// record, from the middle of the file or after a broken one.

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <firn/column/builder.hpp>
+#include <firn/column/column.hpp>
+#include <firn/core/ascii.hpp>
+#include <firn/core/context.hpp>
+#include <firn/core/error.hpp>
+#include <firn/core/options.hpp>
+#include <firn/core/schema.hpp>
+#include <firn/io/bytes.hpp>
+#include <firn/read/byte_order_mark.hpp>
+#include <firn/read/reader.hpp>
+#include <firn/read/xml/document.hpp>
+#include <firn/read/xml/record.hpp>
+
+// Opt-in: link `firn::xml`.
+namespace firn {
+namespace detail {
+
+class xml_reader final : public batch_reader {
+ public:
+  xml_reader(std::shared_ptr<byte_source> bytes, const options& chosen, const context& host)
+      : bytes_(std::move(bytes)),
+        chosen_(chosen),
+        host_(host),
+        schema_{{{.name = chosen.record_column.empty() ? "value" : chosen.record_column, .type = type::variant()}}} {}
+
+  [[nodiscard]] const firn::schema& schema() const override { return schema_; }
+
+  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
+    column_builder rows(type::variant());
+    std::size_t size = 0;
+    const auto flush = [&] {
+      if (rows.size() != 0) emit({.rows = rows.size(), .columns = {rows.finish()}});
+      rows = column_builder(type::variant());
+      size = 0;
+    };
+    const xml_document::record_handler add_row = [&](std::string_view row) {
+      rows.append(row);
+      size += row.size();
+      if (size >= batch_size) flush();
+    };
+    xml_record record(chosen_);
+    for (std::optional<xml_place> start = xml_place{}; start;) {
+      xml_document document(*start, chosen_, record, add_row);
+      start = read_document(document, start->byte);
+    }
+    flush();
+  }
+
+ private:
+  static constexpr std::size_t batch_size = std::size_t{4} << 20U;
+  static constexpr std::size_t first_read = 1024;  // What lies behind a document is read again for the next.
+  static constexpr std::size_t largest_read = std::size_t{1} << 20U;
+
+  /// Returns where the next document begins, if there is one.
+  std::optional<xml_place> read_document(xml_document& document, std::uint64_t offset) {
+    for (std::size_t wanted = first_read;; wanted = std::min(2 * wanted, largest_read)) {
+      throw_if_stopped(host_);
+      const std::string piece = read_range(*bytes_, offset, wanted);
+      if (offset == 0 && piece.empty()) return std::nullopt;
+      if (!document.feed(piece, piece.empty())) return document.place();
+      if (piece.empty()) return std::nullopt;
+      offset += piece.size();
+    }
+  }
+
+  std::shared_ptr<byte_source> bytes_;
+  const options& chosen_;
+  const context& host_;
+  firn::schema schema_;
+};
+
+}  // namespace detail
+
+/// Reads XML into one VARIANT column: a row for each document or, with `STRIP_OUTER_ELEMENT`, for each child of its
+/// root. No external entity or DTD is ever fetched.
+struct xml {
+  static constexpr std::string_view name = "XML";
+
+  [[nodiscard]] static claim claims(const opened_file& file) {
+    if (detail::ends_ignoring_case(file.name, ".xml")) return claim::by_name;
+    std::string_view head = file.head;
+    if (head.starts_with(detail::utf8_byte_order_mark)) head.remove_prefix(detail::utf8_byte_order_mark.size());
+    if (head.starts_with("<?xml ")) return claim::by_look;
+    // A CSV header such as `<DATE>,<OPEN>` closes no tag.
+    const std::size_t first = head.find_first_not_of(detail::xml_spaces);
+    const bool closes = head.find("</") != std::string_view::npos || head.find("/>") != std::string_view::npos;
+    return first != std::string_view::npos && head[first] == '<' && closes ? claim::by_look : claim::none;
+  }
+
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
+                                                          const context& host) {
+    if (!chosen.skip_byte_order_mark && file.head.starts_with(detail::utf8_byte_order_mark)) {
+      throw error({.cause = "the XML begins with a byte-order mark",
+                   .line = 1,
+                   .option = "SKIP_BYTE_ORDER_MARK",
+                   .remedy = "set SKIP_BYTE_ORDER_MARK=true"});
+    }
+    return std::make_unique<detail::xml_reader>(file.bytes, chosen, host);
+  }
+};
+
+}  // namespace firn
