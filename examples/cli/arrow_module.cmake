@@ -1,0 +1,20 @@
+# Gives firn_command the loader, and builds the module that it loads if Arrow was found.
+
+set(module_dir ${CMAKE_INSTALL_LIBDIR}/firn)
+set(module_name firn_arrow${CMAKE_SHARED_MODULE_SUFFIX})
+file(RELATIVE_PATH module_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/firn)
+
+target_sources(firn_command PRIVATE arrow_module_loader.cpp)
+target_compile_definitions(firn_command PRIVATE FIRN_ARROW_MODULE="${module_from_command}/${module_name}")
+target_link_libraries(firn_command PRIVATE ${CMAKE_DL_LIBS})
+
+if(TARGET firn::arrow)
+  add_library(firn_arrow_module MODULE arrow_module.cpp)
+  set_target_properties(firn_arrow_module PROPERTIES PREFIX "" OUTPUT_NAME firn_arrow CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${module_from_command})
+  target_link_libraries(firn_arrow_module PRIVATE firn::arrow)
+  add_dependencies(firn_command firn_arrow_module)
+  if(FIRN_INSTALL)
+    install(TARGETS firn_arrow_module LIBRARY DESTINATION ${module_dir})
+  endif()
+endif()

@@ -1,0 +1,96 @@
+// The command's side of arrow_module.hpp.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <climits>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include <firn/io/output.hpp>
+#include <firn/version.hpp>
+
+#include "arrow_module.hpp"
+
+namespace arrow_module {
+namespace {
+
+/// Relative to the executable, in the build tree as when installed.
+std::string module_path() {
+  std::string program(PATH_MAX, '\0');
+  const auto size = ::readlink("/proc/self/exe", program.data(), program.size());
+  program.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
+  return program.substr(0, program.rfind('/') + 1) + FIRN_ARROW_MODULE;
+}
+
+[[noreturn]] void throw_missing(std::string_view what, std::string_view why) {
+  // A usage fault, as skipping such a file under ON_ERROR would hide what is wrong.
+  throw firn::error({.fault = firn::fault::usage,
+                     .cause = fmt::format("{} needs Apache Arrow, which could not be loaded", what),
+                     .reason = std::string(why),
+                     .remedy = "install the packages libarrow and libparquet, and build firn again"});
+}
+
+/// The module is never unloaded, so what it makes may live to the end.
+const entry_points& loaded_for(std::string_view what) {
+  static const entry_points* const loaded = [&] {
+    void* library = ::dlopen(module_path().c_str(), RTLD_LAZY | RTLD_LOCAL);
+    const auto* found =
+        static_cast<const entry_points*>(library != nullptr ? ::dlsym(library, "firn_arrow_module") : nullptr);
+    if (found == nullptr) throw_missing(what, ::dlerror());
+    if (found->version != firn::version)
+      throw_missing(what, fmt::format("{} is for firn {}", module_path(), found->version));
+    return found;
+  }();
+  return *loaded;
+}
+
+class lazy_s3 final : public firn::file_system {
+ public:
+  [[nodiscard]] std::string_view scheme() const override { return "s3"; }
+  [[nodiscard]] std::vector<firn::input> list(std::string_view url) const override { return real().list(url); }
+  [[nodiscard]] std::unique_ptr<firn::byte_sink> create(std::string_view url) const override {
+    return real().create(url);
+  }
+
+ private:
+  const firn::file_system& real() const {
+    const std::scoped_lock lock(mutex_);
+    if (!real_) real_ = loaded_for("S3").s3();
+    return *real_;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const firn::file_system> real_;
+};
+
+}  // namespace
+
+std::unique_ptr<firn::batch_reader> parquet::open(const firn::opened_file& file, const firn::options& chosen,
+                                                  const firn::context& host) {
+  return loaded_for("Parquet").open_parquet(file, chosen, host);
+}
+
+std::unique_ptr<firn::batch_reader> orc::open(const firn::opened_file& file, const firn::options& chosen,
+                                              const firn::context& host) {
+  return loaded_for("ORC").open_orc(file, chosen, host);
+}
+
+std::shared_ptr<const firn::file_system> s3() { return std::make_shared<lazy_s3>(); }
+
+std::unique_ptr<sink> arrow_sink(const std::string& location, const firn::options& chosen, const firn::context& host) {
+  const bool indexed = location.ends_with(".arrow") || location.ends_with(".feather");
+  return loaded_for("--to arrow")
+      .make_sink(indexed ? output::arrow_file : output::arrow_stream, firn::create_file(location, chosen, host),
+                 chosen);
+}
+
+std::unique_ptr<sink> parquet_sink(const std::string& location, const firn::options& chosen,
+                                   const firn::context& host) {
+  // COMPRESSION is for the pages, so only the name's ending can compress the whole file.
+  return loaded_for("--to parquet").make_sink(output::parquet, firn::create_file(location, {}, host), chosen);
+}
+
+}  // namespace arrow_module

@@ -1,0 +1,280 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/column/arrow_c/abi.hpp>
+#include <firn/column/builder.hpp>
+#include <firn/column/column.hpp>
+#include <firn/column/variant.hpp>
+#include <firn/core/error.hpp>
+#include <firn/core/options.hpp>
+#include <firn/core/schema.hpp>
+
+namespace firn::detail {
+
+/// What an exported struct points to. Children are released with it, unless a consumer has moved them out.
+template <class Struct>
+struct arrow_parts {
+  std::vector<arrow_handle<Struct>> children;
+  std::vector<Struct*> child_pointers;
+  std::array<std::string, 3> texts;
+  std::array<buffer, 3> buffers;
+  std::array<const void*, 3> buffer_pointers{};
+
+  /// Completes `made`, which then owns the parts.
+  static arrow_handle<Struct> attach(std::unique_ptr<arrow_parts> parts, Struct made) {
+    for (auto& child : parts->children) parts->child_pointers.push_back(child.get());
+    made.n_children = static_cast<std::int64_t>(parts->children.size());
+    made.children = parts->child_pointers.data();
+    made.private_data = parts.release();
+    made.release = [](Struct* done) {
+      delete static_cast<arrow_parts*>(done->private_data);
+      done->release = nullptr;
+    };
+    return arrow_handle<Struct>(&made);
+  }
+};
+
+inline arrow_handle<ArrowSchema> make_arrow_schema(std::string format, const field& about,
+                                                   std::vector<arrow_handle<ArrowSchema>> children = {}) {
+  auto parts = std::make_unique<arrow_parts<ArrowSchema>>();
+  parts->children = std::move(children);
+  parts->texts = {std::move(format), about.name, ""};
+  std::string& metadata = parts->texts[2];
+  const auto put_count = [&](std::size_t count) {
+    const auto narrow = static_cast<std::int32_t>(count);
+    metadata.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
+  };
+  if (about.id != 0) {
+    put_count(1);
+    for (const std::string& text : {std::string("PARQUET:field_id"), std::to_string(about.id)}) {
+      put_count(text.size());
+      metadata += text;
+    }
+  }
+  ArrowSchema made{};
+  made.format = parts->texts[0].c_str();
+  made.name = parts->texts[1].c_str();
+  made.metadata = metadata.empty() ? nullptr : metadata.data();
+  made.flags = about.nullable ? ARROW_FLAG_NULLABLE : 0;
+  return arrow_parts<ArrowSchema>::attach(std::move(parts), made);
+}
+
+inline arrow_handle<ArrowArray> make_arrow_array(std::size_t rows, std::size_t nulls,
+                                                 const std::vector<buffer>& buffers,
+                                                 std::vector<arrow_handle<ArrowArray>> children = {}) {
+  auto parts = std::make_unique<arrow_parts<ArrowArray>>();
+  parts->children = std::move(children);
+  for (std::size_t i = nulls == 0 ? 1 : 0; i < buffers.size(); ++i) {
+    parts->buffers.at(i) = buffers[i].data() != nullptr ? buffers[i] : zeroed(0);
+    parts->buffer_pointers.at(i) = parts->buffers.at(i).data();
+  }
+  ArrowArray made{};
+  made.length = static_cast<std::int64_t>(rows);
+  made.null_count = static_cast<std::int64_t>(nulls);
+  made.n_buffers = static_cast<std::int64_t>(buffers.size());
+  made.buffers = parts->buffer_pointers.data();
+  return arrow_parts<ArrowArray>::attach(std::move(parts), made);
+}
+
+constexpr bool has_clock(kind k) { return k == kind::time || is_timestamp(k); }
+
+/// Gives one column the type that Arrow's consumers expect.
+class arrow_column_export {
+ public:
+  arrow_column_export(field about, timestamp_export mode) : about_(std::move(about)), mode_(mode) {
+    if (about_.name.find('\0') != std::string::npos) {
+      throw error({.cause = "Arrow's names cannot hold a NUL", .column = about_.name, .remedy = "rename the column"});
+    }
+  }
+
+  /// Whether a value that is yet to come could change the type.
+  [[nodiscard]] bool undecided() const { return has_clock(about_.type.kind) && mode_ == timestamp_export::automatic; }
+
+  void foresee(const column& rows) {
+    if (undecided() && first_with_nanos(rows) < rows.size()) mode_ = timestamp_export::nanoseconds;
+  }
+
+  [[nodiscard]] arrow_handle<ArrowSchema> schema() const { return make_arrow_schema(format(), about_); }
+
+  arrow_handle<ArrowArray> array(const column& rows) {
+    const type& t = about_.type;
+    const std::size_t count = rows.size();
+    const bool text = becomes_text();
+    if (rows.null_count() == count) {
+      const buffer zeros = zeroed((count + 1) * (text || has_offsets(t.kind) ? 4 : 16));
+      return make_arrow_array(count, count, std::vector(text || has_offsets(t.kind) ? 3 : 2, zeros));
+    }
+    const column_buffers parts = text ? as_texts(rows).buffers() : rows.buffers();
+    if (text || has_offsets(t.kind)) {
+      return make_arrow_array(count, rows.null_count(), {parts.validity, parts.offsets, parts.values});
+    }
+    return make_arrow_array(count, rows.null_count(), {parts.validity, fixed_values(rows)});
+  }
+
+  void add_notes(std::vector<diagnostic>& notes) const {
+    const auto add = [&](const char* cause) {
+      notes.push_back({.cause = cause,
+                       .column = about_.name,
+                       .option = "TIMESTAMP_EXPORT",
+                       .remedy = "set TIMESTAMP_EXPORT=TEXT to keep them"});
+    };
+    if (lost_offsets_) add("its values were written as instants in UTC, without their offsets");
+    if (lost_nanos_) add("its values were rounded down to microseconds, without their nanoseconds");
+  }
+
+ private:
+  [[nodiscard]] bool becomes_text() const {
+    const kind k = about_.type.kind;
+    return k == kind::unknown || is_nested(k) || (has_clock(k) && mode_ == timestamp_export::text);
+  }
+  [[nodiscard]] bool in_nanos() const { return mode_ == timestamp_export::nanoseconds; }
+  [[nodiscard]] bool is_int64() const { return about_.type.scale == 0 && value_width(about_.type) == 8; }
+
+  [[nodiscard]] std::string format() const {
+    if (becomes_text()) return "u";
+    const type& t = about_.type;
+    switch (t.kind) {
+      case kind::boolean: return "b";
+      case kind::bigint:
+      case kind::number: return is_int64() ? "l" : fmt::format("d:{},{}", t.precision, t.scale);
+      case kind::real: return "g";
+      case kind::date: return "tdD";
+      case kind::time: return in_nanos() ? "ttn" : "ttu";
+      case kind::timestamp_ntz: return in_nanos() ? "tsn:" : "tsu:";
+      case kind::timestamp_tz: return in_nanos() ? "tsn:UTC" : "tsu:UTC";
+      case kind::binary: return "z";
+      default: return "u";
+    }
+  }
+
+  template <class T, class Test>
+  static std::size_t first_row(const column& rows, const buffer& part, const Test& test) {
+    const auto items = part.as<T>();
+    for (std::size_t row = 0; row < std::min(items.size(), rows.size()); ++row) {
+      if (test(items[row]) && !rows.is_null(row)) return row;
+    }
+    return rows.size();
+  }
+
+  static std::size_t first_with_nanos(const column& rows) {
+    if (rows.type().kind == kind::time) {
+      return first_row<std::int64_t>(rows, rows.buffers().values, [](std::int64_t nanos) { return nanos % 1000 != 0; });
+    }
+    return first_row<std::uint16_t>(rows, rows.buffers().nanos, [](std::uint16_t nanos) { return nanos != 0; });
+  }
+
+  static column as_texts(const column& rows) {
+    column_builder texts(type::text());
+    std::string text;
+    for (std::size_t row = 0; row < rows.size(); ++row, text.clear()) {
+      if (rows.is_null(row)) {
+        texts.append_null();
+      } else if (is_nested(rows.type().kind)) {
+        append_json(text, nested_view(rows.get<std::string_view>(row)));
+        texts.append(text);
+      } else {
+        texts.append(to_string(rows.at(row)));
+      }
+    }
+    return texts.finish();
+  }
+
+  template <class To, class Convert>
+  static buffer converted(const column& rows, const Convert& convert) {
+    buffer result = allocate(rows.size() * sizeof(To));
+    To* to = writable<To>(result);
+    for (std::size_t row = 0; row < rows.size(); ++row) to[row] = rows.is_null(row) ? 0 : convert(row);
+    return result;
+  }
+
+  buffer fixed_values(const column& rows) {
+    if (has_clock(about_.type.kind)) return clock_values(rows);
+    if (about_.type.kind != kind::number || is_int64() || value_width(about_.type) == 16) return rows.buffers().values;
+    return converted<int128>(rows, [&](std::size_t row) { return rows.get<std::int64_t>(row); });
+  }
+
+  buffer clock_values(const column& rows) {
+    const auto has_offset = [](std::int16_t minutes) { return minutes != 0; };
+    lost_offsets_ |= first_row<std::int16_t>(rows, rows.buffers().zones, has_offset) < rows.size();
+    if (const std::size_t row = in_nanos() ? rows.size() : first_with_nanos(rows); row < rows.size()) {
+      if (mode_ != timestamp_export::round) {
+        refuse(rows, row, "has nanoseconds, and the column is being written in microseconds",
+               "NANOSECONDS, ROUND or TEXT");
+      }
+      lost_nanos_ = true;
+    }
+    if (in_nanos() == (about_.type.kind == kind::time)) return rows.buffers().values;
+    return converted<std::int64_t>(rows, [&](std::size_t row) {
+      if (!in_nanos()) return rows.get<std::int64_t>(row) / 1000;
+      const auto nanos = variant_builder::total_nanos(rows.get<timestamp>(row));
+      if (!nanos) refuse(rows, row, "is outside the years 1677 to 2262 that nanoseconds reach", "ROUND or TEXT");
+      return *nanos;
+    });
+  }
+
+  [[noreturn]] void refuse(const column& rows, std::size_t row, std::string_view why, std::string_view ways) const {
+    const std::string text = to_string(rows.at(row));
+    throw error({.cause = fmt::format("{} {}", text, why),
+                 .column = about_.name,
+                 .value = text,
+                 .option = "TIMESTAMP_EXPORT",
+                 .remedy = fmt::format("set TIMESTAMP_EXPORT to {}", ways)});
+  }
+
+  field about_;
+  timestamp_export mode_;
+  bool lost_offsets_ = false;
+  bool lost_nanos_ = false;
+};
+
+/// Turns batches into Arrow's record batches. Show `foresee` the rows, or as many as can be had, before `schema`.
+class arrow_exporter {
+ public:
+  arrow_exporter(const firn::schema& columns, const options& chosen) {
+    for (const field& about : columns) columns_.emplace_back(about, chosen.timestamp_export);
+  }
+
+  arrow_column_export& operator[](std::size_t index) { return columns_[index]; }
+
+  [[nodiscard]] bool undecided() const {
+    return std::any_of(columns_.begin(), columns_.end(), [](const auto& one) { return one.undecided(); });
+  }
+  void foresee(const batch& rows) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].foresee(rows.columns.at(i));
+  }
+
+  [[nodiscard]] arrow_handle<ArrowSchema> schema() const {
+    std::vector<arrow_handle<ArrowSchema>> children;
+    for (const auto& one : columns_) children.push_back(one.schema());
+    return make_arrow_schema("+s", {.nullable = false}, std::move(children));
+  }
+
+  arrow_handle<ArrowArray> array(const batch& rows) {
+    std::vector<arrow_handle<ArrowArray>> children;
+    for (std::size_t i = 0; i < columns_.size(); ++i) children.push_back(columns_[i].array(rows.columns.at(i)));
+    return make_arrow_array(rows.rows, 0, {buffer{}}, std::move(children));
+  }
+
+  /// What the arrays so far have lost.
+  [[nodiscard]] std::vector<diagnostic> notes() const {
+    std::vector<diagnostic> result;
+    for (const auto& one : columns_) one.add_notes(result);
+    return result;
+  }
+
+ private:
+  std::vector<arrow_column_export> columns_;
+};
+
+}  // namespace firn::detail

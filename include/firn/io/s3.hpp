@@ -1,0 +1,244 @@
+#pragma once
+
+#include <arrow/filesystem/s3fs.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/core/ascii.hpp>
+#include <firn/core/error.hpp>
+#include <firn/io/arrow_files.hpp>
+#include <firn/io/bytes.hpp>
+
+// Needs the target firn::arrow.
+namespace firn {
+
+/// What is left unset comes from AWS's environment variables. So do credentials, which firn never sees.
+struct s3_options {
+  bool anonymous = false;         ///< For public buckets. Also `AWS_NO_SIGN_REQUEST=true`.
+  std::string endpoint{};         ///< `http://host:9000`. Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`.
+  std::int64_t max_attempts = 0;  ///< For each request. Else `AWS_MAX_ATTEMPTS`, or 3.
+  std::string region{};           ///< Else `AWS_REGION`, `AWS_DEFAULT_REGION`, or the bucket's.
+};
+
+namespace detail {
+
+using s3_client = std::shared_ptr<arrow::fs::S3FileSystem>;
+
+inline arrow_errors s3_errors(std::string_view action, std::string_view url) {
+  return arrow_errors({.fault = fault::system,
+                       .cause = std::string(action),
+                       .file = std::string(url),
+                       .remedy = "check the connection, AWS_ENDPOINT_URL and the credentials, and run it again"});
+}
+
+inline std::string given_or_environment(std::string given, std::initializer_list<const char*> variables) {
+  for (const char* name : variables) {
+    if (const char* found = std::getenv(name); given.empty() && found != nullptr) given = found;
+  }
+  return given;
+}
+
+/// Each read is a request, so a small one fetches more and keeps it for the next.
+class s3_source final : public byte_source {
+ public:
+  s3_source(const s3_client& client, const arrow::fs::FileInfo& object, std::string_view url)
+      : errors_(s3_errors("the download failed", url)),
+        file_(errors_.check(client->OpenInputFile(object))),
+        size_(static_cast<std::uint64_t>(object.size())) {}
+
+  [[nodiscard]] std::optional<std::uint64_t> size() const override { return size_; }
+
+  std::size_t read_at(std::uint64_t offset, std::span<char> out) override {
+    if (offset >= size_) return 0;
+    out = out.first(std::min<std::uint64_t>(out.size(), size_ - offset));
+    std::shared_ptr<const window> held = last_window();
+    if (!held || offset < held->offset || offset + out.size() > held->offset + held->bytes.size()) {
+      if (out.size() >= read_ahead) return fetch(offset, out);
+      auto fresh = std::make_shared<window>(window{offset, std::string(std::min(read_ahead, size_ - offset), '\0')});
+      fetch(offset, fresh->bytes);
+      const std::scoped_lock lock(mutex_);
+      held = last_ = std::move(fresh);
+    }
+    return held->bytes.copy(out.data(), out.size(), offset - held->offset);
+  }
+
+ private:
+  static constexpr std::uint64_t read_ahead = std::uint64_t{1} << 20U;
+
+  struct window {
+    std::uint64_t offset;
+    std::string bytes;
+  };
+
+  std::shared_ptr<const window> last_window() {
+    const std::scoped_lock lock(mutex_);
+    return last_;
+  }
+
+  std::size_t fetch(std::uint64_t offset, std::span<char> out) {
+    const auto size = static_cast<std::int64_t>(out.size());
+    if (errors_.check(file_->ReadAt(static_cast<std::int64_t>(offset), size, true, out.data())) != size) {
+      errors_.fail("the object is shorter than when it was listed");
+    }
+    return out.size();
+  }
+
+  arrow_errors errors_;
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  std::uint64_t size_;
+  std::mutex mutex_;
+  std::shared_ptr<const window> last_;
+};
+
+class s3_sink final : public byte_sink {
+ public:
+  s3_sink(const s3_client& client, const std::string& path, std::string_view url)
+      : errors_(s3_errors("the upload failed", url)), upload_(errors_.check(client->OpenOutputStream(path))) {}
+  /// Arrow's destructor would complete the upload.
+  ~s3_sink() override { static_cast<void>(upload_->Abort()); }
+
+  void write(std::string_view bytes) override { errors_.check(upload_->Write(bytes)); }
+  void finish() override { errors_.check(upload_->Close()); }
+
+ private:
+  arrow_errors errors_;
+  std::shared_ptr<arrow::io::OutputStream> upload_;
+};
+
+class s3_file_system final : public file_system {
+ public:
+  explicit s3_file_system(s3_options chosen) : chosen_(std::move(chosen)) {}
+
+  [[nodiscard]] std::string_view scheme() const override { return "s3"; }
+
+  [[nodiscard]] std::vector<input> list(std::string_view url) const override {
+    const arrow_errors errors = s3_errors("cannot list the objects", url);
+    const s3_client client = client_for(url, errors);
+    std::vector<input> found;
+    for (const arrow::fs::FileInfo& object : objects_at(*client, url, errors)) {
+      if (object.IsFile()) found.push_back(input_for(client, object));
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::unique_ptr<byte_sink> create(std::string_view url) const override {
+    return std::make_unique<s3_sink>(client_for(url, s3_errors("the upload failed", url)), path_of(url), url);
+  }
+
+ private:
+  static std::string path_of(std::string_view url) {
+    url.remove_prefix(std::min(url.size(), std::string_view("s3://").size()));
+    return std::string(url.substr(0, url.find_last_not_of('/') + 1));
+  }
+
+  static arrow::fs::FileInfoVector objects_at(arrow::fs::FileSystem& client, std::string_view url,
+                                              const arrow_errors& errors) {
+    const auto entries_in = [&](const std::string& folder, bool recursive) {
+      arrow::fs::FileSelector selector;
+      selector.base_dir = folder;
+      selector.recursive = recursive;
+      selector.allow_not_found = true;
+      return errors.check(client.GetFileInfo(selector));
+    };
+    const std::string path = path_of(url);
+    const arrow::fs::FileInfo exact = errors.check(client.GetFileInfo(path));
+    if (exact.IsFile() && !url.ends_with('/')) return {exact};
+    if (exact.type() != arrow::fs::FileType::NotFound) return entries_in(path, true);
+    arrow::fs::FileInfoVector found;
+    if (!url.ends_with('/') && path.find('/') != std::string::npos) {  // A prefix may end within a name.
+      for (const arrow::fs::FileInfo& entry : entries_in(exact.dir_name(), false)) {
+        if (!entry.path().starts_with(path)) continue;
+        const auto below = entry.IsFile() ? arrow::fs::FileInfoVector{entry} : entries_in(entry.path(), true);
+        found.insert(found.end(), below.begin(), below.end());
+      }
+    }
+    if (!found.empty()) return found;
+    throw error({.fault = fault::system,
+                 .cause = "there is no such bucket, object or prefix",
+                 .file = std::string(url),
+                 .remedy = "check its spelling"});
+  }
+
+  static input input_for(const s3_client& client, const arrow::fs::FileInfo& object) {
+    const std::string url = "s3://" + object.path();
+    const auto modified = std::chrono::duration_cast<std::chrono::microseconds>(object.mtime().time_since_epoch());
+    return {.name = url,
+            .identity = url,
+            .size = object.size(),
+            .modified = {modified.count()},
+            .open = [=] { return std::make_shared<s3_source>(client, object, url); },
+            .remove = [=] { s3_errors("cannot delete the object", url).check(client->DeleteFile(object.path())); }};
+  }
+
+  /// The AWS SDK is started once for the process, and must be stopped before static objects are destroyed.
+  static void start_sdk(const arrow_errors& errors) {
+    if (arrow::fs::IsS3Initialized()) return;
+    errors.check(arrow::fs::EnsureS3Initialized());
+    std::atexit([] { static_cast<void>(arrow::fs::EnsureS3Finalized()); });
+  }
+
+  [[nodiscard]] arrow::fs::S3Options settings_for(const std::string& bucket, const arrow_errors& errors) const {
+    const bool anonymous =
+        chosen_.anonymous || equals_ignoring_case(given_or_environment("", {"AWS_NO_SIGN_REQUEST"}), "true");
+    auto settings = anonymous ? arrow::fs::S3Options::Anonymous() : arrow::fs::S3Options::Defaults();
+    settings.endpoint_override = given_or_environment(chosen_.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+    if (settings.endpoint_override.starts_with("http://")) settings.scheme = "http";
+    settings.region = given_or_environment(chosen_.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
+    if (settings.region.empty()) {
+      settings.region =
+          settings.endpoint_override.empty() ? errors.check(arrow::fs::ResolveS3BucketRegion(bucket)) : "us-east-1";
+    }
+    std::int64_t attempts = chosen_.max_attempts;
+    const std::string text = given_or_environment("", {"AWS_MAX_ATTEMPTS"});
+    if (attempts <= 0) std::from_chars(text.data(), text.data() + text.size(), attempts);
+    settings.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsStandardRetryStrategy(attempts > 0 ? attempts : 3);
+    settings.connect_timeout = 10;
+    settings.request_timeout = 30;       // Of silence, not of the whole transfer.
+    settings.background_writes = false;  // Arrow would queue parts without a limit.
+    settings.allow_delayed_open = true;  // A small object takes one request.
+    return settings;
+  }
+
+  /// One for each bucket, as their regions differ.
+  s3_client client_for(std::string_view url, const arrow_errors& errors) const {
+    const std::string path = path_of(url);
+    const std::string bucket = path.substr(0, path.find('/'));
+    if (bucket.empty()) throw_usage(fmt::format("\"{}\" names no bucket", url), "write s3://BUCKET/PREFIX");
+    const std::scoped_lock lock(mutex_);
+    s3_client& client = clients_[bucket];
+    if (!client) {
+      start_sdk(errors);
+      client = errors.check(arrow::fs::S3FileSystem::Make(settings_for(bucket, errors)));
+    }
+    return client;
+  }
+
+  s3_options chosen_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, s3_client> clients_;
+};
+
+}  // namespace detail
+
+/// `s3://BUCKET/PREFIX`, for `context::file_systems`. It connects on first use.
+inline std::shared_ptr<const file_system> s3(s3_options chosen = {}) {
+  return std::make_shared<const detail::s3_file_system>(std::move(chosen));
+}
+
+}  // namespace firn

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <arrow/adapters/orc/adapter.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <firn/read/arrow_reader.hpp>
+#include <firn/read/signatures.hpp>
+
+namespace firn {
+namespace detail {
+
+class orc_reader final : public arrow_reader {
+ public:
+  orc_reader(const opened_file& file, const options& chosen) : arrow_reader(file, "ORC") {
+    auto first = take_file();
+    set_columns(columns_of(*errors()->run([&] { return first->ReadSchema(); }), chosen), chosen);
+    for (std::int64_t i = 0; i < first->NumberOfStripes(); ++i) {
+      if (const auto stripe = first->GetStripeInformation(i); stripe.num_rows != 0) stripes_.push_back(stripe);
+    }
+    idle_.push_back(std::move(first));
+  }
+
+  [[nodiscard]] std::size_t parts() const override { return stripes_.size(); }
+
+  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+    const auto& stripe = stripes_.at(part);
+    auto file = take_file();
+    errors()->run([&] { return file->Seek(stripe.first_row_id); });
+    const auto batches =
+        errors()->run([&] { return file->NextStripeReader(batch_rows(stripe.num_rows, stripe.length)); });
+    std::int64_t done = 0;
+    while (batches) {
+      auto next = next_from(*batches);
+      if (next->release == nullptr) break;
+      const auto rows_before =
+          static_cast<std::uint64_t>(stripe.first_row_id + std::exchange(done, done + next->length));
+      emit(importer().import(std::move(next), rows_before));
+    }
+    check_row_count(done, stripe.num_rows);
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(file));
+  }
+
+ private:
+  using orc_file = arrow::adapters::orc::ORCFileReader;
+
+  /// Each has a position, so threads cannot share one.
+  std::unique_ptr<orc_file> take_file() {
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      auto file = std::move(idle_.back());
+      idle_.pop_back();
+      return file;
+    }
+    return errors()->run([&] { return orc_file::Open(input(), arrow::default_memory_pool()); });
+  }
+
+  std::vector<arrow::adapters::orc::StripeInformation> stripes_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<orc_file>> idle_;
+};
+
+}  // namespace detail
+
+/// Reads ORC files, a stripe on each thread. Needs the target firn::arrow.
+struct orc : orc_signature {
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
+                                                          const context& /*host*/) {
+    return std::make_unique<detail::orc_reader>(file, chosen);
+  }
+};
+
+}  // namespace firn

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <arrow/memory_pool.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+#include <parquet/schema.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <firn/read/arrow_reader.hpp>
+#include <firn/read/signatures.hpp>
+
+namespace firn {
+namespace detail {
+
+/// Refuses any one allocation over a limit, as Parquet allocates whatever size a page's header states.
+class checked_pool final : public arrow::ProxyMemoryPool {
+ public:
+  checked_pool(std::uint64_t limit, std::shared_ptr<arrow_errors> errors)
+      : ProxyMemoryPool(arrow::default_memory_pool()), limit_(limit), errors_(std::move(errors)) {}
+
+  using ProxyMemoryPool::Allocate;
+  using ProxyMemoryPool::Reallocate;
+
+  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    return allows(size) ? ProxyMemoryPool::Allocate(size, alignment, out) : refusal();
+  }
+  arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
+                           std::uint8_t** bytes) override {
+    return allows(size) ? ProxyMemoryPool::Reallocate(old_size, size, alignment, bytes) : refusal();
+  }
+
+ private:
+  [[nodiscard]] bool allows(std::int64_t size) const { return static_cast<std::uint64_t>(size) <= limit_; }
+  arrow::Status refusal() {
+    return errors_->guard([&] { throw_block_too_large(limit_); });
+  }
+
+  std::uint64_t limit_;
+  std::shared_ptr<arrow_errors> errors_;
+};
+
+class parquet_reader final : public arrow_reader {
+ public:
+  parquet_reader(const opened_file& file, const options& chosen, const context& host)
+      : arrow_reader(file, "Parquet"), pool_(std::make_shared<checked_pool>(max_block_size(chosen), errors())) {
+    const auto whole = open(settings(arrow::TimeUnit::MICRO));
+    metadata_ = whole->parquet_reader()->metadata();
+    std::shared_ptr<arrow::Schema> declared;
+    errors()->run([&] { return whole->GetSchema(&declared); });
+    std::vector<arrow_type> columns = columns_of(*declared, chosen);
+    for (std::size_t i = 0; i < columns.size(); ++i) refine_column(i, columns[i], chosen);
+    set_columns(std::move(columns), chosen);
+    for (int group = 0; group < metadata_->num_row_groups(); ++group) {
+      first_rows_.push_back(first_rows_.back() + static_cast<std::uint64_t>(group_at(group)->num_rows()));
+    }
+    // Arrow's own pool has a thread for each core, so it is used only if the host allows as many.
+    splits_columns_ = first_rows_.size() - 1 < thread_count(host) && thread_count(host) >= thread_count({});
+  }
+
+  [[nodiscard]] std::size_t parts() const override { return first_rows_.size() - 1; }
+
+  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+    const auto group = static_cast<int>(part);
+    const group_reader main = open_group(group, arrow::TimeUnit::MICRO, leaves_);
+    const group_reader twin =
+        twin_leaves_.empty() ? group_reader{} : open_group(group, arrow::TimeUnit::NANO, twin_leaves_);
+    std::uint64_t row = first_rows_.at(part);
+    for (;;) {
+      auto next = next_from(*main.batches);
+      if (next->release == nullptr) break;
+      const auto twin_rows = twin.batches ? next_from(*twin.batches) : arrow_handle<ArrowArray>();
+      if (twin.batches) check_row_count((*twin_rows).length, next->length);
+      const std::uint64_t rows_before = std::exchange(row, row + static_cast<std::uint64_t>(next->length));
+      emit(importer().import(std::move(next), rows_before, pool_, twins_in(*twin_rows)));
+    }
+    check_row_count(static_cast<std::int64_t>(row - first_rows_[part]), group_at(group)->num_rows());
+  }
+
+ private:
+  struct group_reader {
+    std::unique_ptr<::parquet::arrow::FileReader> file;
+    std::unique_ptr<arrow::RecordBatchReader> batches;
+  };
+
+  static ::parquet::ArrowReaderProperties settings(arrow::TimeUnit::type int96_unit) {
+    ::parquet::ArrowReaderProperties result;
+    result.set_coerce_int96_timestamp_unit(int96_unit);
+    result.set_arrow_extensions_enabled(true);
+    result.set_smallest_decimal_enabled(true);
+    result.set_pre_buffer(false);
+    return result;
+  }
+
+  [[nodiscard]] std::unique_ptr<::parquet::arrow::FileReader> open(const ::parquet::ArrowReaderProperties& how) const {
+    ::parquet::ReaderProperties pages(pool_.get());
+    pages.set_page_checksum_verification(true);
+    return errors()->run([&] {
+      return ::parquet::arrow::FileReader::Make(pool_.get(),
+                                                ::parquet::ParquetFileReader::Open(input(), pages, metadata_), how);
+    });
+  }
+
+  [[nodiscard]] std::unique_ptr<::parquet::RowGroupMetaData> group_at(int group) const {
+    return errors()->run([&] { return arrow::Result(metadata_->RowGroup(group)); });
+  }
+
+  [[nodiscard]] group_reader open_group(int group, arrow::TimeUnit::type int96_unit,
+                                        const std::vector<int>& leaves) const {
+    const auto about = group_at(group);
+    auto how = settings(int96_unit);
+    how.set_batch_size(batch_rows(about->num_rows(), about->total_byte_size()));
+    how.set_use_threads(splits_columns_);
+    group_reader result{.file = open(how)};
+    result.batches = errors()->run([&] { return result.file->GetRecordBatchReader({group}, leaves); });
+    return result;
+  }
+
+  [[nodiscard]] std::vector<const ArrowArray*> twins_in(const ArrowArray& rows) const {
+    std::vector<const ArrowArray*> twins(twin_columns_.empty() ? 0 : schema().size());
+    for (std::size_t i = 0; i < twin_columns_.size(); ++i) twins[twin_columns_[i]] = rows.children[i];
+    return twins;
+  }
+
+  void refine_column(std::size_t index, arrow_type& column_type, const options& chosen) {
+    const auto first = static_cast<std::ptrdiff_t>(leaves_.size());
+    if (!refine(column_type, chosen)) return;
+    twin_columns_.push_back(index);
+    twin_leaves_.insert(twin_leaves_.end(), leaves_.begin() + first, leaves_.end());
+  }
+
+  /// Adds what Parquet declares of each leaf and Arrow's types leave out. Returns whether one is an INT96.
+  bool refine(arrow_type& part, const options& chosen) {
+    bool has_int96 = false;
+    for (arrow_type& child : part.children) has_int96 = refine(child, chosen) || has_int96;
+    if (!part.children.empty() || part.kind == arrow_kind::record) return has_int96;
+    const auto index = static_cast<int>(leaves_.size());
+    if (index >= metadata_->num_columns()) errors()->fail("its schema has more columns than its data");
+    leaves_.push_back(index);
+    const ::parquet::ColumnDescriptor& leaf = *metadata_->schema()->Column(index);
+    const ::parquet::LogicalType& logical = *leaf.logical_type();
+    if (logical.is_enum() && part.kind == arrow_kind::binary) part.kind = arrow_kind::text;
+    if (logical.is_interval() && part.kind == arrow_kind::binary) part.kind = arrow_kind::calendar_duration;
+    if (part.kind != arrow_kind::timestamp) return false;
+    part.nanos_in_twin = leaf.physical_type() == ::parquet::Type::INT96;
+    const bool needs_logical_type = !part.nanos_in_twin && (!part.utc || part.per_second == nanos_per_second);
+    if (needs_logical_type && !chosen.use_logical_type) part.kind = arrow_kind::integer;
+    return part.nanos_in_twin;
+  }
+
+  std::shared_ptr<checked_pool> pool_;
+  std::shared_ptr<::parquet::FileMetaData> metadata_;
+  std::vector<std::uint64_t> first_rows_{0};  ///< Of each row group, and the total.
+  std::vector<int> leaves_;
+  std::vector<std::size_t> twin_columns_;  ///< Those with an INT96, which are read twice: see `arrow_view::twin`.
+  std::vector<int> twin_leaves_;
+  bool splits_columns_ = false;
+};
+
+}  // namespace detail
+
+/// Reads Parquet files, a row group on each thread. Needs the target firn::arrow.
+struct parquet : parquet_signature {
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
+                                                          const context& host) {
+    return std::make_unique<detail::parquet_reader>(file, chosen, host);
+  }
+};
+
+}  // namespace firn

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/column/arrow_c/export.hpp>
+#include <firn/column/sink.hpp>
+#include <firn/io/arrow_files.hpp>
+
+namespace firn::detail {
+
+inline std::uint64_t size_in_memory(const batch& rows) {
+  std::uint64_t size = 0;
+  for (const column& c : rows.columns) size += sizeof c + c.buffers().values.size() + c.buffers().offsets.size();
+  return size;
+}
+
+/// What the sinks that Arrow encodes share. The schema comes first in their files, and the unit of a time or timestamp
+/// depends on its values, so such rows are held back until a quarter of `MEMORY_LIMIT` has been seen.
+class arrow_sink : interface {
+ public:
+  ~arrow_sink() override = default;
+
+  void begin(const schema& columns) { exporter_.emplace(columns, chosen_); }
+
+  void write(const batch& rows) {
+    if (schema_) return send(rows);
+    exporter_->foresee(rows);
+    held_.push_back(rows);
+    held_size_ += size_in_memory(rows);
+    if (!exporter_->undecided() || held_size_ > chosen_.memory_limit / 4) start();
+  }
+
+  void commit() {
+    if (!schema_) start();
+    errors_->run([&] { return close(); });
+    output_->finish();
+  }
+
+  void abort() noexcept { output_->abandon(); }
+
+  /// What the rows so far have lost.
+  [[nodiscard]] std::vector<diagnostic> notes() const {
+    return exporter_ ? exporter_->notes() : std::vector<diagnostic>{};
+  }
+
+ protected:
+  arrow_sink(std::unique_ptr<byte_sink> target, options chosen, std::string_view format)
+      : chosen_(std::move(chosen)),
+        errors_(std::make_shared<arrow_errors>(
+            diagnostic{.fault = fault::system, .cause = fmt::format("cannot write {}", format)})),
+        output_(std::make_shared<arrow_output>(std::move(target), errors_)) {}
+
+  virtual arrow::Status open(const std::shared_ptr<arrow::Schema>& columns,
+                             const std::shared_ptr<arrow::io::OutputStream>& output) = 0;
+  virtual arrow::Status encode(const arrow::RecordBatch& rows, std::uint64_t size) = 0;
+  virtual arrow::Status close() = 0;
+
+ private:
+  void start() {
+    schema_ = errors_->check(arrow::ImportSchema(exporter_->schema().get()));
+    errors_->run([&] { return open(schema_, output_); });
+    for (batch& rows : std::exchange(held_, {})) send(std::exchange(rows, {}));
+  }
+
+  void send(const batch& rows) {
+    if (rows.rows == 0) return;
+    const auto exported = errors_->check(arrow::ImportRecordBatch(exporter_->array(rows).get(), schema_));
+    errors_->run([&] { return encode(*exported, size_in_memory(rows)); });
+    output_->send_pending();
+  }
+
+  options chosen_;
+  std::shared_ptr<arrow_errors> errors_;
+  std::shared_ptr<arrow_output> output_;
+  std::optional<arrow_exporter> exporter_;
+  std::shared_ptr<arrow::Schema> schema_;  ///< Null while rows are held back.
+  std::vector<batch> held_;
+  std::uint64_t held_size_ = 0;
+};
+
+}  // namespace firn::detail
