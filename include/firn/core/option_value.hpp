@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,16 +15,9 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/parse_unsigned.hpp>
 
 namespace firn::detail {
-
-/// The number that all of `digits` spells.
-inline std::optional<std::uint64_t> parse_unsigned(std::string_view digits, int base = 10) {
-  std::uint64_t number = 0;
-  const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
-  if (problem != std::errc{} || end != digits.data() + digits.size()) return std::nullopt;
-  return number;
-}
 
 /// The number between a prefix and a suffix, which are matched in any case.
 inline std::optional<std::uint64_t> number_between(std::string_view text, std::string_view prefix,

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +14,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/nearest_name.hpp>
+#include <firn/core/parse_unsigned.hpp>
 #include <firn/core/schema.hpp>
 #include <firn/core/type.hpp>
 
@@ -82,12 +83,10 @@ class type_parser {
     return std::exchange(rest_, rest_.substr(size)).substr(0, size);
   }
 
-  int number() {
-    const std::string_view digits = word();
-    int result = 0;
-    const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), result);
-    if (problem != std::errc{} || end != digits.data() + digits.size()) fail("a number is missing");
-    return result;
+  std::uint64_t number() {
+    const auto result = parse_unsigned(word());
+    if (!result) fail("a number is missing");
+    return *result;
   }
 
   std::string member_name() {
@@ -115,12 +114,12 @@ class type_parser {
   }
 
   type number_arguments() {
-    const int precision = number();
-    const int scale = take(',') ? number() : 0;
+    const std::uint64_t precision = number();
+    const std::uint64_t scale = take(',') ? number() : 0;
     if (precision < 1 || precision > type::max_precision || scale > precision) {
       fail("the precision is 1 to 38, and the scale 0 to the precision");
     }
-    return type::number(precision, scale);
+    return type::number(static_cast<int>(precision), static_cast<int>(scale));
   }
 
   std::vector<field> members(int depth) {

@@ -79,6 +79,25 @@ inline constexpr std::array<std::string_view, 14> kind_names{
     "TIMESTAMP_NTZ", "TIMESTAMP_TZ", "TEXT",   "BINARY", "OBJECT", "ARRAY", "VARIANT"};
 
 constexpr bool is_unknown(const type& t) { return t == type::unknown() || t == type::markers(); }
+/// The name of the type that `firn::value` holds for a kind.
+constexpr std::string_view cpp_type_of(kind k) {
+  constexpr std::array<std::string_view, 14> types{"std::string",
+                                                   "bool",
+                                                   "firn::decimal",
+                                                   "std::int64_t",
+                                                   "double",
+                                                   "firn::date",
+                                                   "firn::time_of_day",
+                                                   "firn::timestamp",
+                                                   "firn::zoned_timestamp",
+                                                   "std::string",
+                                                   "firn::binary",
+                                                   "firn::nested",
+                                                   "firn::nested",
+                                                   "firn::nested"};
+  return types.at(static_cast<std::size_t>(k));
+}
+
 constexpr bool is_nested(kind k) { return k == kind::object || k == kind::array || k == kind::variant; }
 constexpr bool is_timestamp(kind k) { return k == kind::timestamp_ntz || k == kind::timestamp_tz; }
 /// Whether values are runs of bytes, found through offsets.

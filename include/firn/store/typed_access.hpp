@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -60,22 +59,10 @@ constexpr bool can_hold(const type& t) {
 }
 
 [[noreturn]] inline void throw_wrong_cpp_type(const field& f) {
-  constexpr std::array<const char*, 11> names{"std::string",
-                                              "bool",
-                                              "firn::decimal",
-                                              "std::int64_t",
-                                              "double",
-                                              "firn::date",
-                                              "firn::time_of_day",
-                                              "firn::timestamp",
-                                              "firn::zoned_timestamp",
-                                              "std::string",
-                                              "firn::binary"};
-  const char* name = is_nested(f.type.kind) ? "firn::nested" : names.at(static_cast<std::size_t>(f.type.kind));
   throw error({.fault = fault::usage,
                .cause = fmt::format("the C++ type cannot hold every {} unchanged", f.type),
                .column = f.name,
-               .remedy = fmt::format("read it as {}", name)});
+               .remedy = fmt::format("read it as {}", cpp_type_of(f.type.kind))});
 }
 
 /// `T` may be a `std::optional`.

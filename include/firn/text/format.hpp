@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
-#include <iterator>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -16,64 +18,105 @@ namespace firn {
 namespace detail {
 
 inline void append_text(std::string& out, bool item) { out += item ? "true" : "false"; }
-inline void append_text(std::string& out, std::int64_t item) { out += fmt::format_int(item).c_str(); }
+
+/// A short text that is made from its end, as digits come.
+class backward_text {
+ public:
+  void put(char c) { bytes_[--begin_] = c; }
+  /// Exactly `count` digits. Returns what is left of the number.
+  template <class Unsigned>
+  Unsigned put_digits(Unsigned number, int count) {
+    for (; count > 0; --count, number /= 10) put(static_cast<char>('0' + (number % 10)));
+    return number;
+  }
+  template <class Unsigned>
+  void put_number(Unsigned number, int least_digits = 1) {
+    for (number = put_digits(number, least_digits); number != 0;) number = put_digits(number, 1);
+  }
+  template <class Unsigned>
+  void put_scaled(Unsigned number, int scale) {
+    number = put_digits(number, scale);
+    if (scale != 0) put('.');
+    put_number(number);
+  }
+  void put_part(char before, std::uint64_t two_digits) {
+    put_digits(two_digits, 2);
+    put(before);
+  }
+
+  void put(const decimal& item) {
+    const auto magnitude =
+        item.unscaled < 0 ? -static_cast<uint128>(item.unscaled) : static_cast<uint128>(item.unscaled);
+    magnitude >> 64U == 0 ? put_scaled(static_cast<std::uint64_t>(magnitude), item.scale)
+                          : put_scaled(magnitude, item.scale);
+    if (item.unscaled < 0) put('-');
+  }
+
+  void put(date item) {
+    const civil_day day = to_civil(item);
+    put_part('-', static_cast<unsigned>(day.day));
+    put_part('-', static_cast<unsigned>(day.month));
+    put_number(static_cast<unsigned>(day.year < 0 ? -day.year : day.year), 4);
+    if (day.year < 0) put('-');
+  }
+
+  void put(time_of_day item) {
+    const auto nanos = static_cast<std::uint64_t>(item.nanos);
+    if (auto fraction = static_cast<unsigned>(nanos % nanos_per_second); fraction != 0) {
+      int digits = 9;
+      for (; fraction % 10 == 0; fraction /= 10) --digits;
+      put_digits(fraction, digits);
+      put('.');
+    }
+    const std::uint64_t seconds = nanos / nanos_per_second;
+    put_part(':', seconds % 60);
+    put_part(':', seconds / 60 % 60);
+    put_digits(seconds / 3600, 2);
+  }
+
+  void put(timestamp item) {
+    put(time_of(item));
+    put('T');
+    put(date_of(item));
+  }
+
+  void put(zoned_timestamp item) {
+    const auto minutes = static_cast<unsigned>(item.offset_minutes < 0 ? -item.offset_minutes : item.offset_minutes);
+    put_part(':', minutes % 60);
+    put_part(item.offset_minutes < 0 ? '-' : '+', minutes / 60);
+    put(local_time(item));
+  }
+
+  template <class T>
+  static void append(std::string& out, const T& item) {
+    backward_text text;
+    text.put(item);
+    out.append(text.bytes_.data() + text.begin_, text.bytes_.size() - text.begin_);
+  }
+
+ private:
+  std::array<char, 48> bytes_{};
+  std::size_t begin_ = bytes_.size();
+};
 
 inline void append_text(std::string& out, const decimal& item) {
-  if (item.unscaled < 0) out += '-';
-  const auto magnitude = item.unscaled < 0 ? -static_cast<uint128>(item.unscaled) : static_cast<uint128>(item.unscaled);
-  const std::string digits = magnitude >> 64U == 0 ? fmt::format_int(static_cast<std::uint64_t>(magnitude)).str()
-                                                   : fmt::format("{}", magnitude);
-  const auto scale = static_cast<std::size_t>(item.scale);
-  if (digits.size() <= scale) out.append(scale + 1 - digits.size(), '0');
-  out += digits;
-  if (scale != 0) out.insert(out.size() - scale, 1, '.');
+  if (item.scale < 0 || item.scale > type::max_precision) throw std::out_of_range("firn: a decimal's scale is 0 to 38");
+  backward_text::append(out, item);
 }
+inline void append_text(std::string& out, std::int64_t item) { backward_text::append(out, decimal{item}); }
+inline void append_text(std::string& out, date item) { backward_text::append(out, item); }
+inline void append_text(std::string& out, time_of_day item) { backward_text::append(out, item); }
+inline void append_text(std::string& out, timestamp item) { backward_text::append(out, item); }
+inline void append_text(std::string& out, zoned_timestamp item) { backward_text::append(out, item); }
 
 /// The shortest form that reads back, or `NaN`, `inf`, `-inf`.
 inline void append_text(std::string& out, double item) {
   if (__builtin_isnan(item)) {
     out += "NaN";
   } else {
-    fmt::format_to(std::back_inserter(out), "{}", item);
+    std::array<char, 32> text{};
+    out.append(text.data(), static_cast<std::size_t>(fmt::format_to(text.data(), "{}", item) - text.data()));
   }
-}
-
-inline void append_two_digits(std::string& out, char before, std::int64_t number) {
-  out += before;
-  out += static_cast<char>('0' + (number / 10 % 10));
-  out += static_cast<char>('0' + (number % 10));
-}
-
-inline void append_text(std::string& out, date item) {
-  const civil_day day = to_civil(item);
-  fmt::format_to(std::back_inserter(out), "{:0{}}", day.year, day.year < 0 ? 5 : 4);
-  append_two_digits(out, '-', day.month);
-  append_two_digits(out, '-', day.day);
-}
-
-inline void append_text(std::string& out, time_of_day item) {
-  const std::int64_t seconds = item.nanos / nanos_per_second;
-  out += static_cast<char>('0' + (seconds / 36'000 % 10));
-  out += static_cast<char>('0' + (seconds / 3600 % 10));
-  append_two_digits(out, ':', seconds / 60 % 60);
-  append_two_digits(out, ':', seconds % 60);
-  if (const std::int64_t fraction = item.nanos % nanos_per_second; fraction != 0) {
-    fmt::format_to(std::back_inserter(out), ".{:09}", fraction);
-    while (out.back() == '0') out.pop_back();
-  }
-}
-
-inline void append_text(std::string& out, timestamp item) {
-  append_text(out, date_of(item));
-  out += 'T';
-  append_text(out, time_of(item));
-}
-
-inline void append_text(std::string& out, zoned_timestamp item) {
-  append_text(out, local_time(item));
-  const int minutes = item.offset_minutes < 0 ? -item.offset_minutes : item.offset_minutes;
-  append_two_digits(out, item.offset_minutes < 0 ? '-' : '+', minutes / 60);
-  append_two_digits(out, ':', minutes % 60);
 }
 
 inline void append_hex(std::string& out, std::string_view bytes) {

@@ -10,16 +10,25 @@
 #include <firn/column/column.hpp>
 #include <firn/column/variant/json_text.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/core/unicode.hpp>
 #include <firn/write/text_output.hpp>
 
 namespace firn {
 
 /// A value as JSON. A NUMBER has its exact digits; a REAL its shortest form, or the string `"NaN"`, `"inf"` or
-/// `"-inf"`; dates and times are ISO strings; BINARY is hex.
+/// `"-inf"`; dates and times are ISO strings; BINARY is hex. Bytes that are not UTF-8, as in a rejected record, become
+/// U+FFFD.
 inline std::string to_json(const value& any) {
   std::string text;
   detail::append_json_value(text, any);
-  return text;
+  if (detail::is_utf8(text)) return text;
+  std::string repaired;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t valid = detail::first_invalid_byte(rest);
+    repaired.append(rest.substr(0, valid)).append(valid < rest.size() ? "\\uFFFD" : "");
+    rest.remove_prefix(valid < rest.size() ? valid + 1 : valid);
+  }
+  return repaired;
 }
 
 /// A sink that writes one JSON object for each row, with every column, in the forms of `to_json`.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -55,22 +54,8 @@ inline std::string cpp_string(std::string_view text) {
 }
 
 inline std::string cpp_type(const field& f) {
-  constexpr std::array<std::string_view, 14> types{"std::string",
-                                                   "bool",
-                                                   "firn::decimal",
-                                                   "std::int64_t",
-                                                   "double",
-                                                   "firn::date",
-                                                   "firn::time_of_day",
-                                                   "firn::timestamp",
-                                                   "firn::zoned_timestamp",
-                                                   "std::string",
-                                                   "firn::binary",
-                                                   "firn::nested",
-                                                   "firn::nested",
-                                                   "firn::nested"};
   const bool whole = f.type.kind == kind::number && f.type.scale == 0 && f.type.precision <= 18;
-  const std::string_view name = types.at(static_cast<std::size_t>(whole ? kind::bigint : f.type.kind));
+  const std::string_view name = cpp_type_of(whole ? kind::bigint : f.type.kind);
   return f.nullable ? fmt::format("std::optional<{}>", name) : std::string(name);
 }
 
