@@ -76,6 +76,11 @@ namespace detail {
   throw error({.fault = fault::usage, .cause = std::move(cause), .remedy = std::move(remedy)});
 }
 
+[[noreturn]] inline void refuse_option(std::string_view name, std::string cause, std::string remedy) {
+  throw error(
+      {.fault = fault::usage, .cause = std::move(cause), .option = std::string(name), .remedy = std::move(remedy)});
+}
+
 /// For a failed system call: `throw_system("cannot read", path, errno)`.
 [[noreturn]] inline void throw_system(std::string_view action, std::string file, int code) {
   throw error({.fault = fault::system,

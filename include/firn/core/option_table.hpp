@@ -51,11 +51,6 @@ inline std::span<const option_row> snowflake_rows() {
   return rows;
 }
 
-[[noreturn]] inline void refuse_option(std::string_view name, std::string cause, std::string remedy) {
-  throw error(
-      {.fault = fault::usage, .cause = std::move(cause), .option = std::string(name), .remedy = std::move(remedy)});
-}
-
 inline const option_row& option_named(std::string_view key) {
   std::vector<std::string_view> names;
   for (const auto rows : {option_rows(), snowflake_rows()}) {

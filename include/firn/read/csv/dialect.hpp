@@ -45,16 +45,9 @@ struct csv_shape {
   bool rows_beat_comments = false;
 };
 
-[[noreturn]] inline void refuse_option(std::string_view option, std::string_view why, std::string remedy) {
-  throw error({.fault = fault::usage,
-               .cause = fmt::format("{} {}", option, why),
-               .option = std::string(option),
-               .remedy = std::move(remedy)});
-}
-
 inline char single_character(std::string_view option, std::string_view text) {
   if (text.size() > 1 || text == "\n" || text == "\r") {
-    refuse_option(option, fmt::format("cannot be \"{}\"", text),
+    refuse_option(option, fmt::format("{} cannot be \"{}\"", option, text),
                   fmt::format("set {} to one ASCII character that ends no line, or to NONE", option));
   }
   return text.empty() ? '\0' : text.front();
@@ -92,7 +85,7 @@ inline csv_dialect given_dialect(const options& chosen) {
   if (!chosen.field_optionally_enclosed_by && dialect.delimiter.starts_with('"')) dialect.quote = '\0';
   if (dialect.escape == dialect.quote) dialect.escape = '\0';
   if (!delimiter_stands_apart(dialect)) {
-    refuse_option("FIELD_DELIMITER", "overlaps the record delimiter, the quote or an escape",
+    refuse_option("FIELD_DELIMITER", "FIELD_DELIMITER overlaps the record delimiter, the quote or an escape",
                   "give FIELD_DELIMITER characters of its own");
   }
   return dialect;
