@@ -21,7 +21,7 @@ struct csv {
   [[nodiscard]] static std::unique_ptr<record_parser> open(const opened_file& file, const options& chosen,
                                                            const context& host) {
     detail::require_text(file.head, chosen);
-    return std::make_unique<detail::detected_csv>(detail::csv_top(file, chosen).read(), file, chosen, host.simd);
+    return std::make_unique<detail::detected_csv>(detail::plan_csv(file, chosen), file, chosen, host.simd);
   }
 };
 

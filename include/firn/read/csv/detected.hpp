@@ -34,13 +34,14 @@ inline std::vector<std::pair<std::string, value>> as_options(const csv_plan& pla
                                                                             : std::string("\n"));
   found.emplace_back("FIELD_OPTIONALLY_ENCLOSED_BY", character(dialect.quote));
   found.emplace_back("ESCAPE", character(dialect.escape));
+  found.emplace_back("ALLOW_STRAY_QUOTES", dialect.stray_quotes);
   found.emplace_back("PARSE_HEADER", plan.short_header ? value{std::string("AUTO")} : value{plan.has_header});
   found.emplace_back("SKIP_HEADER", static_cast<std::int64_t>(plan.skipped_lines));
   found.emplace_back("COMMENT", plan.rows_like_comments && plan.shape.rows_beat_comments ? std::string("AUTO")
                                                                                          : text(dialect.comment));
   found.emplace_back("TRAILING_DELIMITER", plan.shape.trailing_delimiter);
   if (dialect.trim_space) found.emplace_back("TRIM_SPACE", true);
-  if (dialect.stray_quotes) found.emplace_back("ALLOW_STRAY_QUOTES", true);
+
   return found;
 }
 
@@ -111,7 +112,7 @@ class detected_csv final : public csv_parser {
     const csv_scanner scanner(plan.dialect, text, true);
     csv_record record;
     scanner.read_record(0, 1, record);
-    const bool fits = has_width(record, plan.shape) || !plan.shape.exact_width;
+    const bool fits = plan.shape.fits(record.width, record.ends_void) || !plan.shape.exact_width;
     return scanner.is_comment(0) || (record.fault == quote_fault::none && fits);
   }
 

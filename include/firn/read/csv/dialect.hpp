@@ -43,6 +43,10 @@ struct csv_shape {
   bool exact_width = true;
   /// Set where comments were only detected and `#12` could be a value: then a line that splits like a row is one.
   bool rows_beat_comments = false;
+
+  [[nodiscard]] bool fits(std::size_t fields, bool ends_void) const {
+    return fields == width || (trailing_delimiter && fields == width + 1 && ends_void);
+  }
 };
 
 inline char single_character(std::string_view option, std::string_view text) {

@@ -42,11 +42,6 @@ inline diagnostic quote_problem(const csv_record& record) {
   return problem;
 }
 
-inline bool has_width(const csv_record& record, const csv_shape& shape) {
-  return record.width == shape.width ||
-         (shape.trailing_delimiter && record.width == shape.width + 1 && record.ends_void);
-}
-
 /// The dialect for the SIMD splitter, if it can read it.
 inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
   const bool two_escapes =
@@ -116,7 +111,7 @@ class csv_parser : public record_parser {
     if (!comment || shape_.rows_beat_comments) {
       if (!scanner.read_record(at, shape_.width + 1, record)) return line_kind::cut_off;
       if (!comment) return is_skipped(record) ? line_kind::blank : line_kind::row;
-      if (record.fault == quote_fault::none && has_width(record, shape_)) return line_kind::row;
+      if (record.fault == quote_fault::none && shape_.fits(record.width, record.ends_void)) return line_kind::row;
     }
     return scanner.read_line(at, record) ? line_kind::comment : line_kind::cut_off;
   }
@@ -138,7 +133,7 @@ class csv_parser : public record_parser {
   void add_row(field_block& block, const csv_scanner& scanner, const csv_record& record, std::string& scratch) const {
     const std::string_view written = block.text().substr(record.begin, record.end - record.begin);
     if (record.fault != quote_fault::none) return block.reject_record(written, quote_problem(record));
-    if (shape_.exact_width && !has_width(record, shape_)) {
+    if (shape_.exact_width && !shape_.fits(record.width, record.ends_void)) {
       return block.reject_record(written, width_problem(scanner, record));
     }
     for (std::size_t column = 0; column < std::min(record.width, shape_.width); ++column) {

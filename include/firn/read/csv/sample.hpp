@@ -57,7 +57,6 @@ class csv_sample {
       const bool skipped = comment || record.is_blank();
       if (!skipped) add(record, text.substr(at, record.end - at), after_blank);
       after_blank = skipped;
-      has_lone_returns = has_lone_returns || (record.next != record.end && text[record.next - 1] == '\r');
     }
     find_usual_width();
     for (const sample_row& row : rows) fullest = std::max(fullest, is_usual(row) ? row.filled : 0);
@@ -87,7 +86,6 @@ class csv_sample {
   std::size_t quoted_fields = 0;
   std::size_t stray_rows = 0;  ///< Whether the dialect allows them or not.
   std::size_t broken_rows = 0;
-  bool has_lone_returns = false;
 
  private:
   void add(const csv_record& record, std::string_view text, bool after_blank) {

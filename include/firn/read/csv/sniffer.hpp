@@ -16,6 +16,13 @@
 
 namespace firn::detail {
 
+inline bool has_lone_return(std::string_view text) {
+  for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    if (!text.substr(at).starts_with("\r\n") && !text.substr(at).starts_with("\r\r\n")) return true;
+  }
+  return false;
+}
+
 /// Chooses what the options leave open of a dialect, by reading the top of a file in each likely way.
 class csv_sniffer {
  public:
@@ -67,9 +74,10 @@ class csv_sniffer {
       try_no_quotes(leader, plain);
       try_single_quotes(leader, plain);
     }
-    if (plain.ends == line_ends::any && regularity(leader) < 1 && has("\r") && has("\n")) {
+    const bool told = chosen_.field_delimiter && chosen_.field_optionally_enclosed_by && chosen_.escape;
+    if (!told && plain.ends == line_ends::any && regularity(leader) < 1 && has("\n") && has_lone_return(text_)) {
       try_change(leader, [](csv_dialect& d) { d.ends = line_ends::line_feed; });
-      if (leader.has_lone_returns) {
+      if (!has("\r\n")) {
         try_change(leader, [](csv_dialect& d) {
           d.ends = line_ends::literal;
           d.record_delimiter = "\r";

@@ -35,7 +35,7 @@ struct csv_plan {
   std::uint64_t skipped_lines = 0;
   bool spare_column = false;  ///< Whether the first row, too, ends in a delimiter that was taken as adding no column.
   bool lone_column = false;   ///< Whether no row of the sample has a delimiter.
-  bool lone_returns = false;  ///< Whether a CR without an LF ends a row of the sample.
+  bool lone_returns = false;  ///< Whether a CR stands without an LF.
   bool rows_like_comments = false;  ///< Whether a row of the table begins with `#`.
 };
 
@@ -66,7 +66,8 @@ class csv_top {
     const csv_sample sample = sniff(announced || chosen_.field_delimiter);
     plan_.dialect = sample.dialect;
     plan_.lone_column = sample.width == 1;
-    plan_.lone_returns = sample.has_lone_returns;
+    plan_.lone_returns = has_lone_return(whole_lines(file_.head, excerpt_.at_end())) ||
+                         has_lone_return(whole_lines(excerpt_.text(), excerpt_.at_end()));
     if (!sample.rows.empty()) {
       read_table(sample);
     } else {
@@ -89,6 +90,11 @@ class csv_top {
     if (first == std::string_view::npos || text[first] == '\n') return '\n';
     const std::string_view top = text.substr(first, 4096);
     return std::count(top.begin(), top.end(), '\r') > 2 * std::count(top.begin(), top.end(), '\n') ? '\r' : '\n';
+  }
+
+  /// Without a CR whose LF may be cut off.
+  static std::string_view whole_lines(std::string_view text, bool at_end) {
+    return at_end ? text : text.substr(0, text.find_last_not_of('\r') + 1);
   }
 
   void skip(std::size_t size) { excerpt_.skip(size, plan_.layout.line_end); }
@@ -135,17 +141,23 @@ class csv_top {
   }
 
   void read_table(const csv_sample& sample) {
-    const std::size_t first = chosen_.skip_header ? 0 : count_title_rows(sample, chosen_);
-    if (first != 0) note_titles(sample, first);
-    find_comments(sample, first);
-    plan_.has_header = chosen_.parse_header ? *chosen_.parse_header : is_header(sample, first);
-    find_width(sample, first);
-    // Without a header, blank lines at the top are rows like any others if they are not to be skipped.
-    if (first != 0 || plan_.has_header || chosen_.skip_blank_lines) skip_to(sample.rows[first], first != 0);
-    if (plan_.has_header) {
-      if (!chosen_.error_on_column_count_mismatch && !chosen_.parse_header) keep_unnamed_columns(sample, first);
-      take_names();
+    const std::size_t titles = chosen_.skip_header ? 0 : count_title_rows(sample, chosen_);
+    if (titles == 0) return read_first_row(sample);
+    note_titles(sample, titles);
+    skip_to(sample.rows[titles], true);
+    read_first_row(csv_sample(plan_.dialect, excerpt_.text(), excerpt_.at_end()));
+  }
+
+  void read_first_row(const csv_sample& sample) {
+    plan_.has_header = chosen_.parse_header ? *chosen_.parse_header : is_header(sample);
+    find_width(sample);
+    if (plan_.has_header && !chosen_.error_on_column_count_mismatch && !chosen_.parse_header) {
+      keep_unnamed_columns(sample);
     }
+    find_comments(sample);
+    // Without a header, blank lines at the top are rows like any others if they are not to be skipped.
+    if (plan_.has_header || chosen_.skip_blank_lines) skip_to(sample.rows.front(), false);
+    if (plan_.has_header) take_names();
     plan_.layout.names.resize(names_kept());
   }
 
@@ -157,21 +169,22 @@ class csv_top {
   }
 
   /// Lines that begin with `#` are comments if one in the table is not a row.
-  void find_comments(const csv_sample& sample, std::size_t first) {
-    const auto fits = [&](const sample_row& row) { return !row.broken && row.width == sample.rows[first].width; };
-    const auto table = std::span(sample.rows).subspan(first);
+  void find_comments(const csv_sample& sample) {
+    const auto fits = [&](const sample_row& row) { return !row.broken && plan_.shape.fits(row.width, row.ends_void); };
+    const auto table = std::span(sample.rows);
     plan_.rows_like_comments =
+        table.front().looks_like_comment() ||
         std::any_of(table.begin(), table.end(), [&](auto& row) { return row.looks_like_comment() && fits(row); });
     const auto is_comment = [&](const sample_row& row) {
       return !fits(row) && is_surely_comment(row.text, plan_.rows_like_comments);
     };
-    if (chosen_.comment || std::none_of(table.begin() + 1, table.end(), is_comment)) return;
+    if (chosen_.comment || table.front().broken || std::none_of(table.begin() + 1, table.end(), is_comment)) return;
     plan_.dialect.comment = "#";
     plan_.shape.rows_beat_comments = true;
   }
 
-  [[nodiscard]] bool is_header(const csv_sample& sample, std::size_t row) {
-    const row_role role = header_judge(sample, chosen_).role_of(row);
+  [[nodiscard]] bool is_header(const csv_sample& sample) {
+    const row_role role = header_judge(sample, chosen_).role_of(0);
     if (role == row_role::numbered) {
       plan_.layout.notes.push_back({.cause = "the first row is taken as the header, as its numbers count up",
                                     .option = "PARSE_HEADER",
@@ -180,18 +193,18 @@ class csv_top {
     if (role != row_role::text || last_skipped_.empty()) return role != row_role::data;
     // `SKIP_HEADER` may have dropped the header itself.
     const csv_sample skipped(sample.dialect, last_skipped_, true);
-    return skipped.rows.empty() || skipped.rows.front().filled != sample.rows[row].width;
+    return skipped.rows.empty() || skipped.rows.front().filled != sample.rows.front().width;
   }
 
-  void find_width(const csv_sample& sample, std::size_t first) {
-    const sample_row& top = sample.rows[first];
+  void find_width(const csv_sample& sample) {
+    const sample_row& top = sample.rows.front();
     std::size_t plain = 0;  // Rows as wide as the first without its trailing delimiter.
     std::size_t trailing = 0;
     std::size_t full = 0;
     const std::size_t width = top.width - (top.ends_void && top.width > 1 ? 1 : 0);
-    for (std::size_t i = first + 1; i < sample.rows.size(); ++i) {
+    for (std::size_t i = 1; i < sample.rows.size(); ++i) {
       const sample_row& row = sample.rows[i];
-      if (row.broken) continue;
+      if (row.broken || row.looks_like_comment()) continue;
       plain += row.width == width ? 1 : 0;
       if (row.width == width + 1) ++(row.ends_void ? trailing : full);
     }
@@ -203,8 +216,8 @@ class csv_top {
   }
 
   /// Where every row is wider than a header that was only detected, it is the header that is short.
-  void keep_unnamed_columns(const csv_sample& sample, std::size_t header) {
-    const auto body = std::span(sample.rows).subspan(header + 1);
+  void keep_unnamed_columns(const csv_sample& sample) {
+    const auto body = std::span(sample.rows).subspan(1);
     const auto is_wider = [&](const sample_row& row) { return row.width == sample.width && !row.broken; };
     if (body.empty() || plan_.shape.trailing_delimiter || sample.width <= plan_.shape.width ||
         !std::all_of(body.begin(), body.end(), is_wider))
@@ -239,7 +252,7 @@ class csv_top {
     csv_record header;
     scanner.read_record(0, names_kept(), header);
     excerpt_.check_record_size(header.end);
- if (header.fault != quote_fault::none) {
+    if (header.fault != quote_fault::none) {
       diagnostic problem = quote_problem(header);
       problem.line = excerpt_.line();
       problem.byte_offset = excerpt_.offset() + header.fault_at;
@@ -259,5 +272,14 @@ class csv_top {
   csv_plan plan_;
   std::string last_skipped_;
 };
+
+inline csv_plan plan_csv(const opened_file& file, const options& chosen) {
+  csv_plan plan = csv_top(file, chosen).read();
+  if (chosen.record_delimiter || plan.dialect.ends == line_ends::any) return plan;
+  // Only one kind of line end counts, so the lines must be counted again.
+  options settled = chosen;
+  settled.record_delimiter = std::string(1, plan.dialect.counted_line_end());
+  return csv_top(file, settled).read();
+}
 
 }  // namespace firn::detail
