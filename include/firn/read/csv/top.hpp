@@ -190,7 +190,8 @@ class csv_top {
                                     .option = "PARSE_HEADER",
                                     .remedy = "set PARSE_HEADER=false if it is data"});
     }
-    if (role != row_role::text || last_skipped_.empty()) return role != row_role::data;
+    if (role != row_role::text || last_skipped_.empty() || !sample.is_usual(sample.rows.front()))
+      return role != row_role::data;
     // `SKIP_HEADER` may have dropped the header itself.
     const csv_sample skipped(sample.dialect, last_skipped_, true);
     return skipped.rows.empty() || skipped.rows.front().filled != sample.rows.front().width;
