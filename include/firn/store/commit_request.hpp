@@ -105,7 +105,8 @@ inline column_layout layout_of(const added_rows& rows, const schema& columns, st
     const field& f = columns[index];
     const type stored{shapes[i].kind, shapes[i].precision, shapes[i].scale};
     if (!reads_as(stored, f.type)) throw_bad_column(f, fmt::format("{} does not widen to {}", stored, f.type));
-    if (!f.nullable && !shapes[i].has_nulls) --not_null_columns;
+    const bool has_nulls = shapes[i].has_nulls || (stored == type::markers() && f.type.kind != kind::text);
+    if (!f.nullable && !has_nulls) --not_null_columns;
     layout.push_back({f.id, i});
   }
   std::sort(layout.begin(), layout.end());

@@ -18,6 +18,8 @@ namespace firn::detail {
 /// Whether values stored as `from` can be read as `to`.
 constexpr bool reads_as(const type& from, const type& to) {
   if (is_unknown(from) || to.kind == kind::variant) return true;
+  if (from == type::markers()) return to.kind != kind::unknown;
+  if (to == type::markers()) return false;
   if (from.kind == kind::number && to.kind == kind::number) {
     return from.scale <= to.scale && from.precision - from.scale <= to.precision - to.scale;
   }
@@ -41,6 +43,7 @@ class segment_view {
     const auto position = position_of(*segment_->layout, wanted.id);
     if (!position) return {wanted.type, rows(), {}};
     column_summary stored = source_->summary(*position);
+    if (stored.type == type::markers() && wanted.type.kind != kind::text) return {wanted.type, rows(), {}};
     if (stored.type.physical() == wanted.type.physical()) return {wanted.type, stored.null_count, stored.bounds};
     if (is_nested(wanted.type.kind) || std::holds_alternative<std::monostate>(stored.bounds.min)) {
       return {wanted.type, stored.null_count, {}};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -10,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +17,7 @@
 
 #include <firn/core/binary_io.hpp>
 #include <firn/io/file.hpp>
+#include <firn/io/local_files.hpp>
 
 namespace firn::detail {
 
@@ -77,15 +76,8 @@ class disk : public interface {
   }
 
   virtual std::vector<std::string> list(const std::string& path) {
-    const auto close = [](DIR* open) { ::closedir(open); };
-    const std::unique_ptr<DIR, decltype(close)> folder(::opendir(path.c_str()), close);
-    if (!folder) throw_system("cannot open", path, errno);
-    std::vector<std::string> names;
-    for (errno = 0; const dirent* entry = ::readdir(folder.get()); errno = 0) {
-      const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") names.emplace_back(name);
-    }
-    if (errno != 0) throw_system("cannot read", path, errno);
+    std::vector<std::string> names = folder_entries(path);
+    std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
     return names;
   }
 

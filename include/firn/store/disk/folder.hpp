@@ -21,7 +21,7 @@ struct store_folder {
   std::shared_ptr<disk> io;
   std::string path;
 
-  [[nodiscard]] std::string inside(std::string_view name) const { return fmt::format("{}/{}", path, name); }
+  [[nodiscard]] std::string inside(std::string_view name) const { return child_path(path, name); }
   [[nodiscard]] std::string log() const { return inside(log_name); }
   [[nodiscard]] std::string draft() const { return inside(draft_name); }
   [[nodiscard]] std::string segments(std::uint64_t number) const { return inside(segments_name(number)); }
