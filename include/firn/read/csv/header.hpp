@@ -12,6 +12,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
 #include <firn/read/csv/sample.hpp>
+#include <firn/text/moment_format.hpp>
 #include <firn/text/number.hpp>
 
 namespace firn::detail {
@@ -75,8 +76,17 @@ class header_judge {
     return text.size() > 1 && text.front() == '0' && count_digits(text) == text.size();
   }
 
+  [[nodiscard]] look given_look(std::string_view text) const {
+    const auto matches = [&](const std::string& format) {
+      return !format.empty() && format_reader(trimmed(text), format).matches();
+    };
+    if (matches(chosen_.date_format) || matches(chosen_.timestamp_format)) return look::moment;
+    return matches(chosen_.time_format) ? look::time : look::text;
+  }
+
   [[nodiscard]] look value_look(std::string_view text) const {
     const look kind = look_of(text);
+    if (const look given = kind == look::text ? given_look(text) : look::text; given != look::text) return given;
     if (kind != look::text) return is_code(text) ? look::text : kind;
     text = trimmed(text);
     if (is_one_of(text, chosen_.null_markers) || is_one_of(text, chosen_.null_if)) return look::empty;
@@ -159,7 +169,8 @@ inline std::size_t count_title_rows(const csv_sample& sample, const options& cho
   while (first < rows.size() && !is_full(rows[first])) ++first;
   // Above a sure header, all that is narrower or emptier is a title.
   const bool may_have_header = chosen.parse_header.value_or(true);
-if (may_have_header && first != 0 && first < rows.size() && !holds_table(sample, first) && judge.role_of(first) >= row_role::numbered) {
+  if (may_have_header && first != 0 && first < rows.size() && !holds_table(sample, first) &&
+      judge.role_of(first) >= row_role::numbered) {
     return first;
   }
   // Otherwise only lines of one piece of text are.
