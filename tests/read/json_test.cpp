@@ -91,6 +91,7 @@ TEST_CASE("invalid values are refused at any level") {
                                   ""}) {
     for (const std::string& record : {"{\"a\":" + value + "}", "{\"a\":[0,{\"b\":" + value + "}]}"}) {
       CHECK(framed("{\"z\":1}\n" + record + "\n{\"z\":2}\n") == "z=1|!" + record + "|z=2");
+      CHECK(framed("{\"a\":[0,{\"b\":1}]}\n" + record) == "a=[0,{\"b\":1}]|!" + record);
       CHECK(framed("[{\"z\":1}," + record + ",{\"z\":2}]") == "z=1|!" + record + "|z=2");
     }
   }
@@ -233,6 +234,57 @@ TEST_CASE("keys in changing order reach their columns") {
     expected.push_back(firn::detail::joined(cells, " ") + " z=" + object);
   }
   CHECK(support::json_records(text, {}, 4096) == expected);
+}
+
+TEST_CASE("values that are written alike get the bytes that each gets alone") {
+  std::mt19937 random(2);
+  const std::vector<std::string> scalars{"0",
+                                         "-7",
+                                         "12345678",
+                                         "-1234.567",
+                                         "123456789",
+                                         "0.05",
+                                         "1e3",
+                                         "1e999",
+                                         "true",
+                                         "null",
+                                         R"("")",
+                                         R"("\n")",
+                                         '"' + std::string(70, 'x') + '"',
+                                         '"' + std::string(240, 'y') + '"',
+                                         "[]",
+                                         "[1]",
+                                         "{}",
+                                         '"' + std::string(70'000, 'z') + '"'};
+  const auto any = [&] { return scalars[random() % (random() % 8 == 0 ? scalars.size() : scalars.size() - 4)]; };
+  std::vector<std::string> values;
+  std::string text;
+  for (int row = 0; row < 400; ++row) {
+    values.push_back(fmt::format(R"({{"z":{},"m":[{{"b":{},"a":[]}}, {}],"z":{}}})", row % 50 == 0 ? "1" : "{}", any(),
+                                 any(), any()));
+    text += "{\"v\":" + values.back() + "}\n";
+  }
+  const firn::options chosen{.allow_duplicate = true};
+  firn::detail::block_state block;
+  block.reset(text, 0);
+  support::open_json(text, chosen)->parse(block, true);
+  block.seal();
+  REQUIRE(block.column(0).size == values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    CHECK((block.column(0).raw(row) == firn::parse_json(values[row], chosen).bytes));
+  }
+}
+
+TEST_CASE("nested numbers of every short form keep their digits") {
+  const std::string digits = "98765432109876543";
+  for (std::size_t whole = 1; whole <= digits.size(); ++whole) {
+    for (std::size_t scale = 0; scale <= digits.size(); ++scale) {
+      const std::string number =
+          digits.substr(0, whole) + (scale == 0 ? "" : ".") + digits.substr(digits.size() - scale);
+      const std::string array = fmt::format("[{0},-{0}]", number);
+      CHECK(to_string(firn::parse_json(array)) == array);
+    }
+  }
 }
 
 }  // namespace json_test

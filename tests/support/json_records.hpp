@@ -23,7 +23,9 @@ inline std::string shown_json_cell(const firn::detail::cells& column, std::size_
   const std::string_view text = column.raw(i);
   if (column.kind(i) == firn::cell_kind::string) return fmt::format("'{}'", text);
   if (column.kind(i) < firn::cell_kind::object) return std::string(text);
-  return with_values ? to_string(firn::nested_view(text)) : "nested";
+  if (!with_values) return "nested";
+  const firn::nested_view view(text);
+  return to_nested(view).bytes == text ? to_string(view) : "bytes that a builder would not give";
 }
 
 /// A row is `a=1 b='x'`, sorted by name. A rejected record is `!record@offset: cause`.

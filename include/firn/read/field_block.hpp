@@ -144,9 +144,9 @@ class field_block {
       const std::size_t at = size++;
       bounds[2 * at] = span.begin;
       bounds[(2 * at) + 1] = span.end + 1;
-      kinds[2 * at] = kind;
       rows[at] = static_cast<std::uint32_t>(row);
       next_row = row + 1;
+      kinds[2 * at] = kind;
     }
     void pop() {
       --size;

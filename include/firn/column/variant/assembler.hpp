@@ -25,7 +25,7 @@ class variant_assembler {
   void key(std::string_view name) { key_ = keys_.id_of(name); }
 
   /// Room for a scalar of `size` bytes, and `byte_run::slack` more.
-  char* scalar(std::size_t size) {
+  [[gnu::always_inline]] char* extend(std::size_t size) {
     begin_item();
     return scalars_.extend(size);
   }
@@ -100,7 +100,7 @@ class variant_assembler {
 
   /// Tables count once their container has ended, which makes differences within one container its offsets.
   [[nodiscard]] std::size_t position() const { return scalars_.size() + tables_.size(); }
-  void begin_item() { items_.push_back({static_cast<std::uint32_t>(position()), key_}); }
+  [[gnu::always_inline]] void begin_item() { items_.push_back({static_cast<std::uint32_t>(position()), key_}); }
 
   /// Stable. Returns whether no key is repeated.
   bool sort_by_key(std::span<item> members) const {

@@ -79,11 +79,12 @@ class byte_run {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const char* data() const { return bytes_.data(); }
+  [[nodiscard]] char* data() { return bytes_.data(); }
   [[nodiscard]] std::string_view view() const { return {data(), size_}; }
   void shrink_to(std::size_t size) { size_ = size; }
 
   /// Adds `count` bytes for the caller to fill. `slack` more may be overwritten.
-  char* extend(std::size_t count) {
+  [[gnu::always_inline]] char* extend(std::size_t count) {
     const std::size_t before = size_;
     if (before + count + slack > bytes_.size()) [[unlikely]]
       grow(count);
@@ -101,7 +102,7 @@ class byte_run {
 };
 
 /// Copies between places that both have `byte_run::slack` bytes behind them, and returns the end.
-inline char* copy_with_slack(char* to, const char* from, std::size_t count) {
+[[gnu::always_inline]] inline char* copy_with_slack(char* to, const char* from, std::size_t count) {
   if (count <= byte_run::slack) {
     std::memcpy(to, from, byte_run::slack);
   } else {

@@ -63,7 +63,7 @@ class variant_container {
     size_ = variant_unsigned(encoded, 1, count_width);
     ids_ = 1 + count_width;
     offsets_ = ids_ + (size_ * id_width_);
-    values_ = variant_part(encoded, offsets_ + ((size_ + 1) * offset_width_), offset(size_));
+    values_ = variant_part(encoded, tables_size(), offset(size_));
   }
 
   [[nodiscard]] bool is_object() const { return id_width_ != 0; }
@@ -74,6 +74,10 @@ class variant_container {
   [[nodiscard]] std::size_t offset(std::size_t i) const {
     return variant_unsigned(bytes_, offsets_ + (i * offset_width_), offset_width_);
   }
+
+  [[nodiscard]] unsigned offset_width() const { return offset_width_; }
+  /// The bytes before the first item. The offsets, of which there are `size() + 1`, are the last of them.
+  [[nodiscard]] std::size_t tables_size() const { return offsets_ + ((size_ + 1) * offset_width_); }
 
   /// The item `i`, which ends where the item `next` begins at the latest. `size()` stands for the end.
   [[nodiscard]] std::string_view item(std::size_t i, std::size_t next) const {

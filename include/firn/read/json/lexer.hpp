@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -68,6 +69,16 @@ class json_lexer {
                                             : from_octal(scalar.text);
   }
 
+  /// Adds a scalar to a `variant_scalar_writer`.
+  template <class Writer>
+  [[gnu::always_inline]] void write(const json_scalar& found, Writer& out) {
+    if (found.kind == cell_kind::string) return out.add_padded(decoded(found));
+    if (found.kind == cell_kind::boolean) return out.add(found.text.front() == 't');
+    if (found.kind == cell_kind::null) return out.add_null();
+    const auto number = found.as_written ? short_decimal_of(found.text) : std::nullopt;
+    number ? out.add_narrow(number->unscaled, number->scale) : out.add_json_number(decoded(found));
+  }
+
  private:
   static constexpr std::size_t max_octal_digits = 42;  // 126 bits.
 
@@ -92,30 +103,41 @@ class json_lexer {
     return *at == '"' ? at : fail(json_flaw::control_character, at);
   }
 
+  /// Takes a short number with no exponent in one look at its bytes.
   [[gnu::always_inline]] const char* number(const char* begin, json_scalar& found) {
-    const char* digits = begin + (*begin == '-' ? 1 : 0);
-    const char* end = skip_digits(digits);
-    const bool plain = end != digits && !(*digits == '0' && end - digits > 1);
-    end = plain ? number_end(begin, end) : octal_end(begin, between(digits, end));
-    if (end != nullptr) found = {between(begin, end), cell_kind::number, plain};
-    return end;
+    const unsigned sign = *begin == '-' ? 1 : 0;
+    const unsigned stops = non_digits_at(begin) ^ sign;
+    const auto whole_end = static_cast<unsigned>(std::countr_zero(stops));
+    const unsigned end =
+        begin[whole_end] == '.' ? static_cast<unsigned>(std::countr_zero(stops & (stops - 1))) : whole_end;
+    if (end >= 16 || whole_end == sign || end == whole_end + 1 || (begin[sign] == '0' && whole_end > sign + 1) ||
+        (begin[end] | ' ') == 'e') [[unlikely]] {
+      const char* other_end = any_number(begin);
+      if (other_end != nullptr) found = {between(begin, other_end), cell_kind::number, !is_octal(begin + sign)};
+      return other_end;
+    }
+    found = {{begin, end}, cell_kind::number};
+    return begin + end;
   }
 
-  /// Takes the fraction and the exponent, if they are there.
-  [[gnu::always_inline]] const char* number_end(const char* begin, const char* at) {
+  static bool is_octal(const char* digits) { return digits[0] == '0' && is_digit(digits[1]); }
+
+  [[gnu::noinline]] const char* any_number(const char* begin) {
+    const char* digits = begin + (*begin == '-' ? 1 : 0);
+    const char* at = skip_digits(digits);
+    if (at == digits) return fail(json_flaw::no_value, begin);
+    if (is_octal(digits)) return octal_end(begin, between(digits, at));
     if (*at == '.') {
       if (!is_digit(at[1])) return fail(json_flaw::bad_number, begin);
       at = skip_digits(at + 1);
     }
-    if (*at != 'e' && *at != 'E') [[likely]]
-      return at;
+    if (to_lower(*at) != 'e') return at;
     at += at[1] == '-' || at[1] == '+' ? 2 : 1;
     return is_digit(*at) ? skip_digits(at) : fail(json_flaw::bad_number, begin);
   }
 
-  [[gnu::noinline]] const char* octal_end(const char* begin, std::string_view digits) {
+  const char* octal_end(const char* begin, std::string_view digits) {
     const char* end = digits.data() + digits.size();
-    if (digits.empty()) return fail(json_flaw::no_value, begin);
     if (digits.find_first_of("89") != std::string_view::npos || digits.size() > max_octal_digits + 1 || *end == '.' ||
         to_lower(*end) == 'e') {
       return fail(json_flaw::bad_number, begin);

@@ -97,7 +97,7 @@ class json_records {
   }
 
   [[gnu::noinline]] const char* recover(const char* begin) {
-    block_.discard_record();
+    cells_.discard_record();
     if (!at_end_ && end_ - scanner_.fault().at < longest_token) return nullptr;
     const auto size = broken_record_size(between(begin, end_), style_, at_end_);
     if (!size) return nullptr;
@@ -111,6 +111,7 @@ class json_records {
   }
 
   void reject(const char* begin, const char* end, const json_fault& fault) {
+    cells_.discard_record();
     block_.reject_record(between(begin, end), describe(fault, between(begin, end), scanner_.rules()));
   }
 

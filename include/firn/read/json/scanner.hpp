@@ -130,16 +130,8 @@ class json_scanner : public json_lexer {
     json_scalar found;
     at = scalar(at, found);
     if constexpr (encodes<Builder>) {
-      if (at == nullptr) return at;
-      if (found.kind == cell_kind::string) {
-        builder.add(decoded(found));
-      } else if (found.kind == cell_kind::number) {
-        builder.add_json_number(decoded(found));
-      } else if (found.kind == cell_kind::boolean) {
-        builder.add(found.text.front() == 't');
-      } else if (closer != '}' || !rules().strip_null_values) {
-        builder.add_null();
-      }
+      const bool stripped = found.kind == cell_kind::null && closer == '}' && rules().strip_null_values;
+      if (at != nullptr && !stripped) write(found, builder);
     }
     return at;
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
@@ -18,17 +19,23 @@ namespace firn::detail {
 using signed16 __attribute__((vector_size(16))) = signed char;
 using unsigned16 __attribute__((vector_size(16))) = unsigned char;
 
-/// The index of the first lane that a comparison set, or 16.
-inline unsigned first_lane(signed16 lanes) {
+/// Bit i is set if a comparison set lane i.
+[[gnu::always_inline]] inline unsigned lane_mask(signed16 lanes) {
 #if defined(__x86_64__)
-  return static_cast<unsigned>(
-      std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(load<__m128i>(&lanes))) | 0x10000U));
+  return static_cast<unsigned>(_mm_movemask_epi8(load<__m128i>(&lanes)));
 #else
   const auto halves = load<uint128>(&lanes);
-  const auto low = static_cast<std::uint64_t>(halves);
-  const int bits = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<std::uint64_t>(halves >> 64U));
-  return static_cast<unsigned>(bits) / 8;
+  const auto gathered = [](std::uint64_t half) {
+    return ((half & 0x8080'8080'8080'8080U) * 0x2'0408'1020'4081U) >> 56U;
+  };
+  return static_cast<unsigned>(gathered(static_cast<std::uint64_t>(halves)) |
+                               (gathered(static_cast<std::uint64_t>(halves >> 64U)) << 8U));
 #endif
+}
+
+/// Lanes of `bytes` whose value is below `bound`. The baseline of x86-64 compares only signed bytes.
+[[gnu::always_inline]] inline signed16 lanes_below(unsigned16 bytes, int bound) {
+  return std::bit_cast<signed16>(bytes ^ 0x80) < static_cast<signed char>(bound - 0x80);
 }
 
 inline std::string_view between(const char* from, const char* to) {
@@ -40,8 +47,8 @@ constexpr bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\t'
 [[gnu::noinline]] inline const char* skip_json_spaces(const char* at) {
   for (;; at += 16) {
     const auto bytes = load<unsigned16>(at);
-    const unsigned count = first_lane((bytes != ' ') & (bytes != '\n') & (bytes != '\t') & (bytes != '\r'));
-    if (count < 16) return at + count;
+    const unsigned spaces = lane_mask((bytes == ' ') | (bytes == '\n') | (bytes == '\t') | (bytes == '\r'));
+    if (spaces != 0xFFFF) return at + std::countr_one(spaces);
   }
 }
 
@@ -56,25 +63,54 @@ constexpr bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\t'
 [[gnu::always_inline]] inline const char* skip_plain_characters(const char* at) {
   for (;; at += 16) {
     const auto bytes = load<unsigned16>(at);
-    const unsigned count = first_lane((bytes == '"') | (bytes == '\\') | (bytes <= 0x1F));
-    if (count < 16) return at + count;
+    // Flipping that bit swaps the quote with the space, which puts it next to the control characters.
+    const unsigned stops = lane_mask(lanes_below(bytes ^ 2, ' ' + 1) | (bytes == '\\'));
+    if (stops != 0) return at + std::countr_zero(stops);
   }
 }
 
-[[gnu::always_inline]] inline const char* skip_digits(const char* at) {
+/// Bit i is set if the byte i is no digit, and from bit 16 on.
+[[gnu::always_inline]] inline unsigned non_digits_at(const char* at) {
+  return ~lane_mask(lanes_below(load<unsigned16>(at) ^ '0', 10));
+}
+
+inline const char* skip_digits(const char* at) {
   for (;; at += 16) {
-    const unsigned count = first_lane(load<unsigned16>(at) - '0' > 9);
-    if (count < 16) return at + count;
+    if (const int count = std::countr_zero(non_digits_at(at)); count < 16) return at + count;
   }
 }
 
-/// Whether the text at `at` begins with `known`, which is part of the same text, ends before `at` and holds no zero.
+/// Whether the text at `at` begins with `known`, which is part of the same text.
 [[gnu::always_inline]] inline bool continues_with(const char* at, std::string_view known) {
   for (std::size_t done = 0;; done += 16) {
-    const unsigned same = first_lane(load<unsigned16>(at + done) != load<unsigned16>(known.data() + done));
-    if (done + same >= known.size()) return true;
+    const auto same = static_cast<std::size_t>(
+        std::countr_one(lane_mask(load<unsigned16>(at + done) == load<unsigned16>(known.data() + done))));
+    if (done + same >= known.size()) [[likely]]
+      return true;
     if (same < 16) return false;
   }
+}
+
+struct short_decimal {
+  std::int64_t unscaled;
+  int scale;
+};
+
+/// A valid number with no exponent and up to eight bytes after its sign, converted in one word.
+[[gnu::always_inline]] inline std::optional<short_decimal> short_decimal_of(std::string_view text) {
+  const bool negative = text.front() == '-';
+  const std::size_t size = text.size() - (negative ? 1 : 0);
+  if (size > 8) return std::nullopt;
+  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101U;
+  std::uint64_t digits = (load<std::uint64_t>(text.data() + (negative ? 1 : 0)) ^ ('0' * each_byte))
+                         << (64 - (8 * size));
+  if ((digits & (0x40 * each_byte)) != 0) return std::nullopt;
+  const std::uint64_t point = (digits & (0x10 * each_byte)) >> 4U;
+  if (point != 0) digits = ((digits & (point - 1)) << 8U) | (digits & (-point << 8U));
+  digits = ((digits * 10) + (digits >> 8U)) & 0x00FF'00FF'00FF'00FFU;
+  digits = ((digits * 100) + (digits >> 16U)) & 0x0000'FFFF'0000'FFFFU;
+  const auto whole = static_cast<std::int64_t>(static_cast<std::uint32_t>((digits * 10'000) + (digits >> 32U)));
+  return short_decimal{negative ? -whole : whole, point != 0 ? 7 - (std::countr_zero(point) / 8) : 0};
 }
 
 /// A quick hash of a key that is followed by padding. It looks at the first and last eight bytes.
