@@ -51,6 +51,9 @@ class csv_sample {
     const csv_scanner scanner(dialect, text, at_end);
     csv_record record;
     bool after_blank = false;
+    rows.reserve(std::min(max_rows, text.size() / 16));
+    fields_.reserve(std::min<std::size_t>(2048, text.size() / 4));
+    record.fields.reserve(16);
     for (std::size_t at = 0; at < text.size() && rows.size() < max_rows; at = record.next) {
       const bool comment = scanner.is_comment(at);
       if (!(comment ? scanner.read_line(at, record) : scanner.read_record(at, max_fields, record))) break;

@@ -33,7 +33,15 @@ class csv_sniffer {
   [[nodiscard]] csv_sample best(csv_dialect dialect, bool delimiter_known) const {
     if (delimiter_known) return best_quoting(dialect);
     std::optional<csv_sample> leader;
-    for (const char delimiter : common_delimiters) challenge(leader, dialect, delimiter, splits_into_columns);
+    const std::string_view first_line = text_.substr(0, text_.find('\n'));
+    for (const bool in_first_line : {true, false}) {
+      // A delimiter that would make a title of the first line does not beat one that splits every line alike.
+      if (leader && leader->top() == 0 && regularity(*leader) == 1) break;
+      for (const char delimiter : common_delimiters) {
+        if ((first_line.find(delimiter) != std::string_view::npos) == in_first_line)
+          challenge(leader, dialect, delimiter, splits_into_columns);
+      }
+    }
     if (!leader || regularity(*leader) < 0.9 || cuts_through_quotes(*leader)) {
       for (const char delimiter : rare_delimiters) challenge(leader, dialect, delimiter, splits_into_values);
     }
