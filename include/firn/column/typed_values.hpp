@@ -46,11 +46,13 @@ struct column_output {
 }
 
 inline void check_nesting(std::size_t depth, const options& chosen) {
-  if (depth <= chosen.max_nesting) return;
+  constexpr std::uint64_t max_recursion = 4096;  // These readers recurse, and a stack has an end.
+  const std::uint64_t limit = std::min(chosen.max_nesting, max_recursion);
+  if (depth <= limit) return;
   throw error({.fault = fault::limit,
-               .cause = fmt::format("values are nested over {} deep", chosen.max_nesting),
+               .cause = fmt::format("values are nested over {} deep", limit),
                .option = "MAX_NESTING",
-               .remedy = "raise MAX_NESTING"});
+               .remedy = fmt::format("raise MAX_NESTING, to at most {} for this format", max_recursion)});
 }
 
 /// The most that a file may make a reader allocate in one piece.

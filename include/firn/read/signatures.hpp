@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
-#include <firn/core/unicode.hpp>
 #include <firn/read/reader.hpp>
 
 namespace firn {
@@ -13,17 +13,14 @@ namespace detail {
 /// For a binary format. A text may begin with its signature too (`ORC,ELF`), but has no control characters.
 inline claim claim_binary(const opened_file& file, std::string_view signature,
                           std::initializer_list<std::string_view> endings) {
-  const std::string_view start = std::string_view(file.head).substr(0, 256);
-  if (start.starts_with(signature)) {
-    for (const char c : start) {
-      if (static_cast<unsigned char>(c) < '\t') return claim::by_signature;
-    }
+  const auto is_control = [](char c) { return static_cast<unsigned char>(c) < '\t'; };
+  if (file.head.starts_with(signature) && std::any_of(file.head.begin(), file.head.end(), is_control)) {
+    return claim::by_signature;
   }
   for (const std::string_view ending : endings) {
     if (ends_ignoring_case(file.name, ending)) return claim::by_name;
   }
-  return file.head.starts_with(signature) && first_invalid_byte(start) + 4 < start.size() ? claim::by_look
-                                                                                          : claim::none;
+  return claim::none;
 }
 
 }  // namespace detail

@@ -145,13 +145,23 @@ inline date arrow_date(const arrow_view& in, std::int64_t row) {
   return day;
 }
 
+/// Spark writes the years from 287564 on with a day and a time that have wrapped below 0, and reads them back
+/// by wrapping again. Arrow takes both as unsigned, which lands before Julian day 0, where no INT96 can be.
+inline timestamp unwrapped_int96(timestamp read) {
+  constexpr std::int64_t julian_day_0 = -2'440'588 * micros_per_day;
+  if (read.micros >= julian_day_0) return read;
+  const std::uint64_t from_day = static_cast<std::uint64_t>(micros_per_day) << 32U;
+  const std::uint64_t from_time = read.nanos != 0 ? ~std::uint64_t{0} / 1000 : 0;
+  return {static_cast<std::int64_t>(static_cast<std::uint64_t>(read.micros) - from_day - from_time)};
+}
+
 inline timestamp arrow_timestamp(const arrow_view& in, std::int64_t row) {
   timestamp result = timestamp_from(in.integer(row), in.type->per_second);
   if (!in.type->nanos_in_twin) return result;
   const std::uint64_t nanos = arrow_view{in.type, in.twin}.natural(row) - (in.natural(row) * 1000);
   if (nanos > 999) throw_bad_value("an INT96 timestamp is out of range");
   result.nanos = static_cast<std::uint16_t>(nanos);
-  return result;
+  return unwrapped_int96(result);
 }
 
 /// Passes on a resolved value that is neither NULL nor nested.

@@ -51,7 +51,8 @@ inline type type_for(const avro_type& from) {
 class avro_columns {
  public:
   avro_columns(const avro_type& root, const options& chosen)
-      : members_left_(chosen.infer_nested_types ? chosen.max_columns : 0), max_depth_(chosen.max_nesting) {
+      : members_left_(chosen.infer_nested_types ? chosen.max_columns : 0),
+        max_depth_(std::min(chosen.max_nesting, options{}.max_nesting)) {
     const bool record = root.kind == avro_kind::record;
     types = record ? root.children : std::vector{&root};
     if (record) open_.push_back(&root);

@@ -1,0 +1,184 @@
+"""The command against a real S3 server, SeaweedFS, on 127.0.0.1."""
+
+import gzip
+import json
+import os
+import pathlib
+import random
+import socket
+import socketserver
+import subprocess
+import tempfile
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+from support import COMPONENTS, CommandTest, needs, settings
+
+HOST, KEY, SECRET = "127.0.0.1", "firn", "a-test-secret"
+OBJECTS = 1500  # A listing has at most 1,000 on a page.
+
+
+def free_ports(count):
+    """Below the range that the system hands out, as is the port 10000 higher that the server binds beside each."""
+    while True:
+        ports = random.sample(range(11_000, 21_000), count)
+        with suppress(OSError), ExitStack() as held:
+            for port in ports + [port + 10_000 for port in ports]:
+                held.enter_context(socket.socket()).bind((HOST, port))
+            return ports
+
+
+class Server:
+    def __init__(self, folder):
+        identity = {"name": KEY, "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
+        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        master, volume, filer, self.port = free_ports(4)
+        flags = f"""-dir=. -ip={HOST} -ip.bind={HOST} -master.telemetry=false -master.volumeSizeLimitMB=64
+            -volume.max=32 -master.port={master} -volume.port={volume} -filer.port={filer}
+            -s3 -s3.port={self.port} -s3.port.iceberg=0 -s3.config=s3.json"""
+        command = [os.environ["FIRN_TEST_WEED"], "server", *flags.split()]
+        self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def connect(self):
+        """pyarrow's client, once the server has stored a first object."""
+        client = needs("pyarrow.fs").S3FileSystem(
+            access_key=KEY,
+            secret_key=SECRET,
+            endpoint_override=f"http://{HOST}:{self.port}",
+            region="us-east-1",
+            allow_bucket_creation=True,
+            allow_delayed_open=True,
+        )
+        deadline = time.monotonic() + 120
+        while True:
+            try:
+                socket.create_connection((HOST, self.port)).close()
+                client.create_dir("bucket")
+                with client.open_output_stream("bucket/ready") as out:
+                    out.write(b"yes")
+                return client
+            except OSError:
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
+
+    def stop(self):
+        self.process.kill()  # It takes half a minute to end when asked.
+        self.process.wait()
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """Passes requests to the server. `on_download(count)` runs before each download, and may return True to drop it."""
+
+    daemon_threads = True
+
+    def __init__(self, port, on_download):
+        self.target, self.on_download, self.downloads = port, on_download, 0
+        super().__init__((HOST, 0), None)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def finish_request(self, client, _address):
+        with suppress(OSError), socket.create_connection((HOST, self.target)) as server:
+            threading.Thread(target=self.pass_answers, args=(server, client), daemon=True).start()
+            while request := client.recv(65536):
+                if request.startswith(b"GET /bucket/many/"):
+                    self.downloads += 1
+                    if self.on_download(self.downloads):
+                        return
+                server.sendall(request)
+
+    def pass_answers(self, server, client):
+        with suppress(OSError):
+            while answer := server.recv(65536):
+                client.sendall(answer)
+        with suppress(OSError):
+            client.shutdown(socket.SHUT_RDWR)
+
+
+@unittest.skipUnless("arrow" in COMPONENTS and "FIRN_TEST_WEED" in os.environ, "needs firn::arrow and SeaweedFS")
+class S3(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+        cls.server = Server(pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="firn-s3-"))))
+        cls.addClassCleanup(cls.server.stop)
+        cls.client = cls.server.connect()
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda i: cls.put(f"many/{i % 2}/{i:04}.csv", f"n,x\n{i},a\n".encode()), range(OBJECTS)))
+
+    @classmethod
+    def put(cls, key, content):
+        with cls.client.open_output_stream(f"bucket/{key}", compression=None) as out:
+            out.write(content)
+
+    def firn(self, *words, port=None, secret=SECRET, **more):
+        env = {
+            "AWS_ENDPOINT_URL_S3": f"http://{HOST}:{port or self.server.port}",
+            "AWS_ACCESS_KEY_ID": KEY,
+            "AWS_SECRET_ACCESS_KEY": secret,
+            "AWS_SESSION_TOKEN": "",
+            "AWS_REGION": "us-east-1",
+        }
+        return super().firn(*words, env=env, **more)
+
+    def relay(self, on_download):
+        relay = self.enterContext(Relay(self.server.port, on_download))
+        self.addCleanup(relay.shutdown)
+        return relay
+
+    def exists(self, key):
+        return self.client.get_file_info(f"bucket/{key}").is_file
+
+    def test_a_prefix_of_several_pages_loads_whole_and_once(self):
+        self.assertEqual(len(self.json("load", "db", "t", "s3://bucket/many/")["files"]), OBJECTS)
+        self.firn("load", "db", "t", "s3://bucket/many/0/000")
+        self.assertEqual(sorted(row["n"] for row in self.rows("export", "db", "t")), list(range(OBJECTS)))
+        for path in (self.folder / "db").rglob("*"):
+            self.assertFalse(path.is_file() and SECRET.encode() in path.read_bytes())
+
+    def test_an_object_a_part_of_a_name_and_a_glob(self):
+        for url, found in {"0/0002.csv": [2], "1/000": [1, 3, 5, 7, 9], "*/149[89].csv": [1498, 1499]}.items():
+            self.assertEqual([row["n"] for row in self.rows("cat", f"s3://bucket/many/{url}")], found)
+
+    def test_large_objects_go_up_and_come_down_in_ranges(self):
+        numbers = random.Random(1)
+        text = "n,x\n" + "".join(f"{i},k{numbers.getrandbits(256):x}\n" for i in range(40_000))
+        self.write("a.csv", text)
+        for name, target in ("a.csv", "csv"), ("a b+é.csv.gz", "csv"), ("a.parquet", "parquet"):
+            self.firn("cat", "a.csv", "--to", target, "-o", f"s3://bucket/out/{name}")
+            self.assertTrue(self.firn("cat", f"s3://bucket/out/{name}", "--to", "csv").stdout == text)
+        stored = self.client.open_input_file("bucket/out/a b+é.csv.gz").read()
+        self.assertTrue(gzip.decompress(stored).decode() == text)
+
+    def test_a_failed_export_leaves_no_object(self):
+        self.write("far.csv", "t\n2024-03-31T08:05:00.123456789\n9999-12-31T00:00:00\n")
+        self.refused("cat", "far.csv", "--to", "parquet", "-o", "s3://bucket/failed", saying="TIMESTAMP_EXPORT")
+        self.assertFalse(self.exists("failed"))
+
+    def test_purge(self):
+        self.put("purge/a.csv", b"n\n1\n")
+        self.firn("load", "db", "t", "s3://bucket/purge", *settings(PURGE=True))
+        self.assertFalse(self.exists("purge/a.csv"))
+
+    def test_what_is_missing_or_forbidden_is_named(self):
+        for url in "s3://bucket/nothing", "s3://bucket/nothing/", "s3://other/a.csv":
+            self.refused("infer", url, saying=[url, "no such"])
+        message = self.refused("infer", "s3://bucket/many/", secret="a-wrong-one", saying="credentials")
+        self.assertNotIn("a-wrong-one", message)
+
+    def test_a_dropped_connection_is_tried_again(self):
+        relay = self.relay(lambda count: count == 1)
+        self.assertEqual(self.rows("cat", "s3://bucket/many/0/0002.csv", port=relay.server_address[1])[0]["n"], 2)
+        self.assertGreater(relay.downloads, 1)
+
+    # Tests run in the order of their names, and this one must be the last.
+    def test_zz_a_server_that_stops_in_the_middle_changes_nothing(self):
+        self.firn("load", "db", "t", self.write("a.csv", "n\n1\n"))
+        before = self.json("describe", "db", "t"), self.rows("export", "db", "t")
+        relay = self.relay(lambda count: count == 200 and self.server.stop())
+        saying = ["s3://bucket/many/", "download failed"]
+        self.refused("load", "db", "t", "s3://bucket/many/", port=relay.server_address[1], saying=saying)
+        self.assertEqual((self.json("describe", "db", "t"), self.rows("export", "db", "t")), before)
