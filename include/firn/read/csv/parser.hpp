@@ -46,8 +46,10 @@ inline diagnostic quote_problem(const csv_record& record) {
 inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
   const bool two_escapes =
       dialect.escape != '\0' && dialect.unquoted_escape != '\0' && dialect.escape != dialect.unquoted_escape;
-  if (dialect.delimiter.size() != 1 || dialect.ends == line_ends::literal || dialect.trim_space || two_escapes ||
-      dialect.comment.starts_with('\0')) {
+  // The splitter does not look for a lone CR inside quotes.
+  const bool returns_break_lines = !dialect.multi_line && dialect.ends == line_ends::any && dialect.quote != '\0';
+  if (returns_break_lines || dialect.delimiter.size() != 1 || dialect.ends == line_ends::literal ||
+      dialect.trim_space || two_escapes || dialect.comment.starts_with('\0')) {
     return std::nullopt;
   }
   return plain_dialect{.delimiter = dialect.delimiter.front(),

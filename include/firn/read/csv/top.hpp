@@ -15,6 +15,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/core/value.hpp>
+#include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/excerpt.hpp>
 #include <firn/read/csv/header.hpp>
@@ -56,7 +57,8 @@ class csv_top {
   }
 
   csv_plan read() && {
-    if (chosen_.skip_byte_order_mark && excerpt_.text().starts_with(byte_order_mark)) skip(byte_order_mark.size());
+    if (chosen_.skip_byte_order_mark && excerpt_.text().starts_with(utf8_byte_order_mark))
+      skip(utf8_byte_order_mark.size());
     if (chosen_.skip_footer != 0) {
       plan_.layout.end_byte = footer_start(file_, chosen_.skip_footer, plan_.dialect);
       excerpt_.stop_at(*plan_.layout.end_byte);
@@ -81,8 +83,6 @@ class csv_top {
   }
 
  private:
-  static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
   [[nodiscard]] char counted_line_end() const {
     if (plan_.dialect.ends != line_ends::any) return plan_.dialect.counted_line_end();
     const std::string_view text = excerpt_.text();
