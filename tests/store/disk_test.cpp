@@ -68,7 +68,7 @@ TEST_CASE("a new store and the kept one open with all that was put in them") {
   store_sample::fill(database::open(folder / "new/store"), 130);
   check_same(database::open_existing(folder / "new/store/"), expected);
 
-  std::filesystem::copy(std::filesystem::path(__FILE__).parent_path() / "kept_store_v1", folder / "kept");
+  std::filesystem::copy("tests/store/kept_store_v1", folder / "kept");
   const auto kept = database::open(folder / "kept");
   check_same(kept, expected);
   kept.table("sample").compact();

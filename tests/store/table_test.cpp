@@ -104,6 +104,18 @@ TEST_CASE("segments widen when they are read, and so do their bounds") {
   });
 }
 
+TEST_CASE("NULLs of any type go into any column, and markers are NULL in all but TEXT") {
+  in_both_stores([](const database& db) {
+    const auto table = db.create("t", {{{"a", type::date()}, {"b", type::text()}}});
+    const auto nulls = column_of(type::number(4, 2), {firn::value()});
+    const auto markers = column_of(type::markers(), {"NA"s});
+    append(table, {nulls, nulls});
+    append(table, {markers, markers});
+    CHECK(rows_of(table) == lines{"NULL|NULL", "NULL|NA"});
+    CHECK(firn::detail::open_segment(table.snapshot(), 1).summary(0).null_count == 1);
+  });
+}
+
 TEST_CASE("a NaN leaves a segment without bounds") {
   in_both_stores([](const database& db) {
     const auto table = db.create("t", {{{"x", type::real()}}});

@@ -62,8 +62,8 @@ class transaction {
     staged.columns.reserve(rows.columns.size());
     for (const column& c : rows.columns) {
       if (c.size() != rows.rows) throw_usage("the columns of a batch differ in length");
-      const kind held = c.null_count() == c.size() ? kind::unknown : c.type().kind;
-      staged.columns.push_back({held, c.type().precision, c.type().scale, c.null_count() != 0});
+      const type held = c.null_count() == c.size() ? type::unknown() : c.type();
+      staged.columns.push_back({held.kind, held.precision, held.scale, c.null_count() != 0});
     }
     staged.data = turn().put(rows);
     return staged;
