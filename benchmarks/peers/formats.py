@@ -31,7 +31,7 @@ DUCKDB = SELF_TIMED.format(
 
 
 def write(path, rows, how=""):
-    duckdb.execute(f"copy ({ORDERS.format(rows=rows)}) to '{path}' {how}")
+    duckdb.execute(f"set enable_progress_bar = false; copy ({ORDERS.format(rows=rows)}) to '{path}' {how}")
     return path
 
 

@@ -6,6 +6,7 @@
 #include <parquet/metadata.h>
 #include <parquet/schema.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -98,9 +99,16 @@ class parquet_reader final : public arrow_reader {
     return result;
   }
 
-  [[nodiscard]] std::unique_ptr<::parquet::arrow::FileReader> open(const ::parquet::ArrowReaderProperties& how) const {
+  [[nodiscard]] std::unique_ptr<::parquet::arrow::FileReader> open(const ::parquet::ArrowReaderProperties& how,
+                                                                   std::int64_t group_size = 0) const {
     ::parquet::ReaderProperties pages(pool_.get());
     pages.set_page_checksum_verification(true);
+    constexpr std::int64_t max_read_at_once = std::int64_t{32} << 20U;
+    if (group_size > max_read_at_once) {
+      pages.enable_buffered_stream();
+      const std::int64_t share = max_read_at_once / std::max(metadata_->num_columns(), 1);
+      pages.set_buffer_size(std::clamp<std::int64_t>(share, 1 << 14, 1 << 20));
+    }
     return errors()->run([&] {
       return ::parquet::arrow::FileReader::Make(pool_.get(),
                                                 ::parquet::ParquetFileReader::Open(input(), pages, metadata_), how);
@@ -117,7 +125,7 @@ class parquet_reader final : public arrow_reader {
     auto how = settings(int96_unit);
     how.set_batch_size(batch_rows(about->num_rows(), about->total_byte_size()));
     how.set_use_threads(splits_columns_);
-    group_reader result{.file = open(how)};
+    group_reader result{.file = open(how, about->total_byte_size())};
     result.batches = errors()->run([&] { return result.file->GetRecordBatchReader({group}, leaves); });
     return result;
   }
