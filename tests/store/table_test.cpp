@@ -79,6 +79,9 @@ TEST_CASE("retype casts every value or changes nothing") {
     table.retype("note", type::number(3, 2));
     CHECK(rows_of(table) == lines{"1|7.00", "300|NULL"});
     CHECK(table.snapshot().schema()[1].declared);
+    const auto strict = db.create("strict", {{{"m", type::markers(), false}}});
+    append(strict, {column_of(type::markers(), {"NA"s})});
+    CHECK(has(refusal([&] { strict.retype("m", type::date()); }), "would be NULL"));
   });
 }
 

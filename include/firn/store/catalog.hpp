@@ -117,7 +117,7 @@ inline void edit_properties(property_map& properties, std::vector<property_edit>
 }
 
 inline void add_segment(table_state& table, const segment_ptr& added) {
-  table.segments.push_back(added);
+  list_writer::append(table.segments, added);
   table.rows += added->data.rows;
   if (const segment_place& place = added->data.place; place.file != 0) {
     file_use& use = table.files[place.file];
@@ -158,8 +158,8 @@ inline void edit_table(table_state& table, table_edit edit) {
   splice_segments(table, edit.splices);
   for (const auto [file, size] : edit.files) table.files[file].size = std::max(table.files[file].size, size);
   std::erase_if(table.files, [](const auto& file) { return file.second.live == 0; });
-  for (schema_change& change : edit.changes) table.changes.push_back(std::move(change));
-  for (load_record& load : edit.loads) table.loads.push_back(std::move(load));
+  for (schema_change& change : edit.changes) list_writer::append(table.changes, std::move(change));
+  for (load_record& load : edit.loads) list_writer::append(table.loads, std::move(load));
   if (edit.properties.empty()) return;
   property_map properties = *table.properties;
   edit_properties(properties, std::move(edit.properties));

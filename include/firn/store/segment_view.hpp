@@ -17,7 +17,7 @@ namespace firn::detail {
 
 /// Whether values stored as `from` can be read as `to`.
 constexpr bool reads_as(const type& from, const type& to) {
-  if (is_unknown(from) || to.kind == kind::variant) return true;
+  if (from.kind == kind::unknown || to.kind == kind::variant) return true;
   if (from == type::markers()) return to.kind != kind::unknown;
   if (to == type::markers()) return false;
   if (from.kind == kind::number && to.kind == kind::number) {

@@ -7,8 +7,11 @@
 #include <vector>
 
 namespace firn {
+namespace detail {
+struct list_writer;
+}
 
-/// A list whose copies share their items, so that a commit costs what it adds and not what came before.
+/// A read-only list whose copies share their items, so that a commit costs what it adds and not what came before.
 /// Items stay where they are for as long as a copy holds them.
 template <class T>
 class shared_list {
@@ -20,6 +23,9 @@ class shared_list {
   [[nodiscard]] const T& operator[](std::size_t index) const { return begin()[index]; }
   [[nodiscard]] const T& front() const { return *begin(); }
   [[nodiscard]] const T& back() const { return *(end() - 1); }
+
+ private:
+  friend struct detail::list_writer;
 
   /// Other copies do not change, and other threads may read them meanwhile. Only one thread at a time may append to
   /// the copies of one list.
@@ -35,7 +41,6 @@ class shared_list {
     ++size_;
   }
 
- private:
   struct block {
     std::vector<T> items;      // Never grows past its capacity, so nothing moves.
     const T* first = nullptr;  // Readers must not touch the vector, which the writer changes.
@@ -43,6 +48,13 @@ class shared_list {
 
   std::shared_ptr<block> block_;
   std::size_t size_ = 0;
+};
+
+struct detail::list_writer {
+  template <class T>
+  static void append(shared_list<T>& list, T item) {
+    list.push_back(std::move(item));
+  }
 };
 
 }  // namespace firn

@@ -109,7 +109,10 @@ class table {
 
   static column cast_all(const column& values, const field& of, const type& to, std::uint64_t rows_before) {
     auto result = detail::cast(values, to);
-    if (result.failed_rows.empty()) return std::move(result.values);
+    if (result.failed_rows.empty()) {
+      if (of.nullable || result.values.null_count() == 0) return std::move(result.values);
+      detail::throw_bad_column(of, fmt::format("a value would be NULL as {}", to), "drop NOT NULL first");
+    }
     const std::uint32_t row = result.failed_rows.front();
     const std::string text = to_string(values.at(row));
     throw error({.cause = fmt::format("\"{}\" in row {} is no {}", detail::shortened(text), rows_before + row + 1, to),
