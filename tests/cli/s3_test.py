@@ -37,7 +37,7 @@ class Server:
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         master, volume, filer, self.port = free_ports(4)
         flags = f"""-dir=. -ip={HOST} -ip.bind={HOST} -master.telemetry=false -master.volumeSizeLimitMB=64
-            -volume.max=32 -master.port={master} -volume.port={volume} -filer.port={filer}
+            -master.peers=none -volume.max=32 -master.port={master} -volume.port={volume} -filer.port={filer}
             -s3 -s3.port={self.port} -s3.port.iceberg=0 -s3.config=s3.json"""
         command = [os.environ["FIRN_TEST_WEED"], "server", *flags.split()]
         self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -121,6 +121,21 @@ class s3_sink final : public byte_sink {
   std::shared_ptr<arrow::io::OutputStream> upload_;
 };
 
+/// Starts the AWS SDK unless the program has. It must be stopped at exit, and before the static objects go that its
+/// first client makes. Exit runs in reverse, so the stop is registered only once that client was tried.
+class aws_sdk_start : interface {
+ public:
+  explicit aws_sdk_start(const arrow_errors& errors) : first_(!arrow::fs::IsS3Initialized()) {
+    errors.check(arrow::fs::EnsureS3Initialized());
+  }
+  ~aws_sdk_start() override {
+    if (first_) std::atexit([] { static_cast<void>(arrow::fs::EnsureS3Finalized()); });
+  }
+
+ private:
+  bool first_;
+};
+
 class s3_file_system final : public file_system {
  public:
   explicit s3_file_system(s3_options chosen) : chosen_(std::move(chosen)) {}
@@ -186,13 +201,6 @@ class s3_file_system final : public file_system {
             .remove = [=] { s3_errors("cannot delete the object", url).check(client->DeleteFile(object.path())); }};
   }
 
-  /// The AWS SDK is started once for the process, and must be stopped before static objects are destroyed.
-  static void start_sdk(const arrow_errors& errors) {
-    if (arrow::fs::IsS3Initialized()) return;
-    errors.check(arrow::fs::EnsureS3Initialized());
-    std::atexit([] { static_cast<void>(arrow::fs::EnsureS3Finalized()); });
-  }
-
   [[nodiscard]] arrow::fs::S3Options settings_for(const std::string& bucket, const arrow_errors& errors) const {
     const bool anonymous =
         chosen_.anonymous || equals_ignoring_case(given_or_environment("", {"AWS_NO_SIGN_REQUEST"}), "true");
@@ -223,7 +231,7 @@ class s3_file_system final : public file_system {
     const std::scoped_lock lock(mutex_);
     s3_client& client = clients_[bucket];
     if (!client) {
-      start_sdk(errors);
+      const aws_sdk_start starting(errors);
       client = errors.check(arrow::fs::S3FileSystem::Make(settings_for(bucket, errors)));
     }
     return client;
