@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <utility>
 
 #include <firn/store/database.hpp>
 
@@ -103,8 +104,10 @@ void ten_times(benchmark::State& state, history make) {
 
 const bool registered = [] {
   for (const char* name : {"id", "price", "at", "ratio", "short", "mode", "remark", "extra"}) {
-    benchmark::RegisterBenchmark(fmt::format("store/encode/{}", name).c_str(), encode, name);
-    benchmark::RegisterBenchmark(fmt::format("store/decode/{}", name).c_str(), decode, name);
+    for (const auto& [stage, run] : {std::pair("encode", &encode), std::pair("decode", &decode)}) {
+      // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 takes no std::string.
+      benchmark::RegisterBenchmark(fmt::format("store/{}/{}", stage, name).c_str(), run, name);
+    }
   }
   benchmark::RegisterBenchmark("store/10000_commits", ten_times, commits)
       ->UseManualTime()

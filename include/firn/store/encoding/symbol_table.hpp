@@ -111,8 +111,9 @@ class symbol_table {
 
   /// Chooses by arithmetic, as a branch here could not be predicted.
   [[nodiscard]] unsigned prefer(unsigned code, unsigned otherwise, std::uint64_t word) const {
-    const unsigned matches = 0U - static_cast<unsigned>((word & masks_[code]) == words_[code]);
-    return otherwise ^ ((code ^ otherwise) & matches);
+    std::uint64_t differs = 0 - static_cast<std::uint64_t>(((word & masks_[code]) ^ words_[code]) != 0);
+    asm("" : "+r"(differs));  // Or GCC makes a branch of it again.
+    return code ^ ((code ^ otherwise) & static_cast<unsigned>(differs));
   }
   [[nodiscard]] __attribute__((always_inline)) unsigned match(std::uint64_t word) const {
     const unsigned brief = prefer(short_codes_[short_place(word)], byte_codes_[word & 0xFFU], word);
