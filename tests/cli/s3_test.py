@@ -37,13 +37,13 @@ class Server:
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         master, volume, filer, self.port = free_ports(4)
         flags = f"""-dir=. -ip={HOST} -ip.bind={HOST} -master.telemetry=false -master.volumeSizeLimitMB=64
-            -master.peers=none -volume.max=32 -master.port={master} -volume.port={volume} -filer.port={filer}
+            -volume.max=32 -master.port={master} -volume.port={volume} -filer.port={filer}
             -s3 -s3.port={self.port} -s3.port.iceberg=0 -s3.config=s3.json"""
         command = [os.environ["FIRN_TEST_WEED"], "server", *flags.split()]
         self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def connect(self):
-        """pyarrow's client, once the server has stored a first object."""
+        """pyarrow's client, once the server has stored a first object, which it puts off for 15 seconds."""
         client = needs("pyarrow.fs").S3FileSystem(
             access_key=KEY,
             secret_key=SECRET,
