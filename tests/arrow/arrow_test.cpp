@@ -7,6 +7,8 @@
 #include <arrow/table.h>
 #include <arrow/util/key_value_metadata.h>
 #include <doctest/doctest.h>
+#include <parquet/column_writer.h>
+#include <parquet/file_writer.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -15,6 +17,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -125,8 +128,16 @@ TEST_CASE("UUIDs and Variants are known by their extension") {
         "VARIANT 42 ");
   CHECK_THROWS_AS(imported(from_json(parts, R"([["\u0001\u0000\u0000","\u000c"]])"), named("arrow.parquet.variant")),
                   firn::error);
-  const auto shredded = struct_({field("metadata", binary()), field("typed_value", int8())});
-  CHECK_THROWS_WITH(imported(from_json(shredded, "[]"), named("arrow.parquet.variant")), Contains("shredded"));
+
+  const auto shredded = [](const std::shared_ptr<DataType>& typed) {
+    return FieldVector{field("value", binary()), field("typed_value", typed)};
+  };
+  FieldVector top = shredded(struct_({field("a", struct_(shredded(list(struct_(shredded(int8()))))))}));
+  top.push_back(field("metadata", binary()));
+  const std::string rows = R"([[null, [[null, [[null, 1], ["\u0004", null]]]], "\u0001\u0000\u0000"],
+      ["\u0002\u0001\u0000\u0000\u0001\u0000", [[null, null]], "\u0001\u0001\u0000\u0001b"]])";
+  CHECK(imported(from_json(struct_(top), rows), named("arrow.parquet.variant")) ==
+        R"(VARIANT {"a":[1,true]} {"b":null} )");
 }
 
 TEST_CASE("a value that breaks its Arrow type is reported with its row") {
@@ -171,6 +182,35 @@ TEST_CASE("a sink looks ahead for nanoseconds, streams after that, and leaves no
   CHECK_THROWS_WITH(write(part, 50), Contains("TIMESTAMP_EXPORT"));
   CHECK(part.size() > 100);
   CHECK(!part.ends_with("PAR1"));
+}
+
+TEST_CASE("Parquet's Variants, enums and intervals, which pyarrow cannot write, are read as declared") {
+  using namespace parquet;
+  using namespace std::string_view_literals;
+  const auto leaf = [](const char* name, const std::shared_ptr<const LogicalType>& logical, int size = -1) {
+    const auto stored = size < 0 ? Type::BYTE_ARRAY : Type::FIXED_LEN_BYTE_ARRAY;
+    return schema::PrimitiveNode::Make(name, Repetition::REQUIRED, logical, stored, size);
+  };
+  const schema::NodeVector parts{leaf("metadata", LogicalType::None()), leaf("value", LogicalType::None())};
+  const schema::NodeVector fields{schema::GroupNode::Make("v", Repetition::REQUIRED, parts, LogicalType::Variant()),
+                                  leaf("e", LogicalType::Enum()), leaf("i", LogicalType::Interval(), 12)};
+  const auto root = schema::GroupNode::Make("root", Repetition::REQUIRED, fields);
+  const auto out = *::arrow::io::BufferOutputStream::Create();
+  const auto writer = ParquetFileWriter::Open(out, std::static_pointer_cast<schema::GroupNode>(root));
+  RowGroupWriter* group = writer->AppendRowGroup();
+  for (const ByteArray bytes : {"\1\0\0"sv, "\x0C*"sv, "RED"sv}) {
+    static_cast<ByteArrayWriter*>(group->NextColumn())->WriteBatch(1, nullptr, nullptr, &bytes);
+  }
+  const FixedLenByteArray interval(reinterpret_cast<const std::uint8_t*>("\1\0\0\0\2\0\0\0\3\0\0\0"));
+  static_cast<FixedLenByteArrayWriter*>(group->NextColumn())->WriteBatch(1, nullptr, nullptr, &interval);
+  writer->Close();
+
+  const firn::opened_file file{.bytes = firn::bytes((*out->Finish())->ToString()).open()};
+  const firn::options plain;
+  const firn::context host;
+  const auto reader = firn::parquet::open(file, plain, host);
+  CHECK(to_string(reader->schema()) == "v  VARIANT\ne  TEXT NOT NULL\ni  OBJECT NOT NULL\n");
+  CHECK(support::printed_rows(*reader) == "42|RED|{\"months\":1,\"days\":2,\"milliseconds\":3}\n");
 }
 
 /// Counts what is read, and fails on demand.

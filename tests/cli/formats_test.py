@@ -110,6 +110,15 @@ class ParquetAndOrc(TypedFileTest):
         self.write("a.parquet", file.replace(int96(0, 2_440_588), int96(-1000 * micros, -days)))
         self.assertEqual(self.rows("cat", "a.parquet"), [{"t": "290000-12-30T23:00:00"}])
 
+    def test_variants_that_duckdb_wrote(self):
+        values = [{"a": 1, "b": ["x", None]}, {"a": "mixed", "c": {"d": True}}, {"a": 3}, [1, 2], "text"]
+        rows = ", ".join(f"('{json.dumps(item)}')" for item in values)
+        needs("duckdb").execute(
+            f"copy (select j::json::variant v from (values {rows}) t(j)) to '{self.folder}/a.parquet'"
+        )
+        self.assertEqual(self.types("infer", "a.parquet"), {"v": "VARIANT"})
+        self.assertEqual([row["v"] for row in self.rows("cat", "a.parquet")], values)
+
     def test_parquet_options(self):
         self.write("a.parquet", parquet({"b": [b"text"], "t": [datetime(1970, 1, 1, 0, 0, 1)], "s": [{"a": [1.5]}]}))
         rows = self.rows("cat", "a.parquet", *settings(BINARY_AS_TEXT=True, USE_LOGICAL_TYPE=False))

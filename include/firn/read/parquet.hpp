@@ -143,10 +143,20 @@ class parquet_reader final : public arrow_reader {
     twin_leaves_.insert(twin_leaves_.end(), leaves_.begin() + first, leaves_.end());
   }
 
-  /// Adds what Parquet declares of each leaf and Arrow's types leave out. Returns whether one is an INT96.
+  [[nodiscard]] bool in_variant(int leaf) const {
+    const auto& logical = metadata_->schema()->Column(leaf)->schema_node()->parent()->logical_type();
+    return logical != nullptr && logical->is_variant();
+  }
+
+  /// Adds what Parquet declares and Arrow's types leave out. Returns whether one is an INT96.
   bool refine(arrow_type& part, const options& chosen) {
     bool has_int96 = false;
-    for (arrow_type& child : part.children) has_int96 = refine(child, chosen) || has_int96;
+    for (arrow_type& child : part.children) {
+      has_int96 = refine(child, chosen) || has_int96;
+      if (part.kind == arrow_kind::record && child.kind == arrow_kind::binary && in_variant(leaves_.back())) {
+        part.kind = arrow_kind::variant;
+      }
+    }
     if (!part.children.empty() || part.kind == arrow_kind::record) return has_int96;
     const auto index = static_cast<int>(leaves_.size());
     if (index >= metadata_->num_columns()) errors()->fail("its schema has more columns than its data");

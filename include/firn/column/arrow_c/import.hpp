@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <firn/column/arrow_c/abi.hpp>
+#include <firn/column/arrow_c/nested.hpp>
 #include <firn/column/arrow_c/type.hpp>
 #include <firn/column/arrow_c/values.hpp>
 #include <firn/column/builder.hpp>

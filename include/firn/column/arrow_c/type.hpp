@@ -69,8 +69,9 @@ struct arrow_type {
   std::vector<arrow_type> children{};  ///< A dictionary's values are its child.
 };
 
-[[noreturn]] inline void throw_unsupported_arrow(std::string_view what) {
-  throw error({.cause = fmt::format("firn cannot read {}", what), .remedy = "have the column written in another type"});
+[[noreturn]] inline void throw_unsupported_arrow(std::string_view format) {
+  throw error({.cause = fmt::format("firn cannot read Arrow's type \"{}\"", format),
+               .remedy = "have the column written in another type"});
 }
 
 inline std::vector<int> arrow_parameters(std::string_view format, std::size_t at_least) {
@@ -79,7 +80,7 @@ inline std::vector<int> arrow_parameters(std::string_view format, std::size_t at
     int number = 0;
     if (std::from_chars(part.data(), part.data() + part.size(), number).ec == std::errc{}) numbers.push_back(number);
   }
-  if (numbers.size() < at_least) throw_unsupported_arrow(fmt::format("Arrow's type \"{}\"", format));
+  if (numbers.size() < at_least) throw_unsupported_arrow(format);
   return numbers;
 }
 
@@ -157,7 +158,7 @@ inline arrow_type read_arrow_format(std::string_view format) {
           .kind = arrow_kind::decimal, .width = given.size() > 2 ? given[2] / 8 : 16, .digits = {given[0], given[1]}};
     }
   }
-  throw_unsupported_arrow(fmt::format("Arrow's type \"{}\"", format));
+  throw_unsupported_arrow(format);
 }
 
 /// The value of a key in a schema's metadata, or "".
@@ -185,10 +186,6 @@ inline void apply_arrow_extension(std::string_view extension, arrow_type& to) {
       to.width == 16) {
     to.kind = arrow_kind::uuid;
   } else if (extension.ends_with("parquet.variant") && to.kind == arrow_kind::record) {
-    const auto is_bytes = [](const arrow_type& part) { return part.kind == arrow_kind::binary; };
-    if (to.children.size() != 2 || !std::all_of(to.children.begin(), to.children.end(), is_bytes)) {
-      throw_unsupported_arrow("a shredded Variant");
-    }
     to.kind = arrow_kind::variant;
   }
 }
@@ -227,7 +224,9 @@ inline std::vector<arrow_type> read_arrow_columns(const ArrowSchema& from, const
 
 /// The type of the values, however they are encoded.
 inline const arrow_type& decoded(const arrow_type& from) {
-  return from.kind == arrow_kind::dictionary || from.kind == arrow_kind::runs ? decoded(from.children.back()) : from;
+  const arrow_type* at = &from;
+  while (at->kind == arrow_kind::dictionary || at->kind == arrow_kind::runs) at = &at->children.back();
+  return *at;
 }
 
 inline type type_for(const arrow_type& encoded, const options& chosen) {

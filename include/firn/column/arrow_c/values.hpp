@@ -14,7 +14,7 @@
 #include <firn/column/arrow_c/type.hpp>
 #include <firn/column/buffer.hpp>
 #include <firn/column/typed_values.hpp>
-#include <firn/column/variant.hpp>
+#include <firn/column/variant/scalar.hpp>
 
 // Reads any `ArrowArray` one value at a time. Its buffers are trusted to be laid out as its type says.
 namespace firn::detail {
@@ -101,6 +101,14 @@ struct arrow_cell {
   [[nodiscard]] bool is_null() const { return in.array == nullptr; }
   /// A struct's member.
   [[nodiscard]] arrow_cell member(std::size_t i) const { return {in.child(i), in.array->offset + row}; }
+  /// A struct's member, resolved; or NULL if there is none.
+  [[nodiscard]] arrow_cell named(std::string_view name) const {
+    if (is_null() || (in.type->kind != arrow_kind::record && in.type->kind != arrow_kind::variant)) return {};
+    for (std::size_t i = 0; i < in.type->children.size(); ++i) {
+      if (in.type->children[i].name == name) return member(i).resolved();
+    }
+    return {};
+  }
 
  private:
   [[nodiscard]] std::int64_t run() const {
@@ -188,106 +196,5 @@ void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& chosen
       return add_text(out, in.bytes(row), chosen);
   }
 }
-
-/// Encodes Arrow's values as nested ones.
-class arrow_nester {
- public:
-  explicit arrow_nester(const options& chosen) : chosen_(&chosen) {}
-
-  /// The bytes last until the next call.
-  std::string_view encode(const arrow_cell& cell) {
-    add(cell);
-    return out_.finish();
-  }
-
- private:
-  void add(const arrow_cell& unresolved) {
-    const arrow_cell cell = unresolved.resolved();
-    if (cell.is_null()) return out_.add_null();
-    switch (cell.in.type->kind) {
-      case arrow_kind::record: return add_record(cell);
-      case arrow_kind::list: return add_list(cell);
-      case arrow_kind::map: return add_map(cell);
-      case arrow_kind::variant: return add_variant(cell);
-      case arrow_kind::duration:
-      case arrow_kind::interval: return add_interval(cell);
-      case arrow_kind::calendar_duration: return add_calendar_duration(out_, cell.in.bytes(cell.row));
-      default: return add_arrow_scalar(out_, cell, *chosen_);
-    }
-  }
-
-  void add_record(const arrow_cell& cell) {
-    out_.begin_object();
-    for (std::size_t i = 0; i < cell.in.type->children.size(); ++i) {
-      out_.key(cell.in.type->children[i].name);
-      add(cell.member(i));
-    }
-    end_map(out_, *chosen_);
-  }
-
-  void add_list(const arrow_cell& cell) {
-    out_.begin_array();
-    for (auto [item, end] = cell.in.items(cell.row); item < end; ++item) add({cell.in.child(0), item});
-    out_.end_array();
-  }
-
-  void add_map(const arrow_cell& cell) {
-    out_.begin_object();
-    for (auto [item, end] = cell.in.items(cell.row); item < end; ++item) {
-      const arrow_cell entry{cell.in.child(0), item};
-      add_key(entry.member(0).resolved());
-      add(entry.member(1));
-    }
-    end_map(out_, *chosen_);
-  }
-
-  /// A key that is not text becomes the text that firn prints for it.
-  void add_key(const arrow_cell& key) {
-    if (key.is_null()) throw_bad_value("a map has a NULL key");
-    if (key.in.type->kind == arrow_kind::text) {
-      return with_text(key.in.bytes(key.row), *chosen_, [&](std::string_view text) { out_.key(text); });
-    }
-    if (key.in.type->kind == arrow_kind::integer) return out_.key(as_text(key.in.integer(key.row)));
-    arrow_nester other(*chosen_);
-    const nested_view encoded(other.encode(key));
-    out_.key(is_nested(encoded.kind()) ? to_string(encoded) : to_string(encoded.scalar()));
-  }
-
-  void add_variant(const arrow_cell& cell) {
-    const std::size_t first = cell.in.type->children[0].name == "metadata" ? 0 : 1;
-    const arrow_cell metadata = cell.member(first).resolved();
-    const arrow_cell encoded = cell.member(1 - first).resolved();
-    if (metadata.is_null() || encoded.is_null()) return out_.add_null();
-    const nested_view given(metadata.in.bytes(metadata.row), encoded.in.bytes(encoded.row));
-    // Printing checks every scalar, which copying does not.
-    if (!is_utf8(to_string(given))) throw_bad_value("a Variant has text that is not UTF-8");
-    out_.add(given);
-  }
-
-  void add_interval(const arrow_cell& cell) {
-    const arrow_type& type = *cell.in.type;
-    const char* at = cell.in.slot(cell.row);
-    const auto narrow = [&](int offset) { return arrow_view::load<std::int32_t>(at + offset); };
-    out_.begin_object();
-    if (type.kind == arrow_kind::duration) {
-      const char* fine = type.per_second == micros_per_second ? "microseconds" : "nanoseconds";
-      const char* coarse = type.per_second == 1 ? "seconds" : "milliseconds";
-      add_count(out_, type.per_second > 1000 ? fine : coarse, cell.in.integer(cell.row));
-    } else if (type.width == 8) {
-      add_count(out_, "days", narrow(0));
-      add_count(out_, "milliseconds", narrow(4));
-    } else {
-      add_count(out_, "months", narrow(0));
-      if (type.width == 16) {
-        add_count(out_, "days", narrow(4));
-        add_count(out_, "nanoseconds", arrow_view::load<std::int64_t>(at + 8));
-      }
-    }
-    out_.end_object();
-  }
-
-  const options* chosen_;
-  variant_builder out_;
-};
 
 }  // namespace firn::detail

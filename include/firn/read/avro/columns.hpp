@@ -15,9 +15,12 @@ namespace firn::detail {
 
 /// The one type beside null that a union has, or else the type itself.
 inline const avro_type& without_null(const avro_type& from) {
-  if (from.kind != avro_kind::choice || from.children.empty() || from.children.size() > 2) return from;
-  if (from.children.front()->kind == avro_kind::null) return *from.children.back();
-  return from.children.size() == 1 || from.children.back()->kind == avro_kind::null ? *from.children.front() : from;
+  const avro_type* only = &from;
+  if (from.kind == avro_kind::choice && !from.children.empty() && from.children.size() <= 2) {
+    if (from.children.size() == 1 || from.children.back()->kind == avro_kind::null) only = from.children.front();
+    if (from.children.front()->kind == avro_kind::null) only = from.children.back();
+  }
+  return *only;
 }
 
 inline type type_for(const avro_type& from) {
