@@ -65,6 +65,16 @@ inline std::string case_folded(std::string_view text) {
   return result;
 }
 
+inline std::string in_capitals(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const code_point next = first_code_point(text.substr(at));
+    next.value < 0 ? result.push_back(text[at]) : append_code_point(result, utf8proc_toupper(next.value));
+    at += next.size;
+  }
+  return result;
+}
+
 /// Safe for a terminal: control characters, direction overrides and bytes that are not UTF-8 become escapes.
 inline std::string printable(std::string_view text) {
   std::string result;

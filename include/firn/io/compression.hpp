@@ -21,7 +21,9 @@ inline std::size_t codec_ending(const codec& format, std::string_view name) {
 /// The codec that `COMPRESSION` names, or else that the first bytes or the name show. Null for none.
 inline const codec* codec_for(std::string_view name, std::string_view head, const options& chosen,
                               const context& host) {
-  if (equals_ignoring_case(chosen.compression, "NONE")) return nullptr;
+  for (const std::string_view inner : {"NONE", "SNAPPY", "LZO"}) {  // The last two lie within Parquet files.
+    if (equals_ignoring_case(chosen.compression, inner) && (inner == "NONE" || !head.empty())) return nullptr;
+  }
   if (!chosen.compression.empty() && !equals_ignoring_case(chosen.compression, "AUTO")) {
     for (const auto& format : host.codecs) {
       if (equals_ignoring_case(format->name(), chosen.compression)) return format.get();

@@ -12,7 +12,7 @@
 
 namespace firn::detail {
 
-enum class presence : std::uint8_t { value, null, marker };
+enum class cell_content : std::uint8_t { value, null, marker };
 
 /// How one column's cells are read: which are missing, and how the others are spelled. It borrows from the options.
 class cell_rules {
@@ -41,12 +41,12 @@ class cell_rules {
     value_kernels_ = text_kernels_ && !any_is_typed(null_if_, start) && !any_is_typed(markers_, start);
   }
 
-  [[nodiscard]] presence presence_of(std::string_view text, cell_kind kind) const {
-    if (kind == cell_kind::null) return presence::null;
-    if (kind == cell_kind::bare && text.empty()) return empty_is_null_ ? presence::null : presence::value;
+  [[nodiscard]] cell_content content_of(std::string_view text, cell_kind kind) const {
+    if (kind == cell_kind::null) return cell_content::null;
+    if (kind == cell_kind::bare && text.empty()) return empty_is_null_ ? cell_content::null : cell_content::value;
     const bool written = kind == cell_kind::bare || kind == cell_kind::quoted;
-    if (kind != cell_kind::object && kind != cell_kind::array && holds(null_if_, text)) return presence::null;
-    return written && is_marker(text, markers_) ? presence::marker : presence::value;
+    if (kind != cell_kind::object && kind != cell_kind::array && holds(null_if_, text)) return cell_content::null;
+    return written && is_marker(text, markers_) ? cell_content::marker : cell_content::value;
   }
 
   /// Whether the kernels for text, and for other types, may run. They take only an empty cell for NULL, and whatever

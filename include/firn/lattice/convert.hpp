@@ -39,8 +39,8 @@ constexpr bool keeps_markers(const type& t) {
 
 /// The scalar reference for every conversion.
 inline value convert_cell(std::string_view text, cell_kind kind, const candidate& as, const cell_rules& rules) {
-  const presence found = rules.presence_of(text, kind);
-  if (found == presence::null || (found == presence::marker && !keeps_markers(as.type))) return {};
+  const cell_content found = rules.content_of(text, kind);
+  if (found == cell_content::null || (found == cell_content::marker && !keeps_markers(as.type))) return {};
   const bool plain = kind == cell_kind::bare || kind == cell_kind::quoted;
   if (plain && !keeps_markers(as.type) && as.type.kind != kind::binary) text = trimmed(text);
   value result;
@@ -142,7 +142,7 @@ class column_converter {
   void convert_one(std::size_t i) {
     const std::string_view text = cells_.value(i, scratch_);
     if (has_offsets(as_.type.kind)) {
-      flags_[i] = rules_->presence_of(text, cells_.kind(i)) == presence::null ? 1 : 0;
+      flags_[i] = rules_->content_of(text, cells_.kind(i)) == cell_content::null ? 1 : 0;
       auto* offsets = writable<std::int32_t>(buffers_.offsets) + i;
       const std::size_t size = flags_[i] != 0 ? 0 : text.copy(values<char>() + offsets[0], text.size());
       offsets[1] = offsets[0] + static_cast<std::int32_t>(size);

@@ -32,6 +32,7 @@ class declared_state final : public column_state {
   struct reading {
     bool written = true;
     bool fits = true;
+    bool marked = false;
     friend bool operator==(const reading&, const reading&) = default;
   };
   struct facts {
@@ -57,8 +58,11 @@ class declared_state final : public column_state {
         values[i] = parse_as(text, type_, both[i], chosen);
         own.fits = !std::holds_alternative<std::monostate>(values[i]);
       }
-      next.spelling_matters = next.spelling_matters || !own.written;
+      own.marked = own.marked || (is_numeric(type_.kind) && text.find(i == 0 ? '.' : ',') != std::string_view::npos);
+      next.spelling_matters = next.spelling_matters || !own.written || own.marked;
     }
+    if (!next.readings[0].written || !next.readings[1].written)
+      next.readings[0].marked = next.readings[1].marked = true;
     next.spelling_matters = next.spelling_matters || (values[0] != values[1] && !is_non_finite(trimmed(text)));
     return next == seen_ ? nullptr : std::make_shared<const declared_state>(type_, next);
   }
@@ -89,7 +93,8 @@ class declared_state final : public column_state {
     for (std::size_t i = 0; i < (seen.spelling_matters ? 2U : 1U) && seen.kinds != 0; ++i) {
       if (!seen.readings[i].written) continue;
       result.push_back({seen.readings[i].fits ? declared : type::text(),
-                        seen.spelling_matters ? spellings_of(declared.kind)[i] : spelling::none});
+                        seen.spelling_matters ? spellings_of(declared.kind)[i] : spelling::none, false,
+                        seen.readings[i].marked});
     }
     return result;
   }

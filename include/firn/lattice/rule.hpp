@@ -20,11 +20,13 @@ struct candidate {
   firn::spelling spelling = firn::spelling::none;
   /// Whether a value has more digits than the type promises to keep.
   bool approximate = false;
+  /// Whether a value has a decimal mark when it is read so. It matters only while two spellings are left.
+  bool marked = false;
   /// The rule's own converter, if it has one. The lattice sets it.
   value (*convert)(std::string_view) = nullptr;
 
   friend constexpr bool operator==(const candidate& a, const candidate& b) {
-    return a.type == b.type && a.spelling == b.spelling && a.approximate == b.approximate;
+    return a.type == b.type && a.spelling == b.spelling && a.approximate == b.approximate && a.marked == b.marked;
   }
 };
 

@@ -95,6 +95,7 @@ class batch_reader : public detail::interface {
 
 /// A file format. `name` is its value of the option `TYPE`. `open` returns a `std::unique_ptr` to a `record_parser`
 /// or a `batch_reader`; the three arguments outlive it. Errors that it throws get the file's name from firn.
+/// A batch reader with `static constexpr bool is_text = true` gets decoded text, which may have no known size.
 template <class R>
 concept reader = requires(const R& r, const opened_file& file, const options& chosen, const context& host) {
   { r.name } -> std::convertible_to<std::string_view>;

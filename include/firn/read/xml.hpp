@@ -87,6 +87,7 @@ class xml_reader final : public batch_reader {
 /// root. No external entity or DTD is ever fetched.
 struct xml {
   static constexpr std::string_view name = "XML";
+  static constexpr bool is_text = true;
 
   [[nodiscard]] static claim claims(const opened_file& file) {
     if (detail::ends_ignoring_case(file.name, ".xml")) return claim::by_name;

@@ -23,6 +23,8 @@ constexpr bool reads_as(const type& from, const type& to) {
   if (from.kind == kind::number && to.kind == kind::number) {
     return from.scale <= to.scale && from.precision - from.scale <= to.precision - to.scale;
   }
+  if (from.kind == kind::number && to.kind == kind::bigint) return from.scale == 0 && from.precision <= 18;
+  if (from.kind == kind::bigint && to.kind == kind::number) return to.precision - to.scale >= 19;
   if (from.kind == kind::number || from.kind == kind::bigint) return from.kind == to.kind || to.kind == kind::real;
   return from.kind == to.kind || (from.kind == kind::date && to.kind == kind::timestamp_ntz);
 }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <ctime>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -10,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/clock.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/rewrite.hpp>
 #include <firn/store/snapshot.hpp>
@@ -106,12 +106,6 @@ class transaction {
   }
 
  private:
-  static timestamp now() {
-    std::timespec clock{};
-    static_cast<void>(std::timespec_get(&clock, TIME_UTC));
-    return {(clock.tv_sec * micros_per_second) + (clock.tv_nsec / 1000)};
-  }
-
   store_turn& turn() {
     if (!turn_) throw_usage("the transaction has ended");
     return *turn_;

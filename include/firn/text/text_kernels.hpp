@@ -14,6 +14,11 @@ namespace firn::detail {
 /// Tells quickly that a cell is none of a few words, by its size and first byte.
 class word_filter {
  public:
+  static constexpr word_filter everything() {
+    word_filter all;
+    all.sizes_ = all.first_bytes_ = ~std::uint64_t{0};
+    return all;
+  }
   constexpr void add(std::string_view word) {
     if (word.empty()) return;
     sizes_ |= std::uint64_t{1} << (word.size() % 64);

@@ -29,6 +29,7 @@ struct number_needs {
   std::uint8_t scale = 0;
   bool real = true;
   bool approximate = false;
+  bool marked = false;
 
   static constexpr number_needs none() { return {0, inexact, inexact, false, true}; }
   [[nodiscard]] constexpr bool possible() const { return groups != 0; }
@@ -43,8 +44,12 @@ struct number_needs {
   }
 
   friend constexpr number_needs operator|(const number_needs& a, const number_needs& b) {
-    return number_needs{static_cast<std::uint8_t>(a.groups & b.groups), std::max(a.whole, b.whole),
-                        std::max(a.scale, b.scale), a.real && b.real, a.approximate || b.approximate}
+    return number_needs{static_cast<std::uint8_t>(a.groups & b.groups),
+                        std::max(a.whole, b.whole),
+                        std::max(a.scale, b.scale),
+                        a.real && b.real,
+                        a.approximate || b.approximate,
+                        a.marked || b.marked}
         .normalized();
   }
   friend constexpr bool operator==(const number_needs&, const number_needs&) = default;
@@ -74,6 +79,7 @@ struct number_rule {
   static constexpr state merge(const state& a, const state& b) {
     state result{a.point | b.point, a.comma | b.comma};
     result.mark_matters = a.mark_matters || b.mark_matters || !result.point.possible() || !result.comma.possible();
+    if (!result.point.possible() || !result.comma.possible()) result.point.marked = result.comma.marked = false;
     return result;
   }
 
@@ -81,8 +87,8 @@ struct number_rule {
     candidate_list result;
     const auto add = [&](const number_needs& needs, spelling how) {
       const type exact = Exact == kind::number ? type::number(needs.whole + needs.scale, needs.scale) : type::bigint();
-      if (needs.exact()) result.push_back({exact, how});
-      if (needs.real) result.push_back({type::real(), how, needs.approximate});
+      if (needs.exact()) result.push_back({exact, how, false, needs.marked});
+      if (needs.real) result.push_back({type::real(), how, needs.approximate, needs.marked});
     };
     add(seen.point, seen.mark_matters ? spelling::decimal_point : spelling::none);
     if (seen.mark_matters) add(seen.comma, spelling::decimal_comma);
@@ -111,7 +117,8 @@ struct number_rule {
         .whole = static_cast<std::uint8_t>(exact ? std::clamp<int>(number->whole_digits, 1, inexact) : inexact),
         .scale = static_cast<std::uint8_t>(std::min<std::size_t>(scale, inexact)),
         .real = is_short || real_holds(*number),
-        .approximate = !is_short && significand_of(*number).digits > 15}
+        .approximate = !is_short && significand_of(*number).digits > 15,
+        .marked = number->has_mark}
         .normalized();
   }
 

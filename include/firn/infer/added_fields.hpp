@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <firn/infer/field_tally.hpp>
+#include <firn/infer/scanned_file.hpp>
+
+// Fields that are not in a file's records: hive partitions in its path, and `INCLUDE_METADATA`.
+namespace firn::detail {
+
+inline std::string percent_decoded(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const value byte =
+        text[i] == '%' && i + 2 < text.size() ? parse_binary(text.substr(i + 1, 2), binary_format::hex) : value();
+    const auto* decoded = std::get_if<binary>(&byte);
+    const bool escape = decoded != nullptr && decoded->bytes.size() == 1;
+    result += escape ? decoded->bytes.front() : text[i];
+    i += escape ? 2 : 0;
+  }
+  return is_utf8(result) ? result : printable(text);
+}
+
+/// The names and values of the folders such as `day=2024-03-31` in a path.
+inline std::vector<std::pair<std::string, std::string>> partitions_of(std::string_view path, const options& chosen) {
+  std::vector<std::pair<std::string, std::string>> found;
+  std::vector<std::string> folders = split(path, '/');
+  folders.pop_back();
+  for (const std::string_view folder : folders) {
+    const std::size_t equals = folder.find('=');
+    if (chosen.partitions == partitions::none || equals == 0 || equals == std::string_view::npos) continue;
+    const std::string_view text = folder.substr(equals + 1);
+    found.emplace_back(percent_decoded(folder.substr(0, equals)),
+                       text == "__HIVE_DEFAULT_PARTITION__" ? "" : percent_decoded(text));
+  }
+  return found;
+}
+
+constexpr type type_of_metadata(metadata what) {
+  switch (what) {
+    case metadata::file_row_number: return type::number(18);
+    case metadata::file_last_modified: return type::timestamp_ntz();
+    case metadata::start_scan_time: return type::timestamp_tz();
+    default: return type::text();
+  }
+}
+
+inline bool is_added_column(const job& call, const scanned_file& file, std::size_t column) {
+  const auto gives = [&](const auto& entry) { return call.table.columns.find(entry.first) == column; };
+  const auto folders = partitions_of(file.source.name, call.chosen);
+  return std::any_of(folders.begin(), folders.end(), gives) ||
+         std::any_of(call.chosen.include_metadata.begin(), call.chosen.include_metadata.end(), gives);
+}
+
+/// The profile of a field whose format declares its type.
+inline field_profile typed_field(const column_goal& goal, const field& declared, field_origin origin) {
+  field_profile result{.name = goal.name,
+                       .key = goal.key,
+                       .own_name = goal.own_name,
+                       .origin = origin,
+                       .declared = goal.declared,
+                       .nullable = declared.nullable,
+                       .children = declared.children};
+  const kind k = declared.type.kind;
+  if (k == kind::unknown) return result;
+  result.candidates = candidates_of(declared.type);
+  if (k == kind::object || k == kind::variant || k == kind::binary) result.kinds |= bit_of(cell_kind::object);
+  if (k == kind::array || k == kind::variant || k == kind::binary) result.kinds |= bit_of(cell_kind::array);
+  if (result.kinds == 0) result.kinds = bit_of(cell_kind::bare);
+  return result;
+}
+
+/// Appends the added fields to a file's profile.
+inline void add_outer_fields(const job& call, scanned_file& file) {
+  const record_layout plain;
+  const auto goal_for = [&](const std::string& name) -> const column_goal& {
+    const std::vector<keyed_name> keyed{call.name_of(name, file.goals.size())};
+    return file.goals.emplace_back(call.goal_for(name, keyed[0], call.table.index.match(keyed)[0], plain, file.pins));
+  };
+  for (auto& [name, text] : partitions_of(file.source.name, call.chosen)) {
+    // Some writers keep a partition's column in the files too.
+    const std::string folded = case_folded(name);
+    const auto& fields = file.profile.fields;
+    if (std::any_of(fields.begin(), fields.end(),
+                    [&](const field_profile& f) { return case_folded(f.own_name) == folded; }))
+      continue;
+    field_tally tally(goal_for(name));
+    if (!tally.observe(text, cell_kind::bare, 0)) throw error(tally.goal->misfit(text, cell_kind::bare));
+    if (tally.goal->rejects_null && tally.values == 0) throw error(null_refused(name));
+    file.profile.fields.push_back(tally.profile(field_origin::partition));
+    file.profile.fields.back().values *= file.profile.rows;
+    file.partitions.push_back(std::move(text));
+  }
+  for (const auto& [name, what] : call.chosen.include_metadata) {
+    file.profile.fields.push_back(
+        typed_field(goal_for(name), {.type = type_of_metadata(what)}, field_origin::metadata));
+  }
+}
+
+}  // namespace firn::detail

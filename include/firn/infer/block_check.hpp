@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/column/variant.hpp>
+#include <firn/infer/column_goal.hpp>
+#include <firn/read/bad_rows.hpp>
+
+namespace firn::detail {
+
+/// Rows are taken this many at a time through all columns, so that their text stays in the first-level cache.
+inline constexpr std::size_t tile_rows = 128;
+
+/// The index of the first cell at or after a row.
+inline std::size_t cells_before_row(const cells& column, std::size_t from, std::size_t row) {
+  if (column.rows == nullptr) return std::min(row, column.size);
+  return static_cast<std::size_t>(std::lower_bound(column.rows + from, column.rows + column.size, row) - column.rows);
+}
+
+/// One column of a block, and what it showed.
+struct checked_column {
+  const column_goal* goal = nullptr;
+  state_ptr before{};
+  state_ptr after{};
+  std::size_t cells = 0;
+  std::size_t first_row = 0;
+  std::size_t nulls = 0;
+  std::size_t markers = 0;
+  std::vector<std::uint32_t> rescued{};  ///< Cells that did not fit.
+};
+
+/// A value that told something new about its column. The few of them stand for the whole block.
+struct telling_value {
+  std::uint32_t column = 0;
+  std::uint32_t row = 0;
+  cell_kind kind = cell_kind::bare;
+  std::string text{};
+  std::uint64_t line = 0;  ///< From 0 in the block.
+};
+
+/// Checks every value of a block. Each column's kernel passes over the values that tell nothing new; the others are
+/// then taken row by row, so that a row that is refused leaves no trace.
+class block_check {
+ public:
+  block_check(block_state& block, std::span<checked_column> columns, bool rescues)
+      : block_(&block), columns_(columns), rescues_(rescues) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const cells& own = cells_.emplace_back(block.column(i));
+      columns[i] = {columns[i].goal, columns[i].before, columns[i].before, own.size, own.size != 0 ? own.row(0) : 0};
+    }
+    cursors_.resize(columns.size());
+  }
+
+  void run() {
+    const bool fresh =
+        std::all_of(columns_.begin(), columns_.end(), [](const checked_column& c) { return c.before->kinds() == 0; });
+    // At first every value is news, so the first tiles are small.
+    for (std::size_t row = 0, tile = fresh ? 1 : tile_rows; row < block_->rows();
+         tile = std::min(4 * tile, tile_rows)) {
+      row += tile;
+      for (std::uint32_t i = 0; i < columns_.size(); ++i) sift(i, row);
+      decide_open_cells();
+    }
+  }
+
+  std::vector<telling_value> telling;
+  std::vector<bad_row> bad_rows;
+
+ private:
+  struct open_cell {
+    std::uint32_t row;
+    std::uint32_t column;
+    std::uint32_t index;
+    friend auto operator<=>(const open_cell&, const open_cell&) = default;
+  };
+
+  /// Kernels see only the text, so they get only cells of a kind that the state knows, and that are NULL if empty.
+  static std::size_t plain_until(const cells& column, cell_range range, cell_kinds known) {
+    if (column.kinds == nullptr) return known == 0 || (known & bit_of(cell_kind::bare)) != 0 ? range.to : range.from;
+    for (std::size_t i = range.from; i < range.to; ++i) {
+      const cell_kind kind = column.kind(i);
+      if ((known & bit_of(kind)) == 0 || (kind != cell_kind::bare && column.raw(i).empty())) return i;
+    }
+    return range.to;
+  }
+
+  static std::size_t skip_known(checked_column& own, const cells& column, cell_range range) {
+    const cell_rules& rules = own.goal->rules;
+    const column_state& state = *own.after;
+    null_counter nulls;
+    if (state.kinds() == 0 || state.candidates().empty() || is_nested(state.candidates().front().type.kind)) {
+      const word_filter stops = state.kinds() == 0 ? word_filter::everything() : rules.null_words();
+      if (rules.text_kernels()) range.from = check_text(column, range, stops, nulls);
+    } else if (rules.value_kernels()) {
+      range.from = state.skip_known(column, range, rules.spelled, nulls);
+    }
+    own.nulls += nulls.count;
+    return range.from;
+  }
+
+  void sift(std::uint32_t index, std::size_t end_row) {
+    checked_column& own = columns_[index];
+    const cells& column = cells_[index];
+    const std::size_t from = cursors_[index];
+    const std::size_t to = cursors_[index] = cells_before_row(column, from, end_row);
+    for (std::size_t i = from, plain_end = from; i < to; ++i) {
+      if (i >= plain_end) plain_end = plain_until(column, {i, to}, own.after->kinds());
+      if (i < plain_end) i = skip_known(own, column, {i, plain_end});
+      if (i == to) break;
+      const std::string_view text = column.value(i, scratch_);
+      const cell_content found = own.goal->rules.content_of(text, column.kind(i));
+      own.nulls += found == cell_content::null ? 1 : 0;
+      own.markers += found == cell_content::marker ? 1 : 0;
+      if (found == cell_content::value && own.after->after(text, column.kind(i), own.goal->rules.spelled)) {
+        open_.push_back({static_cast<std::uint32_t>(column.row(i)), index, static_cast<std::uint32_t>(i)});
+      }
+    }
+  }
+
+  void decide_open_cells() {
+    std::sort(open_.begin(), open_.end());
+    for (auto first = open_.begin(); first != open_.end();) {
+      const auto last = std::find_if(first, open_.end(), [&](const open_cell& cell) { return cell.row != first->row; });
+      decide_row({first, last});
+      first = last;
+    }
+    open_.clear();
+  }
+
+  std::string shown(const cells& column, std::size_t index) {
+    const std::string_view text = column.value(index, scratch_);
+    if (column.kind(index) < cell_kind::object) return std::string(text);
+    return column.kind(index) == cell_kind::object ? "{...}" : "[...]";
+  }
+
+  void decide_row(std::span<const open_cell> row) {
+    std::vector<std::pair<open_cell, state_ptr>> news;
+    for (const open_cell& cell : row) {
+      checked_column& own = columns_[cell.column];
+      const cells& column = cells_[cell.column];
+      state_ptr next =
+          own.after->after(column.value(cell.index, scratch_), column.kind(cell.index), own.goal->rules.spelled);
+      if (!next) continue;
+      if (!own.goal->can_refuse() || own.goal->reading(*next, false)) {
+        news.emplace_back(cell, std::move(next));
+      } else if (rescues_ && own.goal->column && own.goal->table->columns[*own.goal->column].nullable) {
+        own.rescued.push_back(cell.index);
+      } else {
+        bad_rows.push_back({cell.row, own.goal->misfit(shown(column, cell.index), column.kind(cell.index))});
+        bad_rows.back().problem.record_offset = offset_in_record(*block_, column, cell.index);
+        return;
+      }
+    }
+    for (auto& [cell, next] : news) {
+      const cells& column = cells_[cell.column];
+      columns_[cell.column].after = std::move(next);
+      telling.push_back({cell.column, cell.row, column.kind(cell.index), shown(column, cell.index)});
+    }
+  }
+
+  block_state* block_;
+  std::span<checked_column> columns_;
+  bool rescues_;
+  std::vector<cells> cells_;
+  std::vector<std::size_t> cursors_;
+  std::vector<open_cell> open_;
+  std::string scratch_;
+};
+
+/// The rows that have no value for a column that is NOT NULL. `absent` names one that the block lacks, if any.
+inline std::vector<bad_row> rows_with_refused_nulls(const block_state& block, std::span<const checked_column> columns,
+                                                    const std::string& absent) {
+  std::vector<std::size_t> strict;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].goal->rejects_null) strict.push_back(i);
+  }
+  std::vector<bad_row> bad;
+  std::string scratch;
+  for (std::uint32_t row = 0; row < block.rows() && !(strict.empty() && absent.empty()); ++row) {
+    const auto lacking = std::find_if(strict.begin(), strict.end(), [&](std::size_t i) {
+      const cells column = block.column(i);
+      const std::size_t at = cell_of_row(column, row);
+      return at == column.size ||
+             columns[i].goal->rules.content_of(column.value(at, scratch), column.kind(at)) != cell_content::value;
+    });
+    if (lacking != strict.end()) bad.push_back({row, null_refused(columns[*lacking].goal->name)});
+    if (lacking == strict.end() && !absent.empty()) bad.push_back({row, null_refused(absent)});
+  }
+  return bad;
+}
+
+}  // namespace firn::detail

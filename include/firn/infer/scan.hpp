@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/infer/added_fields.hpp>
+#include <firn/infer/sample_scan.hpp>
+#include <firn/infer/text_scan.hpp>
+
+// The first pass: from files to their profiles.
+namespace firn::detail {
+
+struct scan_mode {
+  batch_keeper keep{};  ///< If set, text is converted in the same pass.
+  /// Set for plain inference alone. Conversions need every value checked.
+  void (*sample)(job&, file_profile&, const chunk_reader&, text_scan&, std::span<workspace>) = nullptr;
+};
+
+inline void scan_whole(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
+                       std::span<workspace> spaces, bool converts) {
+  const auto work = [&](workspace& space, const chunk& place) -> chunk_run::step {
+    return [&, found = std::make_shared<text_scan::findings>(scan.check(space, place))](const file_position& at,
+                                                                                        const parsed_extent& extent) {
+      if (!scan.accept(*found, at)) return false;
+      call.advance(extent.bytes);
+      return true;
+    };
+  };
+  file.bytes_read =
+      chunk_run(reader, spaces, call.chunk_size(reader.names().size(), converts), scan.wants_values(), work).run().byte;
+}
+
+inline void scan_sample(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
+                        std::span<workspace> spaces) {
+  const sample_frame frame = frame_of(reader, spaces[0].block);
+  const sample_plan plan = call.rules.sampling.plan(frame);
+  if (plan.rank) return ranked_sample(plan, reader).scan(call, file, scan, spaces);
+  if (plan.windows.empty()) return scan_whole(call, file, reader, scan, spaces, false);
+  file.bytes_read = reader.layout().first_byte;
+  scan_windows(call, file, reader, scan, spaces[0], plan.windows, frame.bytes_per_record);
+}
+
+inline void scan_text(job& call, scanned_file& file, file_session& session, std::span<workspace> spaces,
+                      const scan_mode& mode) {
+  const record_parser& parser = *session.reader.parser;
+  const record_layout& layout = parser.layout();
+  file_profile& profile = file.profile;
+  for (const std::string& name : layout.names) {
+    if (is_utf8(name)) continue;
+    diagnostic problem = not_utf8(name);
+    problem.line = std::max<std::uint64_t>(layout.first_line, 2) - 1;
+    problem.value = name;
+    throw error(std::move(problem));
+  }
+  profile.fixed_width = !layout.self_describing;
+  profile.named_fields = layout.self_describing || std::any_of(layout.names.begin(), layout.names.end(),
+                                                               [](const std::string& name) { return !name.empty(); });
+  profile.semicolons = layout.semicolons;
+  profile.notes = layout.notes;
+  const chunk_reader reader(parser, *session.reader.file->bytes, call.chosen);
+  text_scan scan(call, file, parser, reader, mode.keep);
+  if (mode.sample != nullptr) {
+    mode.sample(call, profile, reader, scan, spaces);
+  } else {
+    scan_whole(call, profile, reader, scan, spaces, static_cast<bool>(mode.keep));
+  }
+  scan.finish();
+  profile.bytes = profile.sampled ? reader.end() : profile.bytes_read;
+  session.finish_hash();
+}
+
+inline void scan_typed(const job& call, scanned_file& file, const batch_reader& reader) {
+  const schema& declared = reader.schema();
+  if (declared.size() > call.chosen.max_columns) throw too_many_columns(call.chosen, false);
+  std::vector<std::string> names;
+  for (const field& own : declared) names.push_back(own.name);
+  names = column_names(std::move(names));
+  std::vector<keyed_name> keyed;
+  for (const std::string& name : names) keyed.push_back(call.name_of(name, keyed.size()));
+  const auto columns = call.table.index.match(keyed);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const column_goal& goal =
+        file.goals.emplace_back(call.goal_for(names[i], std::move(keyed[i]), columns[i], {}, file.pins));
+    file.profile.fields.push_back(typed_field(goal, declared[i], field_origin::typed));
+  }
+  file.profile.notes = reader.notes();
+  file.profile.bytes = file.source.size;
+}
+
+inline void scan_file(job& call, scanned_file& file, std::span<workspace> spaces, const scan_mode& mode) {
+  throw_if_stopped(call.host);
+  for (bool done = false; !done;) {
+    file.profile = {.name = file.source.name,
+                    .mixed_as_text = call.rules.lattice->habits().mixed_as_text,
+                    .in_capitals = call.chosen.ignore_case};
+    file.goals.clear();
+    file.partitions.clear();
+    file.pieces.clear();
+    try {
+      guard_file(call, file.profile, [&] {
+        file_session session(call, file);
+        file.profile.format = session.reader.format;
+        file.typed = session.reader.batches != nullptr;
+        file.typed ? scan_typed(call, file, *session.reader.batches) : scan_text(call, file, session, spaces, mode);
+        if (!file.profile.fields.empty()) add_outer_fields(call, file);
+      });
+      done = true;
+    } catch (const revision_needed&) {
+      done = false;
+    }
+  }
+  for (diagnostic& note : file.profile.notes) note.file = file.profile.name;
+}
+
+inline std::vector<scanned_file*> pointers_to(std::span<scanned_file> files) {
+  std::vector<scanned_file*> result;
+  for (scanned_file& file : files) result.push_back(&file);
+  return result;
+}
+
+inline void scan_files(job& call, const std::vector<scanned_file*>& files, const scan_mode& mode) {
+  std::uint64_t total = 0;
+  bool known = true;
+  for (const scanned_file* file : files) {
+    total += file->source.size.value_or(0);
+    known = known && file->source.size;
+  }
+  call.expect_bytes(known ? total : 0);
+  for_each_file(call, files, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
+    scan_file(call, file, spaces, mode);
+    return {};
+  });
+}
+
+}  // namespace firn::detail

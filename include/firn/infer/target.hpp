@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <firn/evolution/models.hpp>
+#include <firn/lattice/join.hpp>
+#include <firn/matching/column_index.hpp>
+#include <firn/matching/models.hpp>
+
+namespace firn::detail {
+
+inline constexpr std::string_view rescue_column = "_rescued";
+
+/// A typed column as the files so far would leave it.
+struct held_type {
+  firn::type type{};
+  bool real_holds = true;  ///< Whether REAL holds what those files brought.
+  friend bool operator==(const held_type&, const held_type&) = default;
+};
+
+/// The table that files go into. Plain inference has one with no columns.
+struct target_table {
+  schema columns{};
+  bool is_new = true;  ///< Then it takes any columns, whatever the policy.
+  bool has_rows = false;
+  evolution::dynamic policy{};
+  column_index index{};
+  /// Whether REAL holds every stored value of a NUMBER column. It may read them, and any thread may ask.
+  std::function<bool(std::size_t column)> real_holds{};
+  /// What gave a column its type, or "".
+  std::function<std::string(std::size_t column)> why{};
+
+  /// Calls for an index of the columns. With a `listed` order, fields go by position to those columns.
+  void match_with(const matching::dynamic& matcher, std::span<const std::string> listed = {}) {
+    for (std::size_t i = 0; i < (listed.empty() ? columns.size() : listed.size()); ++i) {
+      const std::size_t at = listed.empty() ? i : columns.index_of(listed[i]);
+      index.add({columns[at].name, matcher.key(columns[at].name, i)}, at);
+    }
+  }
+
+  [[nodiscard]] bool allows(change_kind what, const field& before, const field& after) const {
+    return is_new || policy.allows({.kind = what, .before = before, .after = after});
+  }
+
+  [[nodiscard]] bool allows_nulls(std::size_t column) const {
+    field relaxed = columns[column];
+    relaxed.nullable = true;
+    return columns[column].nullable || allows(change_kind::drop_not_null, columns[column], relaxed);
+  }
+
+  [[nodiscard]] bool allows_type(std::size_t column, const type& wider) const {
+    field changed = columns[column];
+    changed.type = wider;
+    return !changed.declared && policy.widens && allows(change_kind::widen, columns[column], changed);
+  }
+
+  /// The type that a typed column has after taking values of another, if it may.
+  [[nodiscard]] std::optional<type> admit(std::size_t column, const held_type& held, const type& incoming) const {
+    std::optional<type> both = joined_type(held.type, incoming);
+    if (both == held.type) return both;
+    if (held.type == type::date() && incoming == type::timestamp_ntz()) both = incoming;
+    const bool to_real = is_exact_number(held.type.kind) && held.type.extension().empty() && incoming == type::real();
+    if (to_real && held.real_holds) both = incoming;
+    if (!both || !allows_type(column, *both)) return std::nullopt;
+    return !to_real || stored_fit_real(column) ? both : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool stored_fit_real(std::size_t column) const {
+    const type& stored = columns[column].type;
+    return !has_rows || (stored.kind == kind::number && stored.precision <= 15) || (real_holds && real_holds(column));
+  }
+};
+
+inline error too_many_columns(const options& chosen, bool keys_in_records) {
+  return error({.fault = fault::limit,
+                .cause = fmt::format("there are over {} columns", chosen.max_columns),
+                .reason = keys_in_records ? "the keys may be data" : "",
+                .option = "MAX_COLUMNS",
+                .remedy = keys_in_records ? "load each record as one value with RECORD_COLUMN, or raise MAX_COLUMNS"
+                                          : "check the file's line ends, or raise MAX_COLUMNS"});
+}
+
+/// Whether a column takes every value as it is written, and so needs no check.
+constexpr bool takes_anything(const type& t) { return t == type::text() || t == type::variant(); }
+
+}  // namespace firn::detail

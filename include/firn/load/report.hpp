@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <firn/column/column.hpp>
+#include <firn/core/change.hpp>
+#include <firn/store/records.hpp>
+
+namespace firn {
+
+/// What a load did or, with `dry_run` or a `validation_mode`, would do.
+struct load_report {
+  std::vector<load_record> files{};  ///< In path order.
+  std::vector<schema_change> changes{};
+  std::vector<diagnostic> errors{};  ///< Rows and files that were skipped, up to `MAX_ERRORS_KEPT`.
+  std::vector<diagnostic> notes{};
+  firn::schema schema{};         ///< The table's, after the load.
+  std::vector<batch> preview{};  ///< For `RETURN_n_ROWS`: the first rows, in that schema.
+
+  [[nodiscard]] std::uint64_t rows_loaded() const {
+    std::uint64_t rows = 0;
+    for (const load_record& file : files) rows += file.rows_loaded;
+    return rows;
+  }
+};
+
+}  // namespace firn

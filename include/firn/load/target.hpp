@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <firn/infer/target.hpp>
+#include <firn/store/snapshot.hpp>
+
+// A stored table as the checks see it.
+namespace firn::detail {
+
+/// The table property that tells what gave a column its type. It names the type, as a retype outdates it.
+inline std::string origin_key(const field& column) { return fmt::format("origin/{}/{}", column.type, column.name); }
+
+/// Options come before the table's settings and those before the pipeline's policy, but nothing overrides a table
+/// whose evolution is off.
+inline evolution::dynamic policy_for(evolution::dynamic policy, const table_settings& settings, const options& chosen) {
+  if (!settings.evolves) return evolution::dynamic(evolution::frozen{});
+  if (const std::string& name = chosen.evolution.empty() ? settings.evolution : chosen.evolution; !name.empty()) {
+    policy = evolution::dynamic::named(name);
+  }
+  policy.max_new_columns = chosen.max_new_columns.value_or(settings.max_new_columns.value_or(policy.max_new_columns));
+  if (!chosen.column_list.empty() || chosen.match_by_column_name == match_by_column_name::none) policy.adds = false;
+  return policy;
+}
+
+inline bool real_holds_column(const snapshot& table, std::size_t index) {
+  for (const batch& rows : table.batches({table.schema()[index].name})) {
+    if (!cast(rows.columns[0], type::real()).failed_rows.empty()) return false;
+  }
+  return true;
+}
+
+inline target_table target_of(const std::optional<snapshot>& base, const evolution::dynamic& policy,
+                              const options& chosen) {
+  target_table target{.policy = policy_for(policy, base ? base->settings() : table_settings{}, chosen)};
+  if (!base || base->schema().size() == 0) return target;
+  struct answers {
+    std::mutex mutex;
+    std::map<std::size_t, bool> real_holds;
+  };
+  target.columns = base->schema();
+  target.is_new = false;
+  target.has_rows = base->size() != 0;
+  target.real_holds = [table = *base, known = std::make_shared<answers>()](std::size_t column) {
+    const std::scoped_lock lock(known->mutex);
+    const auto found = known->real_holds.find(column);
+    return found != known->real_holds.end() ? found->second
+                                            : known->real_holds[column] = real_holds_column(table, column);
+  };
+  target.why = [table = *base](std::size_t column) {
+    const auto found = properties_of(table).find(origin_key(table.schema()[column]));
+    return found != properties_of(table).end() ? found->second : std::string();
+  };
+  return target;
+}
+
+/// The options as a load into these columns follows them.
+inline options options_for_load(options chosen, const schema& columns) {
+  using result = validation_mode::result;
+  const result returns = chosen.validation_mode.returns;
+  const bool lists_errors =
+      returns == result::errors || returns == result::all_errors || (chosen.dry_run && returns == result::none);
+  if (lists_errors && chosen.on_error == on_error::abort) chosen.on_error = on_error::skip_row;
+  if (returns == result::rows) chosen.on_error = on_error::abort;
+  chosen.dry_run = chosen.dry_run || returns != result::none;
+  // With no matching, Snowflake puts each whole record into a table of one nested column.
+  const bool one_column = chosen.column_list.size() == 1 || (chosen.column_list.empty() && columns.size() == 1);
+  if (one_column && chosen.record_column.empty() &&
+      (chosen.match_by_column_name == match_by_column_name::none || !chosen.column_list.empty())) {
+    const field& only = columns[chosen.column_list.empty() ? 0 : columns.index_of(chosen.column_list[0])];
+    if (only.type == type::variant()) chosen.record_column = only.name;
+  }
+  return chosen;
+}
+
+}  // namespace firn::detail

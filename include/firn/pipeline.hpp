@@ -1,0 +1,142 @@
+#pragma once
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/index_if.hpp>
+#include <boost/hana/integral_constant.hpp>
+#include <boost/hana/optional.hpp>
+#include <boost/hana/tuple.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <firn/infer/convert_files.hpp>
+#include <firn/load/dataset.hpp>
+#include <firn/read/csv.hpp>
+#include <firn/read/json.hpp>
+#include <firn/read/readers.hpp>
+#include <firn/store/database.hpp>
+
+namespace firn {
+namespace detail {
+
+enum class family : std::uint8_t { lattice, sampling, matching, evolution, readers, stranger };
+
+template <class Policy>
+constexpr family family_of() {
+  if (lattice_policy<Policy>) return family::lattice;
+  if (sampling_policy<Policy>) return family::sampling;
+  if (matching_policy<Policy>) return family::matching;
+  if (evolution_policy<Policy>) return family::evolution;
+  return requires(const Policy& given) { []<class... R>(const readers<R...>&) {}(given); } ? family::readers
+                                                                                           : family::stranger;
+}
+
+template <family Family, class... Policies>
+inline constexpr int count_of = (0 + ... + (family_of<Policies>() == Family ? 1 : 0));
+
+/// The policy of a family among those given, or the default.
+template <family Family, class Default, class Given>
+constexpr auto policy_in(const Given& given) {
+  const auto is_wanted = []<class Policy>(const Policy&) { return boost::hana::bool_c<family_of<Policy>() == Family>; };
+  const auto found = boost::hana::index_if(given, is_wanted);
+  if constexpr (decltype(boost::hana::is_just(found))::value) {
+    return boost::hana::at(given, *found);
+  } else {
+    return Default{};
+  }
+}
+
+}  // namespace detail
+
+/// Policies in any order, one at most of each family. Those left out are `lattice::lossless`, `sampling::all`,
+/// `matching::ignore_case`, `evolution::widening` and `readers{csv{}, json{}}`. Every call may throw `firn::error`.
+template <class... Policies>
+class pipeline {
+  using family = detail::family;
+  static_assert(
+      detail::count_of<family::stranger, Policies...> == 0,
+      "firn: a pipeline takes only a lattice, a sampling, a matching and an evolution policy, and readers{...}");
+  static_assert(((detail::family_of<Policies>() == family::stranger ||
+                  detail::count_of<detail::family_of<Policies>(), Policies...> == 1) &&
+                 ...),
+                "firn: a pipeline takes at most one policy of each family");
+
+ public:
+  constexpr explicit pipeline(Policies... policies) : given_(std::move(policies)...) {}
+
+  /// The schema of the files, from every record unless the sampling policy says otherwise.
+  [[nodiscard]] profile infer(const source& from, const options& chosen = {}, const context& host = {}) const {
+    return detail::infer_files(policies_of(*this), from, chosen, host);
+  }
+
+  /// The format of the first file, as options that can be passed back.
+  [[nodiscard]] std::vector<std::pair<std::string, value>> sniff(const source& from, const options& chosen = {},
+                                                                 const context& host = {}) const {
+    return detail::sniff_file(policies_of(*this), from, chosen, host);
+  }
+
+  /// Infers and loads in one pass, into memory.
+  [[nodiscard]] dataset read(const source& from, const options& chosen = {}, const context& host = {}) const {
+    return detail::read_files(policies_of(*this), from, chosen, host);
+  }
+
+  /// Checks every record, then writes all rows to a sink in order, in little memory. It stops early if the sink has
+  /// `bool full()` and that is true.
+  template <class Sink>
+    requires sink<std::remove_reference_t<Sink>>
+  profile convert(const source& from, Sink&& target, const options& chosen = {}, const context& host = {}) const {
+    return detail::convert_files(policies_of(*this), from, chosen, host,
+                                 [&](const schema& columns, const auto& produce) {
+                                   detail::fill_sink(target, columns, [&](const auto& write) {
+                                     produce([&](const batch& rows) {
+                                       write(rows);
+                                       if constexpr (requires { target.full(); }) return !target.full();
+                                       return true;
+                                     });
+                                   });
+                                 });
+  }
+
+  /// Loads the files that the table has not loaded yet, and evolves it, in one commit.
+  load_report copy_into(const table& target, const source& from, const options& chosen = {},
+                        const context& host = {}) const {
+    return detail::copy_files(policies_of(*this), store_of(target), target.name(), false, from, chosen, host);
+  }
+
+  /// The same, but makes the table, in that commit, if it is new.
+  load_report load(const database& target, const std::string& table, const source& from, const options& chosen = {},
+                   const context& host = {}) const {
+    return detail::copy_files(policies_of(*this), store_of(target), table, true, from, chosen, host);
+  }
+
+ private:
+  template <family Family, class Default>
+  [[nodiscard]] constexpr auto policy() const {
+    return detail::policy_in<Family, Default>(given_);
+  }
+
+  friend detail::policies policies_of(const pipeline& own) {
+    using lattice_type = decltype(own.policy<family::lattice, lattice::lossless>());
+    const auto erased = [](const auto&... each) {
+      return std::vector<detail::any_reader>{detail::any_reader::of(each)...};
+    };
+    return {std::make_shared<detail::state_under<lattice_type>>(),
+            sampling::dynamic(own.policy<family::sampling, sampling::all>()),
+            matching::dynamic(own.policy<family::matching, matching::ignore_case>()),
+            evolution::dynamic(own.policy<family::evolution, evolution::widening>()),
+            std::apply(erased, own.policy<family::readers, readers<csv, json>>().models)};
+  }
+
+  boost::hana::tuple<Policies...> given_;
+};
+
+template <class... Policies>
+pipeline(Policies...) -> pipeline<Policies...>;
+
+}  // namespace firn

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/core/ascii.hpp>
+#include <firn/io/compression.hpp>
+#include <firn/io/encoding.hpp>
+#include <firn/io/spool.hpp>
+#include <firn/io/stream_window.hpp>
+#include <firn/read/reader.hpp>
+#include <firn/read/whole_records.hpp>
+
+// From an input to the reader of its format, through decompression and decoding.
+namespace firn::detail {
+
+/// Any model of the reader concept. It has one of the two ways to open a file.
+struct any_reader {
+  template <class Result>
+  using opener = std::function<std::unique_ptr<Result>(const opened_file&, const options&, const context&)>;
+
+  template <reader Reader>
+  static any_reader of(const Reader& model) {
+    any_reader result{std::string(model.name), [model](const opened_file& file) { return model.claims(file); }};
+    const auto open = [model](const opened_file& file, const options& chosen, const context& host) {
+      return model.open(file, chosen, host);
+    };
+    if constexpr (std::convertible_to<decltype(open), opener<record_parser>>) {
+      result.open_text = open;
+      result.is_text = true;
+    } else {
+      result.open_typed = open;
+      result.is_text = requires { requires Reader::is_text; };
+    }
+    return result;
+  }
+
+  std::string name;
+  std::function<claim(const opened_file&)> claims;
+  opener<record_parser> open_text{};
+  opener<batch_reader> open_typed{};
+  bool is_text = false;  ///< Then `ENCODING` applies, and the reader needs no size.
+};
+
+/// A file with its reader: a parser, or a reader of batches.
+struct file_reader {
+  std::unique_ptr<opened_file> file;  // First, as the readers borrow it.
+  std::string format;
+  std::string compression;
+  std::unique_ptr<record_parser> parser;
+  std::unique_ptr<batch_reader> batches;
+};
+
+inline constexpr std::size_t head_size = std::size_t{1} << 16U;
+
+inline const any_reader& reader_for(const opened_file& file, std::span<const any_reader> readers,
+                                    const options& chosen) {
+  const any_reader* best = nullptr;
+  claim best_claim = claim::none;
+  std::vector<std::string> names;
+  for (const any_reader& candidate : readers) {
+    if (equals_ignoring_case(candidate.name, chosen.type)) return candidate;
+    names.push_back(candidate.name);
+    if (const claim own = chosen.type.empty() ? candidate.claims(file) : claim::none; own > best_claim) {
+      best = &candidate;
+      best_claim = own;
+    }
+  }
+  if (best != nullptr) return *best;
+  const std::string known = "this pipeline's readers are " + joined(names, ", ");
+  if (!chosen.type.empty()) throw_usage(fmt::format("there is no reader for TYPE={}", chosen.type), known);
+  throw error({.cause = "no reader knows this file's format",
+               .reason = known,
+               .option = "TYPE",
+               .remedy = "name one with TYPE"});
+}
+
+using stream_filter = std::function<std::unique_ptr<byte_stream>(std::unique_ptr<byte_stream>)>;
+
+/// Passes the file's bytes through a filter, from now on and whenever it is reopened.
+inline void apply_filter(opened_file& file, const stream_filter& filter) {
+  const auto filtered = [filter](std::shared_ptr<byte_source> bytes) -> std::shared_ptr<byte_source> {
+    return std::make_shared<stream_window>(filter(std::make_unique<source_stream>(std::move(bytes))));
+  };
+  file.bytes = filtered(std::move(file.bytes));
+  file.reopen = [filtered, inner = std::move(file.reopen)] { return filtered(inner()); };
+  file.head = read_range(*file.bytes, 0, head_size);
+}
+
+inline std::unique_ptr<batch_reader> as_chosen(std::unique_ptr<batch_reader> batches, const options& chosen) {
+  const schema& own = batches->schema();
+  if (chosen.record_column.empty() ||
+      (own.size() == 1 && own[0].name == chosen.record_column && own[0].type == type::variant()))
+    return batches;
+  return std::make_unique<whole_records>(std::move(batches), chosen.record_column);
+}
+
+/// `raw` is the input, opened. The options and the context must outlive the result.
+inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> raw, std::span<const any_reader> readers,
+                               const options& chosen, const context& host) {
+  file_reader result{
+      .file = std::make_unique<opened_file>(opened_file{from.name, read_range(*raw, 0, head_size), raw, from.open})};
+  opened_file& file = *result.file;
+  if (from.open_batches) {
+    result.batches = as_chosen(from.open_batches(chosen), chosen);
+    return result;
+  }
+  if (const codec* packing = codec_for(file.name, file.head, chosen, host)) {
+    result.compression = packing->name();
+    file.name.resize(file.name.size() - codec_ending(*packing, file.name));
+    apply_filter(file, [packing](std::unique_ptr<byte_stream> packed) { return packing->decoder(std::move(packed)); });
+  }
+  const any_reader* format = &reader_for(file, readers, chosen);
+  if (format->is_text && needs_decoding(chosen)) {
+    apply_filter(file, [&chosen](std::unique_ptr<byte_stream> encoded) { return decoded(std::move(encoded), chosen); });
+    format = &reader_for(file, readers, chosen);
+  }
+  result.format = format->name;
+  if (format->open_text) {
+    result.parser = format->open_text(file, chosen, host);
+    return result;
+  }
+  if (!format->is_text && !file.bytes->size()) {  // Typed formats keep their metadata at the end.
+    const auto whole = std::make_shared<spool>(std::make_unique<source_stream>(file.bytes));
+    whole->pull_all();
+    file.bytes = whole;
+  }
+  result.batches = as_chosen(format->open_typed(file, chosen, host), chosen);
+  return result;
+}
+
+}  // namespace firn::detail
