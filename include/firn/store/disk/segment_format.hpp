@@ -1,7 +1,5 @@
 #pragma once
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -13,16 +11,13 @@
 #include <variant>
 #include <vector>
 
+#include <firn/core/checksum.hpp>
 #include <firn/store/encoding/column_decoder.hpp>
 #include <firn/store/encoding/column_encoder.hpp>
 #include <firn/store/segment.hpp>
 
 // A segment on disk: its encoded columns, then a directory of them. docs/storage.md has the layout.
 namespace firn::detail {
-
-inline std::uint64_t checksum_of(std::string_view bytes, std::uint64_t seed = 0) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
-}
 
 struct directory_entry {
   firn::type type{};
