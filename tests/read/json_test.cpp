@@ -196,7 +196,7 @@ TEST_CASE("guesses fall on records, and a block that ends at one is consumed") {
         form{"[\n  ", pretty, ",\n  ", "\n]"}, form{"[", pretty, ", ", "]"}, form{"  ", pretty, "\n  ", ""}}) {
     std::string text(f.open);
     std::set<std::size_t> starts;
-    for (int i = 0; i < 30; ++i) {
+    for (int i = 0; i < 60; ++i) {
       starts.insert(text.append(i == 0 ? "" : f.separator).size());
       text += f.record;
     }
@@ -212,6 +212,18 @@ TEST_CASE("guesses fall on records, and a block that ends at one is consumed") {
       CHECK(parser->parse(block, false) == guess - first);
     }
   }
+}
+
+TEST_CASE("no guess is made from bytes that could all lie in one record") {
+  std::string record = R"({"id":[)";
+  for (int i = 0; i < 1000; ++i) record += R"({"id":1},)";
+  record += "{}]},";
+  std::string text = "[";
+  for (int i = 0; i < 8; ++i) text += record;
+  const firn::options chosen;
+  const auto parser = support::open_json(text, chosen);
+  CHECK(parser->guess_record_start(std::string_view(text).substr(100, 4096)) == std::string_view::npos);
+  CHECK(100 + parser->guess_record_start(std::string_view(text).substr(100)) == 1 + record.size());
 }
 
 TEST_CASE("keys in changing order reach their columns") {

@@ -98,20 +98,22 @@ inline bool follows_object(std::string_view bytes, std::size_t at, bool with_com
 }
 
 /// Arrays inside records hold objects too, so this takes the first at the outermost level that the bytes reach.
+/// It gives no guess from fewer bytes than a few records take, as they might all lie in one.
 inline std::size_t guess_by_depth(std::string_view bytes, const json_style& style) {
-  constexpr int enough_alike = 16;
   std::size_t at = bytes.find('{');
   while (at != std::string_view::npos && !follows_object(bytes, at, style.outer_array)) at = bytes.find('{', at + 1);
+  const std::size_t reach = std::max<std::size_t>(1024, 4 * style.record_size);
+  if (at == std::string_view::npos || bytes.size() - at < reach) return std::string_view::npos;
   std::size_t best = at;
   bracket_tracker tracker;
   bool left_level = false;
-  for (int alike = 0; at < bytes.size() && alike < enough_alike; tracker.take(bytes[at++])) {
+  for (const std::size_t end = at + reach; at < end; tracker.take(bytes[at++])) {
     if (tracker.depth() != 0 || tracker.in_string()) continue;
     left_level = left_level || bytes[at] == ']' || bytes[at] == '}';
-    if (!follows_object(bytes, at, style.outer_array)) continue;
-    if (left_level) best = at;
-    alike = (left_level ? 0 : alike) + (bytes.substr(at).starts_with(style.opening) ? 1 : 0);
-    left_level = false;
+    if (left_level && follows_object(bytes, at, style.outer_array)) {
+      best = at;
+      left_level = false;
+    }
   }
   return best;
 }

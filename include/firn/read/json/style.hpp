@@ -23,6 +23,7 @@ struct json_style {
 
   bool outer_array = false;
   std::size_t first_byte = 0;           ///< Of the first record.
+  std::size_t record_size = 0;          ///< Of the first record, or as much of it as was seen.
   std::optional<std::string> indent{};  ///< Set if each record starts a line.
   bool one_line_each = false;           ///< JSON Lines.
   std::string opening{};                ///< The first record up to the end of its first key, or nothing.
@@ -62,7 +63,7 @@ class json_head {
     if (const char* end = key_end(first); end != nullptr && between(first, end).size() <= json_style::max_pattern) {
       found.opening = between(first, end);
     }
-    find_lines(first, found);
+    measure_records(first, found);
     return found;
   }
 
@@ -88,7 +89,7 @@ class json_head {
     return std::string(before.substr(last + 1));
   }
 
-  void find_lines(const char* first, json_style& found) {
+  void measure_records(const char* first, json_style& found) {
     const char* end = scanner_.check(first, 0);
     const char* second = end != nullptr ? skip_json_space(end) : end_;
     if (*second == ',') second = skip_json_space(second + 1);
@@ -99,6 +100,7 @@ class json_head {
     }
     // Whether a broken record was pretty-printed shows in the line after its first.
     const std::string_view record = between(first, end != nullptr ? end : end_);
+    found.record_size = end != nullptr ? record.size() : between(first, scanner_.fault().at).size();
     const std::size_t feed = record.find('\n');
     const bool one_line = feed == std::string_view::npos || (end == nullptr && !is_json_space(first[feed + 1]));
     found.one_line_each = !found.outer_array && found.indent && one_line;
