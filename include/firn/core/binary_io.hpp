@@ -230,7 +230,8 @@ inline void transfer(binary_reader& in, type& t) {
   t = tag == markers_tag ? type::markers() : type{static_cast<kind>(tag & ~named_type_flag)};
   if (t.kind == kind::number) in(t.precision, t.scale);
   const auto name = (tag & named_type_flag) != 0 ? in.read<std::string_view>() : std::string_view();
-  in.require(is_well_formed(t) && name.size() < t.extension_name.size(), "a type is not known");
+  in.require(is_well_formed(t) && name.size() < t.extension_name.size() && name.find('\0') == std::string_view::npos,
+             "a type is not known");
   if (!name.empty()) t = t.named(name);
 }
 
