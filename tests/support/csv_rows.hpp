@@ -45,7 +45,7 @@ inline void append_records(detail::block_state& block, std::size_t offset, std::
   }
   for (const auto& bad : block.bad_records()) {
     out.push_back(at(bad.record));
-    out.back().problem = fmt::format("{} at {}", bad.problem.cause, bad.problem.record_offset);
+    out.back().problem = fmt::format("{} at {}", bad.problem->cause, bad.problem->record_offset);
   }
   std::sort(out.begin() + static_cast<std::ptrdiff_t>(first), out.end(),
             [](const parsed_record& a, const parsed_record& b) { return a.offset < b.offset; });

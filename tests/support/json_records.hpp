@@ -43,7 +43,7 @@ inline void show_json_block(firn::detail::block_state& block, bool with_values, 
     for (; bad != block.bad_records().end() && bad->rows_before == row; ++bad) {
       lines.push_back(fmt::format("!{}@{}: {}",
                                   block.text().substr(bad->record.begin, bad->record.end - bad->record.begin),
-                                  bad->problem.record_offset, to_string(bad->problem)));
+                                  bad->problem->record_offset, to_string(*bad->problem)));
     }
     if (row == rows.size()) break;
     std::sort(rows[row].begin(), rows[row].end());

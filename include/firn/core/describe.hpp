@@ -51,8 +51,8 @@ inline std::string marked_record(const diagnostic& d) {
 /// The same for two messages that differ only in their place, value and numbers.
 inline std::string kind_of(const diagnostic& d) {
   std::string cause = d.cause;
-  const std::size_t open = cause.find('"');
-  if (open != std::string::npos) cause.erase(open, cause.rfind('"') - open);
+  const std::size_t open = cause.find_first_of("\"'");
+  if (open != std::string::npos) cause.erase(open, cause.rfind(cause[open]) - open);
   std::erase_if(cause, is_digit);
   return fmt::format("{}\n{}\n{}", cause, d.option, d.column);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,7 +35,8 @@ inline void reject_rows(block_state& block, std::vector<bad_row> rows) {
   };
   for (bad_row& bad : rows) {
     keep_earlier(bad.row);
-    block.bad_records().push_back({block.record(bad.row), bad.row - gone++, std::move(bad.problem)});
+    block.bad_records().push_back(
+        {block.record(bad.row), bad.row - gone++, std::make_unique<diagnostic>(std::move(bad.problem))});
     dropped[bad.row] = true;
   }
   keep_earlier(dropped.size());
@@ -112,8 +114,8 @@ inline std::vector<diagnostic> placed_problems(block_state& block, std::uint64_t
   std::vector<diagnostic> problems;
   line_finder lines(block.text(), line_end);
   for (bad_record& bad : block.bad_records()) {
-    if (problems.size() == limit) break;
-    diagnostic& problem = bad.problem;
+    if (problems.size() == limit || !bad.problem) break;
+    diagnostic& problem = *bad.problem;
     const std::size_t at = std::min<std::size_t>(bad.record.begin + problem.record_offset, bad.record.end);
     problem.line = lines.lines_before(at);
     problem.row = bad.rows_before + problems.size();

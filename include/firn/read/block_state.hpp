@@ -42,6 +42,10 @@ class block_state : public field_block {
   }
 
   void want_values(bool wanted) { wants_values_ = wanted; }
+  /// The reader's first reject and `count` more get a diagnostic. Later ones are only counted, to bound the memory.
+  void describe_rejects(std::size_t count) { most_described_ = count; }
+  /// `reject_record` for a record that added no field, in a time that does not grow with the width.
+  using field_block::add_bad_record;
 
   /// For when less text was read than there is room for.
   void set_size(std::size_t size) {

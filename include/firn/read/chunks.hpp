@@ -54,7 +54,8 @@ class chunk_reader {
         bytes_(&bytes),
         names_(column_names(parser.layout().names)),
         end_(parser.layout().end_byte ? parser.layout().end_byte : bytes.size()),
-        max_record_size_(std::min(chosen.max_record_size, std::uint64_t{1} << 30U)) {}
+        max_record_size_(std::min(chosen.max_record_size, std::uint64_t{1} << 30U)),
+        max_errors_kept_(chosen.max_errors_kept) {}
 
   [[nodiscard]] const record_layout& layout() const { return parser_->layout(); }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -80,6 +81,7 @@ class chunk_reader {
     const std::span<char> room = block.reset(part.end - part.begin, names_.size());
     block.set_size(bytes_->read_at(part.begin, room));
     block.typed = layout().self_describing;
+    block.describe_rejects(max_errors_kept_);
     const std::string_view used = block.text().substr(0, parser_->parse(block, part.at_end));
     if (part.at_end && used.size() != block.text().size()) {
       throw error({.cause = "the file ends within a record", .byte_offset = part.begin + used.size()});
@@ -116,6 +118,7 @@ class chunk_reader {
   std::vector<std::string> names_;
   std::optional<std::uint64_t> end_;
   std::uint64_t max_record_size_;
+  std::size_t max_errors_kept_;
 };
 
 /// Rethrows what parsing a chunk threw. An error's line counted from 1 in the chunk, and now does in the file.

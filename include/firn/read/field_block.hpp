@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,8 +29,8 @@ struct text_span {
 /// A record that a reader refused.
 struct bad_record {
   text_span record;
-  std::size_t rows_before = 0;  ///< The good rows before it in the block.
-  diagnostic problem;
+  std::size_t rows_before = 0;          ///< The good rows before it in the block.
+  std::unique_ptr<diagnostic> problem;  ///< Null for those past the count that the block describes.
 };
 
 /// Rows of equal width as the SIMD splitter leaves them: row after row, with offsets from one byte before the text.
@@ -123,7 +124,7 @@ class field_block {
   /// tells where in `record` the fault is.
   void reject_record(std::string_view record, diagnostic problem) {
     discard_record();
-    bad_.push_back({span_of(record), records_.size(), std::move(problem)});
+    add_bad_record(record, [&] { return std::move(problem); });
   }
 
  private:
@@ -172,6 +173,12 @@ class field_block {
     list.push(span, kind, records_.size());
   }
 
+  template <class Describe>
+  void add_bad_record(std::string_view record, const Describe& describe) {
+    bad_.push_back({span_of(record), records_.size(),
+                    bad_.size() <= most_described_ ? std::make_unique<diagnostic>(describe()) : nullptr});
+  }
+
   void set_width(std::size_t width) {
     if (columns_.size() < width) columns_.resize(width);
     width_ = width;
@@ -180,6 +187,7 @@ class field_block {
   buffer bytes_;
   std::size_t size_ = 0;
   bool wants_values_ = true;
+  std::size_t most_described_ = SIZE_MAX;
   std::string copies_;
   std::size_t width_ = 0;
   std::vector<cell_list> columns_;

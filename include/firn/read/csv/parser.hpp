@@ -71,7 +71,8 @@ class csv_parser : public record_parser {
         plain_(simd ? as_plain(dialect_, shape) : std::nullopt) {}
 
   std::size_t parse(field_block& block, bool at_end) const override {
-    if (plain_) {
+    // The splitter's index takes four bytes for each of the text, too much for a block that a huge record has grown.
+    if (plain_ && block.text().size() <= (std::size_t{32} << 20U)) {
       if (const auto consumed = split_plain_rows(block_state::of(block), *plain_, at_end)) return *consumed;
     }
     return parse_records(block, at_end);
@@ -134,9 +135,10 @@ class csv_parser : public record_parser {
 
   void add_row(field_block& block, const csv_scanner& scanner, const csv_record& record, std::string& scratch) const {
     const std::string_view written = block.text().substr(record.begin, record.end - record.begin);
-    if (record.fault != quote_fault::none) return block.reject_record(written, quote_problem(record));
+    if (record.fault != quote_fault::none)
+      return block_state::of(block).add_bad_record(written, [&] { return quote_problem(record); });
     if (shape_.exact_width && !shape_.fits(record.width, record.ends_void)) {
-      return block.reject_record(written, width_problem(scanner, record));
+      return block_state::of(block).add_bad_record(written, [&] { return width_problem(scanner, record); });
     }
     for (std::size_t column = 0; column < std::min(record.width, shape_.width); ++column) {
       const csv_field& field = record.fields[column];

@@ -174,7 +174,9 @@ class csv_top {
     const auto table = std::span(sample.rows);
     plan_.rows_like_comments =
         table.front().looks_like_comment() ||
-        std::any_of(table.begin(), table.end(), [&](auto& row) { return row.looks_like_comment() && fits(row); });
+        std::any_of(table.begin(), table.end(), [&](auto& row) {  // A quote in a comment may have swallowed such a row.
+          return row.looks_like_comment() && (fits(row) || row.text.find_first_of("\r\n") != std::string_view::npos);
+        });
     const auto is_comment = [&](const sample_row& row) {
       return !fits(row) && is_surely_comment(row.text, plan_.rows_like_comments);
     };
