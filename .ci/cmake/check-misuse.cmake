@@ -1,12 +1,11 @@
-# SOURCE must compile with $FIRN_TEST_CXX, and with -DFIRN_MISUSE must fail with the text that its first line
+# SOURCE must compile with $FIRN_TEST_CXX, and with -DFIRN_MISUSE must fail with each text that an `// expect:` line
 # gives. Compiling it both ways keeps a typo from passing for the intended error.
 cmake_minimum_required(VERSION 3.25)
 
-file(READ "${SOURCE}" text)
-if(NOT text MATCHES "^// expect: ([^\n]+)")
+file(STRINGS "${SOURCE}" expectations REGEX "^// expect: ")
+if(NOT expectations)
   message(FATAL_ERROR "${SOURCE} must start with '// expect: <text of the error>'")
 endif()
-set(expected "${CMAKE_MATCH_1}")
 separate_arguments(compile UNIX_COMMAND "$ENV{FIRN_TEST_CXX}")
 
 execute_process(COMMAND ${compile} -fsyntax-only "${SOURCE}" COMMAND_ERROR_IS_FATAL ANY)
@@ -22,8 +21,11 @@ execute_process(COMMAND ${compile} -fsyntax-only ${no_carets} -DFIRN_MISUSE "${S
 if(status STREQUAL "0")
   message(FATAL_ERROR "The misuse in ${SOURCE} compiled")
 endif()
-string(FIND "${errors}" "${expected}" position)
-if(position EQUAL -1)
-  message(NOTICE "${errors}")
-  message(FATAL_ERROR "The errors do not say: ${expected}")
-endif()
+foreach(line IN LISTS expectations)
+  string(REPLACE "// expect: " "" expected "${line}")
+  string(FIND "${errors}" "${expected}" position)
+  if(position EQUAL -1)
+    message(NOTICE "${errors}")
+    message(FATAL_ERROR "The errors do not say: ${expected}")
+  endif()
+endforeach()

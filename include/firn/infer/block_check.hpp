@@ -140,8 +140,16 @@ class block_check {
     return column.kind(index) == cell_kind::object ? "{...}" : "[...]";
   }
 
+  void refuse(const open_cell& cell) {
+    const cells& column = cells_[cell.column];
+    bad_rows.push_back(
+        {cell.row, columns_[cell.column].goal->misfit(shown(column, cell.index), column.kind(cell.index))});
+    bad_rows.back().problem.record_offset = offset_in_record(*block_, column, cell.index);
+  }
+
   void decide_row(std::span<const open_cell> row) {
     std::vector<std::pair<open_cell, state_ptr>> news;
+    const open_cell* misfit = nullptr;
     for (const open_cell& cell : row) {
       checked_column& own = columns_[cell.column];
       const cells& column = cells_[cell.column];
@@ -152,12 +160,11 @@ class block_check {
         news.emplace_back(cell, std::move(next));
       } else if (rescues_ && own.goal->column && own.goal->table->columns[*own.goal->column].nullable) {
         own.rescued.push_back(cell.index);
-      } else {
-        bad_rows.push_back({cell.row, own.goal->misfit(shown(column, cell.index), column.kind(cell.index))});
-        bad_rows.back().problem.record_offset = offset_in_record(*block_, column, cell.index);
-        return;
+      } else if (misfit == nullptr || (block_->typed && own.goal->name < columns_[misfit->column].goal->name)) {
+        misfit = &cell;  // By name, as the order of a JSON block's columns depends on where the block begins.
       }
     }
+    if (misfit != nullptr) return refuse(*misfit);
     for (auto& [cell, next] : news) {
       const cells& column = cells_[cell.column];
       columns_[cell.column].after = std::move(next);

@@ -48,16 +48,10 @@ struct column_goal {
     if (fixed && takes_anything(*fixed)) return candidate{*fixed};
     if (state.kinds() == 0) return candidate{has_markers && !can_refuse() ? type::markers() : type::unknown()};
     const std::vector<candidate>& candidates = state.candidates();
-    const bool open = shown_spelling(candidates) == spelling::undecided;
     const bool known = is_settled(preferred) && is_decimal_mark(preferred) == differ_in_mark(candidates);
-    const spelling likely = known ? preferred : usual_spelling(candidates, semicolons);
-    for (const bool any_spelling : {!open, true}) {
-      for (candidate item : candidates) {
-        const auto as = any_spelling || reads_with(item, likely) ? admitted(item.type) : std::nullopt;
-        if (!as) continue;
-        item.type = *as;
-        return item;
-      }
+    if (auto likely = admitted(candidates, known ? preferred : usual_spelling(candidates, semicolons))) return likely;
+    for (const candidate& item : candidates) {
+      if (auto other = admitted(candidates, item.spelling)) return other;
     }
     if (can_refuse()) return std::nullopt;
     return candidate{last_resort(state.kinds(), state.habits().mixed_as_text)};
@@ -91,9 +85,8 @@ struct column_goal {
   }
 
  private:
-  [[nodiscard]] std::optional<type> admitted(const type& incoming) const {
-    if (fixed) return incoming == *fixed ? fixed : std::nullopt;
-    return held && column ? table->admit(*column, *held, incoming) : incoming;
+  [[nodiscard]] std::optional<candidate> admitted(std::span<const candidate> candidates, spelling how) const {
+    return held && column ? table->admit(*column, *held, candidates, how) : first_candidate(candidates, how, fixed);
   }
 };
 

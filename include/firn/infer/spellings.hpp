@@ -42,8 +42,6 @@ inline spelling usual_spelling(std::span<const candidate> candidates, bool semic
   return semicolons && shows_commas(candidates) ? spelling::decimal_comma : spelling::decimal_point;
 }
 
-inline bool reads_with(const candidate& c, spelling how) { return c.spelling == how || c.spelling == spelling::none; }
-
 /// Collects what other columns say, for decimal marks and for dates.
 class spelling_vote {
  public:

@@ -61,15 +61,22 @@ struct target_table {
     return !changed.declared && policy.widens && allows(change_kind::widen, columns[column], changed);
   }
 
-  /// The type that a typed column has after taking values of another, if it may.
-  [[nodiscard]] std::optional<type> admit(std::size_t column, const held_type& held, const type& incoming) const {
-    std::optional<type> both = joined_type(held.type, incoming);
-    if (both == held.type) return both;
-    if (held.type == type::date() && incoming == type::timestamp_ntz()) both = incoming;
-    const bool to_real = is_exact_number(held.type.kind) && held.type.extension().empty() && incoming == type::real();
-    if (to_real && held.real_holds) both = incoming;
-    if (!both || !allows_type(column, *both)) return std::nullopt;
-    return !to_real || stored_fit_real(column) ? both : std::nullopt;
+  /// The first of a spelling's candidates that a typed column can widen to hold, with the type that this gives the
+  /// column. Nothing if there is none or the policy refuses it: a refused NUMBER must not come back as REAL.
+  [[nodiscard]] std::optional<candidate> admit(std::size_t column, const held_type& held,
+                                               std::span<const candidate> candidates, spelling how) const {
+    for (candidate item : candidates) {
+      if (!reads_with(item, how)) continue;
+      const bool to_timestamp = held.type == type::date() && item.type == type::timestamp_ntz();
+      const bool to_real =
+          is_exact_number(held.type.kind) && held.type.extension().empty() && item.type == type::real();
+      const std::optional<type> both = to_timestamp || to_real ? item.type : joined_type(held.type, item.type);
+      if (!both) continue;
+      item.type = *both;
+      const bool allowed = item.type == held.type || allows_type(column, item.type);
+      return allowed && (!to_real || (held.real_holds && stored_fit_real(column))) ? std::optional(item) : std::nullopt;
+    }
+    return std::nullopt;
   }
 
  private:

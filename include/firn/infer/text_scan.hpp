@@ -42,15 +42,9 @@ class text_scan {
   text_scan(job& call, scanned_file& file, const record_parser& parser, const chunk_reader& reader,
             const batch_keeper& keep)
       : call_(&call), file_(&file), parser_(&parser), layout_(&reader.layout()), keep_(&keep) {
-    const std::vector<std::string>& names = reader.names();
-    check_width(names.size());
-    std::vector<keyed_name> keyed;
-    for (const std::string& name : names) keyed.push_back(call.name_of(name, keyed.size()));
-    const auto columns = call.table.index.match(keyed);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      tallies_.emplace_back(
-          goals_.emplace_back(call.goal_for(names[i], std::move(keyed[i]), columns[i], *layout_, file.pins)));
-    }
+    check_width(reader.names().size());
+    add_goals(reader.names());
+    for (const column_goal& goal : goals_) tallies_.emplace_back(goal);
     shapes_ = layout_->self_describing &&
               (call.chosen.infer_nested_types || std::any_of(call.table.columns.begin(), call.table.columns.end(),
                                                              [](const field& f) { return !f.children.empty(); }));
@@ -108,6 +102,7 @@ class text_scan {
   /// For a sample: one cell outside any block.
   void observe(const std::string& name, std::size_t position, std::string_view text, cell_kind kind,
                std::uint64_t line) {
+    if (layout_->self_describing) add_goals({&name, 1});
     field_tally& tally = tallies_[layout_->self_describing ? field_of(goal_named(name)) : position];
     if (!tally.observe(text, kind, line)) {
       diagnostic problem = tally.goal->misfit(text, kind);
@@ -137,14 +132,20 @@ class text_scan {
     if (width > call_->chosen.max_columns) throw too_many_columns(call_->chosen, layout_->self_describing);
   }
 
-  named_goal& goal_named(const std::string& name) {
-    named_goal& entry = named_[name];
-    if (entry.goal != nullptr) return entry;
-    const std::vector<keyed_name> keyed{call_->name_of(name, goals_.size())};
-    entry.goal = &goals_.emplace_back(
-        call_->goal_for(name, keyed[0], call_->table.index.match(keyed)[0], *layout_, file_->pins));
-    return entry;
+  /// Makes goals for the names that have none. They are matched together, so that an exact name wins its column.
+  void add_goals(std::span<const std::string> names) {
+    if (std::all_of(names.begin(), names.end(), [&](const std::string& name) { return named_.contains(name); })) return;
+    std::vector<keyed_name> keyed;
+    for (const std::string& name : names) keyed.push_back(call_->name_of(name, keyed.size()));
+    const auto columns = call_->table.index.match(keyed);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (named_.contains(names[i])) continue;
+      goals_.push_back(call_->goal_for(names[i], std::move(keyed[i]), columns[i], *layout_, file_->pins));
+      named_.emplace(names[i], named_goal{&goals_.back()});
+    }
   }
+
+  named_goal& goal_named(const std::string& name) { return named_.find(name)->second; }
 
   std::size_t field_of(named_goal& entry) {
     if (entry.field != no_field) return entry.field;
@@ -155,7 +156,7 @@ class text_scan {
 
   /// The true state of a block's column.
   const state_ptr& state_of(const column_goal& goal, std::size_t position) {
-    const std::size_t field = layout_->self_describing ? named_.find(goal.own_name)->second.field : position;
+    const std::size_t field = layout_->self_describing ? goal_named(goal.own_name).field : position;
     return field == no_field ? goal.start : tallies_[field].state;
   }
 
@@ -163,6 +164,7 @@ class text_scan {
     check_width(block.width());
     std::vector<checked_column> columns(block.width());
     const std::scoped_lock lock(mutex_);
+    add_goals(block.names());
     for (std::size_t i = 0; i < columns.size(); ++i) {
       columns[i].goal = layout_->self_describing ? goal_named(block.names()[i]).goal : &goals_[i];
       columns[i].before = state_of(*columns[i].goal, i);

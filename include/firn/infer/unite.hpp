@@ -225,14 +225,11 @@ class uniter {
       if (own.kinds == 0) continue;
       const std::vector<candidate> candidates = settled_candidates(member);
       const bool fixed = column.field.declared || own.declared;
-      std::optional<type> wider;
-      for (auto next = candidates.begin(); next != candidates.end() && !wider; ++next) {
-        wider = fixed ? (next->type == held.type ? std::optional(held.type) : std::nullopt)
-                      : table_->admit(index, held, next->type);
-      }
-      if (wider) {
-        held = {*wider, held.real_holds && !candidates.empty() && candidates.back().type == type::real()};
-        set_type(column, *wider, member);
+      const spelling how = placement_of(member).reading.spelling;
+      if (const auto wider =
+              fixed ? first_candidate(candidates, how, held.type) : table_->admit(index, held, candidates, how)) {
+        held = {wider->type, held.real_holds && candidates.back().type == type::real()};
+        set_type(column, wider->type, member);
       } else if (own.origin == field_origin::typed || own.origin == field_origin::metadata) {
         const kind from = candidates.front().type.kind;
         const bool related = (is_numeric(from) && is_numeric(held.type.kind)) ||
@@ -240,8 +237,7 @@ class uniter {
         placement_of(member).foreign = !fixed && !related;
         held.real_holds = false;  // Its values are not known yet.
       } else {
-        result_.files[member.file].pins[own.own_name] = {.held = held,
-                                                         .spelling = placement_of(member).reading.spelling};
+        result_.files[member.file].pins[own.own_name] = {.held = held, .spelling = how};
       }
     }
   }

@@ -14,6 +14,19 @@ namespace firn::detail {
 constexpr bool is_exact_number(kind k) { return k == kind::number || k == kind::bigint; }
 constexpr bool is_numeric(kind k) { return is_exact_number(k) || k == kind::real; }
 
+constexpr bool reads_with(const candidate& c, spelling how) {
+  return c.spelling == how || c.spelling == spelling::none;
+}
+
+/// The first of a spelling's candidates, if it has any; with `only`, the first of that type.
+inline std::optional<candidate> first_candidate(std::span<const candidate> candidates, spelling how,
+                                                const std::optional<type>& only = std::nullopt) {
+  for (const candidate& item : candidates) {
+    if (reads_with(item, how) && item.type == only.value_or(item.type)) return item;
+  }
+  return std::nullopt;
+}
+
 /// The narrowest type that holds both, if they are of one kind (NUMBER and BIGINT count as one).
 constexpr std::optional<type> joined_type(const type& a, const type& b) {
   if (a == b) return a;

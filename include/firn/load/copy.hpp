@@ -77,11 +77,12 @@ class copy_run {
   bool finish_files() {
     std::vector<scanned_file*> open;
     for (scanned_file& file : run_.files) {
+      if (file.profile.failed) continue;
       const file_view view = view_of(file);
       const bool staged =
           std::all_of(file.pieces.begin(), file.pieces.end(), [&](const piece& part) { return is_final(view, part); });
       const bool unread = file.typed && file.profile.rows == 0;
-      if (!file.profile.failed && (unread || (!staged && turn_ != nullptr))) open.push_back(&file);
+      if (unread || (!staged && turn_ != nullptr)) open.push_back(&file);
     }
     for_each_file(call_, open, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
       guard_file(call_, file.profile, [&] { finish_file(view_of(file), spaces); });

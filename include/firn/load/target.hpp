@@ -50,9 +50,8 @@ inline target_table target_of(const std::optional<snapshot>& base, const evoluti
   target.has_rows = base->size() != 0;
   target.real_holds = [table = *base, known = std::make_shared<answers>()](std::size_t column) {
     const std::scoped_lock lock(known->mutex);
-    const auto found = known->real_holds.find(column);
-    return found != known->real_holds.end() ? found->second
-                                            : known->real_holds[column] = real_holds_column(table, column);
+    if (!known->real_holds.contains(column)) known->real_holds.emplace(column, real_holds_column(table, column));
+    return known->real_holds.at(column);
   };
   target.why = [table = *base](std::size_t column) {
     const auto found = properties_of(table).find(origin_key(table.schema()[column]));
