@@ -99,6 +99,9 @@ TEST_CASE("one column is not split at what its values hold") {
   CHECK(read("name\nSmith, Al\nDoe, Jo\n") == "name / Smith, Al / Doe, Jo");
   CHECK(read("full name\nAl Smith\nJo Doe\n") == "full name / Al Smith / Jo Doe");
   CHECK(read("2024-01-01 10:00\n2024-01-02 11:00\n") == " / 2024-01-01 10:00 / 2024-01-02 11:00");
+  CHECK(read("url\nx?a;b\ny?c;d\n") == "url / x?a;b / y?c;d");
+  CHECK(read("Room 1\nRoom 2\n", {.parse_header = false}) == " / Room 1 / Room 2");
+  CHECK(noted("+44 20 7946\n+44 20 7947\n") == "FIELD_DELIMITER");
   CHECK(read("a,b\n1\n2\n") == "a|b / ! / !");
 }
 

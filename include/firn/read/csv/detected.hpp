@@ -15,6 +15,7 @@
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/parser.hpp>
 #include <firn/read/csv/scanner.hpp>
+#include <firn/read/csv/sniffer.hpp>
 #include <firn/read/csv/top.hpp>
 #include <firn/read/reader.hpp>
 
@@ -54,6 +55,9 @@ inline void note_guesses(const csv_plan& plan, const options& chosen, std::vecto
   note(dialect.delimiter.empty() && !chosen.field_delimiter,
        "the file is read as one column, as its commas do not split it evenly", "FIELD_DELIMITER",
        "set FIELD_DELIMITER if it has more");
+  note(!chosen.field_delimiter && dialect.delimiter.find_first_of(rare_delimiters) != std::string::npos,
+       "the lines are split at a space or sign that could also be part of a value", "FIELD_DELIMITER",
+       "set FIELD_DELIMITER=NONE if the file has one column");
   note(dialect.quote == '\'' && !chosen.field_optionally_enclosed_by, "apostrophes are read as quotes",
        "FIELD_OPTIONALLY_ENCLOSED_BY", "set FIELD_OPTIONALLY_ENCLOSED_BY=NONE to keep them");
   note(dialect.stray_quotes && !chosen.allow_stray_quotes,

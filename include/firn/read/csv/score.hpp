@@ -104,6 +104,9 @@ inline double score(const csv_sample& sample) {
   return (0.1 + regularity(sample)) * mean_of_fields(sample, wholeness) * top_weight(sample) * columns / (columns + 1);
 }
 
+/// Whether a field's quotes or type show where it begins and ends.
+inline bool is_marked_value(const csv_field& field) { return field.quoted || is_typed(look_of(field.text)); }
+
 /// Whether each line is a number or date as it stands, like `1,250` or `Mar 31, 2024`.
 inline bool lines_are_values(const csv_sample& sample) {
   const auto is_value = [](const sample_row& row) { return row.width < 2 || is_typed(look_of(row.text)); };
@@ -124,7 +127,7 @@ inline bool splits_into_columns(const csv_sample& sample) {
   if (sample.rows.empty()) return false;
   const sample_row& first = sample.rows[sample.top()];
   if (first.broken && first.width > 0) return true;
- if (sample.width == 1) return first.width > 1;
+  if (sample.width == 1) return first.width > 1;
   const double regular = regularity(sample);
   if (first.width > 1) {
     if (regular < 1 && lines_are_values(sample)) return false;
@@ -141,6 +144,8 @@ inline bool splits_into_columns(const csv_sample& sample) {
   const bool set_apart = top->after_blank;
   if (reads_as_prose(sample, *top) && !set_apart && sample.width < 4) return false;
   if (usual < 2 && !set_apart) return false;
+  const bool one_word = first.text.find(' ') == std::string_view::npos;
+  if (one_word && !set_apart && sample.width == 2 && mean_of_fields(sample, is_marked_value) == 0) return false;
   return usual * 10 >= below * 8 || (split * 10 >= below * 8 && (set_apart || sample.width > 3)) ||
          (sample.width > 2 && usual > 1 && below - split <= 2 && split - usual <= 1);
 }
@@ -155,7 +160,10 @@ inline bool splits_into_values(const csv_sample& sample) {
   if (has_quoted_field(sample.rows[sample.top()]) && share_of_rows(sample, has_quoted_field) > 0.9) return true;
   if (regularity(sample) < 0.9 || !sample.is_usual(sample.rows[sample.top()])) return false;
   if (is_typed(look_of(sample.rows.back().text))) return false;
-  return mean_of_fields(sample, [](const csv_field& f) { return f.quoted || is_typed(look_of(f.text)) ? 1 : 0; }) > 0.2;
+  // `Room 12` is one value, unless a header has two names for it.
+  const auto top = sample.fields(sample.rows[sample.top()]);
+  const bool named = std::none_of(top.begin(), top.end(), is_marked_value);
+  return mean_of_fields(sample, is_marked_value) > (named || sample.width > 2 ? 0.2 : 0.9);
 }
 
 }  // namespace firn::detail

@@ -16,6 +16,9 @@
 
 namespace firn::detail {
 
+inline constexpr std::string_view common_delimiters = ",;\t|\x01\x1F";
+inline constexpr std::string_view rare_delimiters = " :#^~";
+
 inline bool has_lone_return(std::string_view text) {
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (!text.substr(at).starts_with("\r\n") && !text.substr(at).starts_with("\r\r\n")) return true;
@@ -49,9 +52,6 @@ class csv_sniffer {
   }
 
  private:
-  static constexpr std::string_view common_delimiters = ",;\t|\x01\x1F";
-  static constexpr std::string_view rare_delimiters = " :#^~";
-
   [[nodiscard]] bool has(std::string_view part) const { return text_.find(part) != std::string_view::npos; }
   [[nodiscard]] csv_sample read(csv_dialect dialect) const { return {std::move(dialect), text_, at_end_}; }
 
