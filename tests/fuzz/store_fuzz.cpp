@@ -15,6 +15,7 @@
 
 #include <firn/store/database.hpp>
 
+#include "../store/files.hpp"
 #include "../store/round_trip.hpp"
 
 namespace store_fuzz {
@@ -89,11 +90,6 @@ std::string repaired(std::string_view bytes, std::string& file) {
   return encode_record(record);
 }
 
-class unsynced_disk final : public disk {
-  void sync(const file& /*of*/) override {}
-  void sync_folder(const std::string& /*path*/) override {}
-};
-
 struct own_folder {
   std::string path = (std::filesystem::temp_directory_path() / fmt::format("firn-fuzz-{}", ::getpid())).string();
   own_folder() { std::filesystem::create_directory(path); }
@@ -118,7 +114,7 @@ void open_store(binary_reader& in) {
   }
   log.replace(0, log_header::size, log_header{log.size(), log.size()}.encoded()).append(in.rest());
   const own_folder own;
-  const store_folder folder{std::make_shared<unsynced_disk>(), own.path};
+  const store_folder folder{std::make_shared<store_support::unsynced_disk>(), own.path};
   file(folder.log(), O_WRONLY | O_CREAT).write(log);
   file(folder.segments(1), O_WRONLY | O_CREAT).write(segments);
   const firn::database db(open_disk_store(folder.path, false, folder.io));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include <firn/firn.hpp>
@@ -11,6 +12,10 @@
 #include "support.hpp"
 
 namespace store_support {
+
+inline firn::database open_unsynced(const std::string& path) {
+  return firn::database(firn::detail::open_disk_store(path, true, std::make_shared<unsynced_disk>()));
+}
 
 /// Loads into the table `t`, in blocks so small that a file makes several segments.
 inline void load_files(const firn::database& db, const std::string& path, bool replaces = false) {

@@ -13,6 +13,12 @@
 
 namespace store_support {
 
+/// For tests that no loss of power can reach.
+class unsynced_disk final : public firn::detail::disk {
+  void sync(const firn::detail::file& /*of*/) override {}
+  void sync_folder(const std::string& /*path*/) override {}
+};
+
 inline std::string content_of(const firn::detail::file& opened) {
   return firn::detail::disk().read_exactly(opened, 0, firn::detail::disk::size_of(opened));
 }

@@ -24,8 +24,7 @@ constexpr int days = 3;
 
 /// Loads day after day, and compacts in between. `loaded(db)` follows each load.
 template <class Loaded>
-void load_days(const scratch_folder& folder, const Loaded& loaded) {
-  const database db = database::open(folder / "db");
+void load_days(const database& db, const scratch_folder& folder, const Loaded& loaded) {
   for (int day = 0; day < days; ++day) {
     load_files(db, folder / std::to_string(day));
     loaded(db);
@@ -46,7 +45,10 @@ outcome load_in_child(const scratch_folder& folder, clock::duration patience) {
   REQUIRE(child >= 0);
   if (child == 0) {
     const firn::detail::file to_parent(ends[1], "pipe");
-    ::_exit(refusal([&] { load_days(folder, [&](const database&) { to_parent.write("."); }); }).empty() ? 0 : 1);
+    const auto work = [&] {
+      load_days(database::open(folder / "db"), folder, [&](const database&) { to_parent.write("."); });
+    };
+    ::_exit(refusal(work).empty() ? 0 : 1);
   }
   ::close(ends[1]);
   std::this_thread::sleep_for(patience);
@@ -66,7 +68,7 @@ TEST_CASE("a loading process is killed at 200 seeded moments") {
   }
   lines states{"no table"};
   const auto start = clock::now();
-  load_days(folder, [&](const database& db) { states.push_back(state_of(db)); });
+  load_days(database::open(folder / "db"), folder, [&](const database& db) { states.push_back(state_of(db)); });
   auto span = clock::now() - start;
 
   std::mt19937 random(3);
@@ -78,12 +80,12 @@ TEST_CASE("a loading process is killed at 200 seeded moments") {
     // The moments follow the machine's pace, so that they keep falling all over the child's work.
     span += child.was_killed ? span / 100 : -span / 10;
     kills += child.was_killed ? 1 : 0;
-    const std::string found = state_of(database::open(folder / "db"));
+    const database db = open_unsynced(folder / "db");
+    const std::string found = state_of(db);
     const auto loads_kept = static_cast<std::size_t>(std::find(states.begin(), states.end(), found) - states.begin());
     CHECK((loads_kept >= child.loads_reported && loads_kept <= std::min<std::size_t>(child.loads_reported + 1, days)));
     cut_short += loads_kept > 0 && loads_kept < days ? 1 : 0;
-    load_days(folder, [](const database&) {});
-    const database db = database::open(folder / "db");
+    load_days(db, folder, [](const database&) {});
     CHECK(state_of(db) == states.back());
     CHECK(db.check().empty());
     CHECK(names_in(folder / "db").size() == 2);

@@ -87,7 +87,7 @@ class random_user {
   [[nodiscard]] const model& expected() const { return model_; }
 
  private:
-  [[nodiscard]] database open() const { return on_disk_ ? database::open(folder_ / "db") : database::in_memory(); }
+  [[nodiscard]] database open() const { return on_disk_ ? open_unsynced(folder_ / "db") : database::in_memory(); }
   unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
   std::string any_name() {
     const unsigned pick = below(7);
