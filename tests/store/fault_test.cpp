@@ -230,6 +230,16 @@ TEST_CASE("a loss of power at any call leaves the store as before or after, and 
   }
 }
 
+TEST_CASE("a commit that follows a checkpoint outlasts a loss of power") {
+  const scratch_folder folder;
+  const scenario job(scenario::evolving_load);
+  const std::string path = job.fresh_copy();
+  const auto io = std::make_shared<volatile_disk>(path);
+  open_on(path, io).table("t").compact();
+  job.load(open_on(path, io));
+  for (unsigned lost = 0; lost < 8; ++lost) CHECK(job.recovers(restored(io->after_power_loss(lost), folder / "left")));
+}
+
 TEST_CASE("a commit to a table that has rows takes two syncs") {
   const scenario job(scenario::evolving_load);
   const auto io = std::make_shared<watched_disk>();
