@@ -278,7 +278,7 @@ class Export(CommandTest):
                 table.validate(full=True)
                 found = {field.name: (str(field.type), table[field.name].to_pylist()) for field in table.schema}
                 self.assertEqual(found, expected | {"bytes": ("binary", [None, None, b"\xff"])})
-                self.assertRegex(notes, "zoned.*offsets.*TIMESTAMP_EXPORT")
+                self.assertRegex(notes, "(?s)zoned.*offsets.*TIMESTAMP_EXPORT")
 
     def test_nanoseconds_are_kept_or_refused(self):
         fine, far = "2024-03-31T08:05:00.123456789", "9999-12-31T00:00:00"
@@ -298,7 +298,8 @@ class Export(CommandTest):
         self.write("a.csv", CSV)
         self.firn("cat", "a.csv", "--to", "arrow", "-o", "a.arrow")
         self.assertEqual(needs("pyarrow").ipc.open_file(self.folder / "a.arrow").read_all().num_rows, 20_000)
-        self.firn("cat", "a.csv", "--to", "parquet", "-o", "a.parquet", *settings(COMPRESSION="ZSTD"))
+        self.firn("load", "db", "t", "a.csv")
+        self.firn("export", "db", "t", "--to", "parquet", "-o", "a.parquet", *settings(COMPRESSION="ZSTD"))
         written = needs("pyarrow.parquet").read_metadata(self.folder / "a.parquet")
         self.assertEqual(written.row_group(0).column(0).compression, "ZSTD")
         self.assertEqual(self.firn("cat", "a.parquet", "--to", "csv").stdout, CSV.decode())

@@ -29,7 +29,7 @@ class arrow_reader : public batch_reader {
   arrow_reader(const opened_file& file, std::string_view format)
       : errors_(std::make_shared<arrow_errors>(
             diagnostic{.cause = fmt::format("cannot read the file as {}", format),
-                       .remedy = "get it again if it is damaged or cut off, or set TYPE if it has another format"})),
+                       .remedy = "if it is damaged or cut off, get it again; if it has another format, set TYPE"})),
         input_(std::make_shared<arrow_input>(file.bytes, errors_)) {}
 
   [[nodiscard]] const std::shared_ptr<arrow_errors>& errors() const { return errors_; }
