@@ -34,6 +34,8 @@ TEST_CASE("dates that read both ways are settled by the option, then other colum
 TEST_CASE("a given date format is never second-guessed") {
   CHECK(read_text("d\n2024-02-01\n2024-01-13\n", {"DATE_FORMAT=YYYY-DD-MM"}) == "d TEXT: 2024-02-01;2024-01-13;");
   CHECK(read_text("d\n01/02/2024 10:00\n", {"DATE_FORMAT=DD/MM/YYYY"}) == "d TIMESTAMP_NTZ: 2024-02-01T10:00:00;");
+  CHECK(read_text("d,n\n20240331,20241399\n", {"DATE_FORMAT=YYYYMMDD"}) ==
+        "d DATE, n NUMBER(8,0): 2024-03-31|20241399;");
   CHECK(read_text("d\n31.12.69\n", {"DATE_FORMAT=DD.MM.YY"}) == "d DATE: 2069-12-31;");
 }
 

@@ -117,6 +117,10 @@ TEST_CASE("the table's spelling settles later files, and dates are never guessed
   const started_table t("d,n\n13/02/2024,1\n");
   t.add_text("d,n\n01/02/2024,2\n");
   CHECK(t.shown() == "d DATE, n NUMBER(1,0): 2024-02-13|1;2024-02-01|2;");
+  const started_table commas("a;n\nx;2,5\n");
+  copy_into(commas.db.table("t"), bytes("a;n\nx;1.234\nx;1.234\nx;1.234\nx;1.234\n"), {},
+            {.threads = 1, .block_size = 1});
+  CHECK(rows_text(commas.db.table("t").snapshot()) == "x|2.5;x|1234.0;x|1234.0;x|1234.0;x|1234.0;");
   const started_table iso("d,n\n2024-01-01,1\n");
   CHECK(iso.refusal_of("d,n\n01/02/2024,2\n").option == "DATE_FORMAT");
   iso.add_text("d,n\n01/02/2024,200\n03/03/2024,3\n", {"ON_ERROR=CONTINUE"});

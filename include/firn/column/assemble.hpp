@@ -13,23 +13,27 @@
 
 namespace firn::detail {
 
-struct packed_bits {
-  buffer bits;
-  std::size_t flagged = 0;  ///< The bytes that were 1.
-};
+/// Eight of `count` bytes that are 0 or 1, with 0 for those past the last. Seven more bytes may be read.
+inline std::uint64_t eight_flags(const std::uint8_t* flags, std::size_t at, std::size_t count) {
+  return load<std::uint64_t>(flags + at) & (count - at < 8 ? low_bits(8 * (count - at)) : ~std::uint64_t{0});
+}
 
-/// A bitmap from `count` bytes that are 0 or 1, with each bit flipped if `invert`. Seven more bytes may be read.
-inline packed_bits pack_bits(const std::uint8_t* flags, std::size_t count, bool invert, arena& memory) {
-  packed_bits result{memory.allocate(bitmap_size(count))};
-  auto* out = writable<std::uint8_t>(result.bits);
+inline std::size_t count_flags(const std::uint8_t* flags, std::size_t count) {
+  std::size_t total = 0;
+  for (std::size_t at = 0; at < count; at += 8) total += (eight_flags(flags, at, count) * 0x0101010101010101U) >> 56U;
+  return total;
+}
+
+/// A bitmap from such bytes, with each bit flipped if `invert`.
+inline buffer pack_bits(const std::uint8_t* flags, std::size_t count, bool invert, arena& memory) {
+  buffer bits = memory.allocate(bitmap_size(count));
+  auto* out = writable<std::uint8_t>(bits);
   for (std::size_t at = 0; at < count; at += 8) {
-    const std::uint64_t present = count - at < 8 ? low_bits(8 * (count - at)) : ~std::uint64_t{0};
-    const std::uint64_t eight = load<std::uint64_t>(flags + at) & present;
-    result.flagged += (eight * 0x0101010101010101U) >> 56U;
-    const std::uint64_t wanted = invert ? eight ^ (0x0101010101010101U & present) : eight;
-    out[at / 8] = static_cast<std::uint8_t>((wanted * 0x0102040810204080U) >> 56U);
+    const std::uint64_t all = count - at < 8 ? low_bits(count - at) : 0xFF;
+    out[at / 8] =
+        static_cast<std::uint8_t>(((eight_flags(flags, at, count) * 0x0102040810204080U) >> 56U) ^ (invert ? all : 0));
   }
-  return result;
+  return bits;
 }
 
 inline buffer spread_items(const buffer& from, std::size_t width, std::span<const std::uint32_t> rows,

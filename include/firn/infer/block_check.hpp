@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@
 
 #include <firn/column/variant.hpp>
 #include <firn/infer/column_goal.hpp>
+#include <firn/lattice/convert.hpp>
 #include <firn/read/bad_rows.hpp>
 
 namespace firn::detail {
@@ -49,13 +52,27 @@ struct telling_value {
 /// then taken row by row, so that a row that is refused leaves no trace.
 class block_check {
  public:
-  block_check(block_state& block, std::span<checked_column> columns, bool rescues)
-      : block_(&block), columns_(columns), rescues_(rescues) {
+  /// With `memory`, columns that have a kernel are converted in the same loop, in the hope that their state stays.
+  block_check(block_state& block, std::span<checked_column> columns, bool rescues, arena* memory)
+      : block_(&block), columns_(columns), rescues_(rescues), lanes_(columns.size()) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const cells& own = cells_.emplace_back(block.column(i));
-      columns[i] = {columns[i].goal, columns[i].before, columns[i].before, own.size, own.size != 0 ? own.row(0) : 0};
+      checked_column& own = columns[i];
+      lane& at = lanes_[i];
+      at.column = block.column(i);
+      own = {own.goal, own.before, own.before, at.column.size, at.column.size != 0 ? at.column.row(0) : 0};
+      choose_kernel(own, at);
+      if (memory == nullptr || at.method != kernel::known) continue;
+      const candidate as = own.goal->reading(*own.before, false).value_or(candidate{});
+      if (as.spelling == spelling::decimal_comma && at.known.numbers && at.known.numbers->mark != ',') continue;
+      at.converter = std::make_unique<column_converter>(at.column, as, own.goal->rules, *memory);
+      if (!at.converter->has_kernel()) at.converter.reset();
     }
-    cursors_.resize(columns.size());
+  }
+
+  /// After `run`: the column, if the hope held for it.
+  [[nodiscard]] std::optional<column> converted(std::size_t index) {
+    const auto& converter = lanes_[index].converter;
+    return converter ? std::optional(converter->finish(block_->rows())) : std::nullopt;
   }
 
   void run() {
@@ -74,6 +91,16 @@ class block_check {
   std::vector<bad_row> bad_rows;
 
  private:
+  enum class kernel : std::uint8_t { none, nulls, text, known, rules };
+
+  struct lane {
+    cells column;
+    std::size_t cursor = 0;
+    kernel method = kernel::none;
+    known_values known;
+    std::unique_ptr<column_converter> converter;
+  };
+
   struct open_cell {
     std::uint32_t row;
     std::uint32_t column;
@@ -91,37 +118,61 @@ class block_check {
     return range.to;
   }
 
-  static std::size_t skip_known(checked_column& own, const cells& column, cell_range range) {
+  static void choose_kernel(const checked_column& own, lane& at) {
     const cell_rules& rules = own.goal->rules;
     const column_state& state = *own.after;
-    null_counter nulls;
-    if (state.kinds() == 0 || state.candidates().empty() || is_nested(state.candidates().front().type.kind)) {
-      const word_filter stops = state.kinds() == 0 ? word_filter::everything() : rules.null_words();
-      if (rules.text_kernels()) range.from = check_text(column, range, stops, nulls);
+    at.method = kernel::none;
+    at.converter.reset();
+    if (state.candidates().empty() || is_nested(state.candidates().front().type.kind)) {
+      if (rules.text_kernels()) at.method = state.kinds() == 0 ? kernel::nulls : kernel::text;
     } else if (rules.value_kernels()) {
-      range.from = state.skip_known(column, range, rules.spelled, nulls);
+      at.known = state.known(rules.spelled);
+      at.method = at.known.any() ? kernel::known : kernel::rules;
+    }
+  }
+
+  static std::size_t skip_known(checked_column& own, lane& at, cell_range range) {
+    null_counter nulls;
+    std::size_t stop = range.from;
+    if (at.converter) {
+      stop = at.converter->convert_known(range, at.known);
+      nulls.count = at.converter->nulls_in({range.from, stop});
+    } else if (at.method == kernel::known) {
+      stop = check_known(at.column, range, at.known, nulls);
+    } else if (at.method == kernel::rules) {
+      stop = own.after->skip_known(at.column, range, own.goal->rules.spelled, nulls);
+    } else if (at.method != kernel::none) {
+      stop = check_text(at.column, range,
+                        at.method == kernel::nulls ? word_filter::everything() : own.goal->rules.null_words(), nulls);
     }
     own.nulls += nulls.count;
-    return range.from;
+    return stop;
   }
 
   void sift(std::uint32_t index, std::size_t end_row) {
     checked_column& own = columns_[index];
-    const cells& column = cells_[index];
-    const std::size_t from = cursors_[index];
-    const std::size_t to = cursors_[index] = cells_before_row(column, from, end_row);
-    for (std::size_t i = from, plain_end = from; i < to; ++i) {
-      if (i >= plain_end) plain_end = plain_until(column, {i, to}, own.after->kinds());
-      if (i < plain_end) i = skip_known(own, column, {i, plain_end});
-      if (i == to) break;
-      const std::string_view text = column.value(i, scratch_);
-      const cell_content found = own.goal->rules.content_of(text, column.kind(i));
-      own.nulls += found == cell_content::null ? 1 : 0;
-      own.markers += found == cell_content::marker ? 1 : 0;
-      if (found == cell_content::value && own.after->after(text, column.kind(i), own.goal->rules.spelled)) {
-        open_.push_back({static_cast<std::uint32_t>(column.row(i)), index, static_cast<std::uint32_t>(i)});
-      }
+    lane& at = lanes_[index];
+    const std::size_t from = at.cursor;
+    at.cursor = cells_before_row(at.column, from, end_row);
+    for (std::size_t i = from, plain_end = from; i < at.cursor; ++i) {
+      if (i >= plain_end) plain_end = plain_until(at.column, {i, at.cursor}, own.after->kinds());
+      if (i < plain_end) i = skip_known(own, at, {i, plain_end});
+      if (i < at.cursor) look_closer(index, i);
     }
+  }
+
+  void look_closer(std::uint32_t index, std::size_t i) {
+    checked_column& own = columns_[index];
+    lane& at = lanes_[index];
+    const std::string_view text = at.column.value(i, scratch_);
+    const cell_content found = own.goal->rules.content_of(text, at.column.kind(i));
+    own.nulls += found == cell_content::null ? 1 : 0;
+    own.markers += found == cell_content::marker ? 1 : 0;
+    if (found == cell_content::value && own.after->after(text, at.column.kind(i), own.goal->rules.spelled)) {
+      open_.push_back({static_cast<std::uint32_t>(at.column.row(i)), index, static_cast<std::uint32_t>(i)});
+      at.converter.reset();
+    }
+    if (at.converter) at.converter->convert_one(i);
   }
 
   void decide_open_cells() {
@@ -141,7 +192,7 @@ class block_check {
   }
 
   void refuse(const open_cell& cell) {
-    const cells& column = cells_[cell.column];
+    const cells& column = lanes_[cell.column].column;
     bad_rows.push_back(
         {cell.row, columns_[cell.column].goal->misfit(shown(column, cell.index), column.kind(cell.index))});
     bad_rows.back().problem.record_offset = offset_in_record(*block_, column, cell.index);
@@ -152,7 +203,7 @@ class block_check {
     const open_cell* misfit = nullptr;
     for (const open_cell& cell : row) {
       checked_column& own = columns_[cell.column];
-      const cells& column = cells_[cell.column];
+      const cells& column = lanes_[cell.column].column;
       state_ptr next =
           own.after->after(column.value(cell.index, scratch_), column.kind(cell.index), own.goal->rules.spelled);
       if (!next) continue;
@@ -166,8 +217,9 @@ class block_check {
     }
     if (misfit != nullptr) return refuse(*misfit);
     for (auto& [cell, next] : news) {
-      const cells& column = cells_[cell.column];
+      const cells& column = lanes_[cell.column].column;
       columns_[cell.column].after = std::move(next);
+      choose_kernel(columns_[cell.column], lanes_[cell.column]);
       telling.push_back({cell.column, cell.row, column.kind(cell.index), shown(column, cell.index)});
     }
   }
@@ -175,8 +227,7 @@ class block_check {
   block_state* block_;
   std::span<checked_column> columns_;
   bool rescues_;
-  std::vector<cells> cells_;
-  std::vector<std::size_t> cursors_;
+  std::vector<lane> lanes_;
   std::vector<open_cell> open_;
   std::string scratch_;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <firn/infer/block_check.hpp>
@@ -14,24 +16,29 @@ struct conversion {
   cells from;
   candidate as;
   const cell_rules* rules;
+  std::optional<column> done{};  ///< If the check has converted it already.
 };
 
-inline std::vector<column> convert_block(std::span<const conversion> wanted, std::size_t rows, arena& memory) {
-  std::vector<column_converter> converters;
-  converters.reserve(wanted.size());
-  for (const conversion& own : wanted) converters.emplace_back(own.from, own.as, *own.rules, memory);
-  std::vector<std::size_t> cursors(wanted.size());
-  for (std::size_t row = 0; row < rows;) {
-    row += tile_rows;
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      const std::size_t from = cursors[i];
-      cursors[i] = cells_before_row(wanted[i].from, from, row);
-      converters[i].convert({from, cursors[i]});
+inline std::vector<column> convert_block(std::span<conversion> wanted, std::size_t rows, arena& memory) {
+  struct under_way {
+    conversion* task;
+    column_converter converter;
+    std::size_t cursor = 0;
+  };
+  std::vector<under_way> open;
+  for (conversion& own : wanted) {
+    if (!own.done) open.push_back({&own, {own.from, own.as, *own.rules, memory}});
+  }
+  for (std::size_t row = tile_rows; row < rows + tile_rows; row += tile_rows) {
+    for (under_way& own : open) {
+      const std::size_t from = std::exchange(own.cursor, cells_before_row(own.task->from, own.cursor, row));
+      own.converter.convert({from, own.cursor});
     }
   }
+  for (under_way& own : open) own.task->done = own.converter.finish(rows);
   std::vector<column> columns;
   columns.reserve(wanted.size());
-  for (column_converter& converter : converters) columns.push_back(converter.finish(rows));
+  for (conversion& own : wanted) columns.push_back(std::move(own.done).value_or(column()));
   return columns;
 }
 

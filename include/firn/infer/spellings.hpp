@@ -17,12 +17,11 @@ constexpr bool is_decimal_mark(spelling how) {
 
 /// The one spelling that the candidates have: `none` if it does not matter, `undecided` if two are left.
 inline spelling shown_spelling(std::span<const candidate> candidates) {
-  if (candidates.empty()) return spelling::none;
-  const spelling first = candidates.front().spelling;
-  const bool rival = std::any_of(candidates.begin(), candidates.end(), [&](const candidate& c) {
-    return c.spelling != first && c.spelling != spelling::none;
-  });
-  return rival ? spelling::undecided : first;
+  spelling shown = spelling::none;
+  for (const candidate& item : candidates) {
+    if (!reads_with(item, shown)) shown = shown == spelling::none ? item.spelling : spelling::undecided;
+  }
+  return shown;
 }
 
 /// Whether it is the decimal mark, rather than the order of day and month, that the candidates differ in.

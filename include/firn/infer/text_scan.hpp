@@ -59,17 +59,19 @@ class text_scan {
     const auto unparsed =
         block.bad_records().empty() ? std::nullopt : std::optional(block.bad_records().front().record.begin);
     refuse(block, found, rows_with_refused_nulls(block, found.columns, absent_required(found.columns)));
-    for (bool clean = false; !clean;) {
-      block_check pass(block, found.columns, call_->table.policy.rescues);
+    for (;;) {
+      block_check pass(block, found.columns, call_->table.policy.rescues, *keep_ ? &space.memory : nullptr);
       pass.run();
-      clean = pass.bad_rows.empty();
+      if (!pass.bad_rows.empty()) {
+        refuse(block, found, std::move(pass.bad_rows));
+        continue;
+      }
       found.telling = std::move(pass.telling);
-      refuse(block, found, std::move(pass.bad_rows));
+      place_findings(block, found, unparsed);
+      if (shapes_) observe_shapes(block, found);
+      if (*keep_ && block.rows() != 0) keep(space, pass, found);
+      return found;
     }
-    place_findings(block, found, unparsed);
-    if (shapes_) observe_shapes(block, found);
-    if (*keep_ && block.rows() != 0) keep(space, found);
-    return found;
   }
 
   /// In file order. Returns false, and changes nothing, if the block must be checked again from the true states.
@@ -222,7 +224,7 @@ class text_scan {
   }
 
   /// A block that is nearly all NULL waits for the second pass: its keys may be data, and the file be refused.
-  void keep(workspace& space, findings& found) const {
+  void keep(workspace& space, block_check& pass, findings& found) const {
     const block_state& block = space.block;
     std::vector<conversion> wanted;
     std::size_t present = 0;
@@ -236,6 +238,7 @@ class text_scan {
     }
     if (!found.part.rescued.empty() || wanted.size() * block.rows() > (64 * present) + (1U << 20U))
       return found.part.columns.clear();
+    for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].done = pass.converted(found.part.columns[i].field);
     const batch rows{block.rows(), convert_block(wanted, block.rows(), space.memory)};
     found.part.receipt = as_keeper([&] { return (*keep_)(rows); });
   }

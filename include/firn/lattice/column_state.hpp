@@ -22,10 +22,15 @@ class column_state : public interface {
   /// The state after one more value, or null if that tells nothing new.
   [[nodiscard]] virtual state_ptr after(std::string_view text, cell_kind kind, const rule_options& chosen) const = 0;
 
-  /// Passes over empty cells and over values that tell nothing new, and returns where it stopped, which may be early.
-  /// The cells must be of kinds that the state has seen. It is for states with candidates.
-  virtual std::size_t skip_known(const cells& column, cell_range range, const rule_options& chosen,
-                                 null_counter& nulls) const = 0;
+  /// What kernels can take for granted. Cells must be of the kinds that the state has seen, here and below.
+  [[nodiscard]] virtual known_values known(const rule_options& chosen) const = 0;
+
+  /// For states that have candidates but no kernel: passes over empty cells and over values that tell nothing new,
+  /// and returns where it stopped, which may be early.
+  virtual std::size_t skip_known(const cells& /*column*/, cell_range range, const rule_options& /*chosen*/,
+                                 null_counter& /*nulls*/) const {
+    return range.from;
+  }
 
   [[nodiscard]] const std::vector<candidate>& candidates() const { return candidates_; }
   /// Not 0 once there has been a value.
@@ -57,6 +62,18 @@ class state_under final : public column_state {
     return next == seen_ ? nullptr : std::make_shared<const state_under>(next);
   }
 
+  [[nodiscard]] known_values known(const rule_options& chosen) const override {
+    known_values result;
+    Lattice::for_each_rule(
+        [&]<class R>(R, const auto& own) {
+          if constexpr (requires { R::known(*own, chosen); }) {
+            if (own && rules_in_ == 1) result = R::known(*own, chosen);
+          }
+        },
+        seen_);
+    return result;
+  }
+
   std::size_t skip_known(const cells& column, cell_range range, const rule_options& chosen,
                          null_counter& nulls) const override {
     // Each rule vouches for no more than those before it did, so the last one's count of NULLs is the right one.
@@ -80,15 +97,10 @@ class state_under final : public column_state {
     return result;
   }
 
-  /// The rule's kernel, if it has one, and its `observe` for the cells that the kernel leaves.
   template <class R>
   static std::size_t skip_under(const typename R::state& own, const cells& column, cell_range range,
                                 const rule_options& chosen, null_counter& nulls) {
     for (; range.from < range.to; ++range.from) {
-      if constexpr (requires { R::skip_known(own, column, range, chosen, nulls); }) {
-        range.from = R::skip_known(own, column, range, chosen, nulls);
-        if (range.from == range.to) break;
-      }
       const std::string_view raw = column.raw(range.from);
       if (raw.empty()) {
         ++nulls.count;

@@ -71,16 +71,58 @@ class column_converter {
       return;
     }
     method_ = method::in_place;
+    if (rules.value_kernels()) held_ = values_of(as.type, as.spelling, rules.spelled);
     flags_.resize(from.size + 8);
     if (as.type.kind == kind::boolean) truths_.resize(from.size + 8);
     if (value_width(as.type) != 0) buffers_.values = memory.allocate(from.size * value_width(as.type));
-    if (as.type.kind == kind::timestamp_tz) buffers_.zones = memory.allocate(from.size * 2);
+    if (as.type.kind == kind::timestamp_tz) buffers_.zones = zeroed(from.size * 2);
   }
 
   /// Ranges must follow each other from 0.
   void convert(cell_range range) {
     if (method_ != method::in_place) return;
-    while ((range.from = run_kernel(range)) < range.to) convert_one(range.from++);
+    while ((range.from = convert_known(range, held_)) < range.to) convert_one(range.from++);
+  }
+
+  /// Whether the two calls below may stand in for `convert`, so that one loop can check and convert.
+  [[nodiscard]] bool has_kernel() const { return held_.any(); }
+
+  /// Converts cells for as long as they are empty or known, and returns where it stopped. The type must hold them.
+  std::size_t convert_known(cell_range range, const known_values& known) {
+    const kind to = as_.type.kind;
+    if (has_offsets(to) && rules_->text_kernels()) {
+      return convert_text(cells_, range, rules_->null_words(), flags_.data(), values<char>(),
+                          writable<std::int32_t>(buffers_.offsets));
+    }
+    if (!known.any()) return range.from;
+    if (to == kind::boolean) return convert_booleans(cells_, range, {flags_.data(), truths_.data()});
+    if (to == kind::date) return convert_dates(cells_, range, into<std::int32_t>());
+    if (!known.numbers)
+      return convert_timestamps(cells_, range, known.moments, into<std::int64_t>(),
+                                writable<std::int16_t>(buffers_.zones));
+    if (to == kind::real) return convert_reals(cells_, range, *known.numbers, into<double>());
+    return value_width(as_.type) == 8
+               ? convert_decimals(cells_, range, *known.numbers, as_.type.scale, into<std::int64_t>())
+               : convert_wide_decimals(cells_, range, *known.numbers, as_.type.scale, into<int128>());
+  }
+
+  void convert_one(std::size_t i) {
+    const std::string_view text = cells_.value(i, scratch_);
+    if (has_offsets(as_.type.kind)) {
+      flags_[i] = rules_->content_of(text, cells_.kind(i)) == cell_content::null ? 1 : 0;
+      auto* offsets = writable<std::int32_t>(buffers_.offsets) + i;
+      const std::size_t size = flags_[i] != 0 ? 0 : text.copy(values<char>() + offsets[0], text.size());
+      offsets[1] = offsets[0] + static_cast<std::int32_t>(size);
+      return;
+    }
+    const value item = convert_cell(text, cells_.kind(i), as_, *rules_);
+    flags_[i] = std::holds_alternative<std::monostate>(item) ? 1 : 0;
+    std::visit([&](const auto& held) { this->store(i, held); }, item);
+  }
+
+  /// The NULLs among cells that have been converted.
+  [[nodiscard]] std::size_t nulls_in(cell_range range) const {
+    return count_flags(flags_.data() + range.from, range.to - range.from);
   }
 
   /// `rows` counts those that have no cell too.
@@ -114,43 +156,9 @@ class column_converter {
     return writable<T>(buffers_.values);
   }
 
-  std::size_t run_kernel(cell_range range) {
-    const kind to = as_.type.kind;
-    const null_flags nulls{flags_.data()};
-    if (has_offsets(to)) {
-      if (!rules_->text_kernels()) return range.from;
-      return convert_text(cells_, range, rules_->null_words(), flags_.data(), values<char>(),
-                          writable<std::int32_t>(buffers_.offsets));
-    }
-    if (!rules_->value_kernels()) return range.from;
-    if (to == kind::boolean) return convert_booleans(cells_, range, nulls, truths_.data());
-    if (to == kind::real) {
-      return as_.spelling == spelling::decimal_comma ? range.from
-                                                     : convert_reals(cells_, range, nulls, values<double>());
-    }
-    if (is_exact_number(to)) {
-      const number_limits limits = limits_for(as_.type, as_.spelling);
-      return value_width(as_.type) == 8 ? convert_decimals(cells_, range, limits, nulls, values<std::int64_t>())
-                                        : convert_wide_decimals(cells_, range, limits, nulls, values<int128>());
-    }
-    if (to == kind::time || !rules_->spelled.date_format.empty() || !rules_->spelled.timestamp_format.empty())
-      return range.from;
-    if (to == kind::date) return convert_dates(cells_, range, nulls, values<std::int32_t>());
-    return convert_timestamps(cells_, range, nulls, values<std::int64_t>(), writable<std::int16_t>(buffers_.zones));
-  }
-
-  void convert_one(std::size_t i) {
-    const std::string_view text = cells_.value(i, scratch_);
-    if (has_offsets(as_.type.kind)) {
-      flags_[i] = rules_->content_of(text, cells_.kind(i)) == cell_content::null ? 1 : 0;
-      auto* offsets = writable<std::int32_t>(buffers_.offsets) + i;
-      const std::size_t size = flags_[i] != 0 ? 0 : text.copy(values<char>() + offsets[0], text.size());
-      offsets[1] = offsets[0] + static_cast<std::int32_t>(size);
-      return;
-    }
-    const value item = convert_cell(text, cells_.kind(i), as_, *rules_);
-    flags_[i] = std::holds_alternative<std::monostate>(item) ? 1 : 0;
-    std::visit([&](const auto& held) { this->store(i, held); }, item);
+  template <class T>
+  converted<T> into() {
+    return {flags_.data(), values<T>()};
   }
 
   template <class T>
@@ -166,22 +174,10 @@ class column_converter {
     } else if constexpr (std::is_same_v<T, zoned_timestamp>) {
       store(i, item.utc);
       writable<std::int16_t>(buffers_.zones)[i] = item.offset_minutes;
-    } else if constexpr (std::is_trivially_copyable_v<T> && !std::is_same_v<T, std::monostate>) {
+    } else if constexpr (std::is_same_v<T, std::monostate>) {
+      std::fill_n(values<char>() + (i * value_width(as_.type)), value_width(as_.type), '\0');  // Not stale memory.
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
       values<T>()[i] = item;
-    }
-  }
-
-  /// Kernels skip empty cells, and what a NULL leaves in the buffers must not be stale memory.
-  void clear_nulls() {
-    const std::size_t width = value_width(as_.type);
-    if (width == 8) {
-      auto* items = values<std::uint64_t>();
-      for (std::size_t i = 0; i < cells_.size; ++i) items[i] &= flags_[i] - std::uint64_t{1};
-    }
-    for (std::size_t i = 0; i < cells_.size && width != 0 && (width != 8 || !buffers_.zones.empty()); ++i) {
-      if (flags_[i] == 0) continue;
-      std::memset(values<char>() + (i * width), 0, width);
-      if (!buffers_.zones.empty()) writable<std::int16_t>(buffers_.zones)[i] = 0;
     }
   }
 
@@ -190,14 +186,9 @@ class column_converter {
     // A reader may call any text NULL, even one that a kernel took for a value.
     for (std::size_t i = 0; i < size && cells_.kinds != nullptr; ++i)
       flags_[i] |= cells_.kind(i) == cell_kind::null ? 1 : 0;
-    std::size_t nulls = 0;
-    if (std::memchr(flags_.data(), 1, size) != nullptr) {
-      packed_bits valid = pack_bits(flags_.data(), size, true, *memory_);
-      nulls = valid.flagged;
-      buffers_.validity = std::move(valid.bits);
-      clear_nulls();
-    }
-    if (as_.type.kind == kind::boolean) buffers_.values = pack_bits(truths_.data(), size, false, *memory_).bits;
+    const std::size_t nulls = nulls_in({0, size});
+    if (nulls != 0) buffers_.validity = pack_bits(flags_.data(), size, true, *memory_);
+    if (as_.type.kind == kind::boolean) buffers_.values = pack_bits(truths_.data(), size, false, *memory_);
     if (has_offsets(as_.type.kind)) {
       buffers_.values = buffers_.values.first(static_cast<std::size_t>(buffers_.offsets.as<std::int32_t>()[size]));
     }
@@ -217,6 +208,7 @@ class column_converter {
   const cell_rules* rules_;
   arena* memory_;
   method method_ = method::nothing;
+  known_values held_;
   column_buffers buffers_;
   std::vector<std::uint8_t> flags_;
   std::vector<std::uint8_t> truths_;

@@ -13,15 +13,22 @@
 
 namespace firn::detail {
 
-/// The plain numbers that a numeric type holds.
-constexpr number_limits limits_for(const type& t, spelling how) {
-  const unsigned whole = t.kind == kind::number ? t.precision - t.scale : (t.kind == kind::bigint ? 18 : 15);
-  return {.mark = how == spelling::decimal_comma ? ',' : '.',
-          .whole = whole,
-          .marked_whole = whole,
-          .fraction = t.kind == kind::real ? 31U : t.scale,
-          .significant = t.kind == kind::real ? 17U : 31U,
-          .exponent = t.kind == kind::real};
+/// The plain values that a type holds.
+inline known_values values_of(const type& t, spelling how, const rule_options& chosen) {
+  if (t.kind == kind::boolean) return {.booleans = chosen.true_values.empty() && chosen.false_values.empty()};
+  if (is_numeric(t.kind)) {
+    const unsigned whole = t.kind == kind::number ? t.precision - t.scale : (t.kind == kind::bigint ? 18 : 15);
+    return {number_limits{.mark = how == spelling::decimal_comma ? ',' : '.',
+                          .whole = whole,
+                          .marked_whole = whole,
+                          .fraction = t.kind == kind::real ? 31U : t.scale,
+                          .significant = t.kind == kind::real ? 17U : 31U,
+                          .exponent = t.kind == kind::real}};
+  }
+  if ((t.kind != kind::date && !is_timestamp(t.kind)) || !chosen.date_format.empty() ||
+      !chosen.timestamp_format.empty())
+    return {};
+  return {.moments = kind_bit(t.kind) | (t.kind == kind::timestamp_ntz ? kind_bit(kind::date) : 0)};
 }
 
 /// The state of a column whose type a user declared. It takes what a cast takes, and only its spelling is open.
@@ -67,19 +74,10 @@ class declared_state final : public column_state {
     return next == seen_ ? nullptr : std::make_shared<const declared_state>(type_, next);
   }
 
-  std::size_t skip_known(const cells& column, cell_range range, const rule_options& chosen,
-                         null_counter& nulls) const override {
-    if (type_.kind == kind::boolean) return check_booleans(column, range, nulls);
-    if (is_numeric(type_.kind)) {
-      number_limits limits = limits_for(type_, candidates().front().spelling);
-      if (seen_.readings[0].written && seen_.readings[1].written) limits.marked_whole = 0;
-      return check_numbers(column, range, limits, nulls);
-    }
-    if (!chosen.date_format.empty() || !chosen.timestamp_format.empty() || type_.kind == kind::time) return range.from;
-    const unsigned dates = type_.kind == kind::timestamp_ntz ? kind_bit(kind::date) : 0;
-    return is_timestamp(type_.kind) || type_.kind == kind::date
-               ? check_moments(column, range, kind_bit(type_.kind) | dates, nulls)
-               : range.from;
+  [[nodiscard]] known_values known(const rule_options& chosen) const override {
+    known_values result = values_of(type_, candidates().front().spelling, chosen);
+    if (result.numbers && seen_.readings[0].written && seen_.readings[1].written) result.numbers->marked_whole = 0;
+    return result;
   }
 
  private:

@@ -9,10 +9,11 @@
 namespace firn::lattice {
 
 /// The default: each column gets the narrowest type that holds every one of its values unchanged.
-struct lossless : of<rule::boolean, rule::number, rule::date_time, rule::time> {};
+/// Numbers come last, so that a given `DATE_FORMAT` such as `YYYYMMDD` wins.
+struct lossless : of<rule::boolean, rule::date_time, rule::time, rule::number> {};
 
 /// What data frames want: BIGINT and REAL in place of NUMBER.
-struct machine : of<rule::boolean, rule::machine_number, rule::date_time, rule::time> {};
+struct machine : of<rule::boolean, rule::date_time, rule::time, rule::machine_number> {};
 
 /// No rules: every value stays as written.
 struct text : detail::basic_lattice<detail::lattice_habits{.forgiving = false, .mixed_as_text = true}> {};

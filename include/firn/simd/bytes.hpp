@@ -25,6 +25,10 @@ class bytes32 {
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal(char c) const {
     return mask(_mm256_cmpeq_epi8(v_, _mm256_set1_epi8(c)));
   }
+  /// `small` is a small letter, and its capital counts too.
+  [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal_letter(char small) const {
+    return mask(_mm256_cmpeq_epi8(_mm256_or_si256(v_, _mm256_set1_epi8(0x20)), _mm256_set1_epi8(small)));
+  }
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t non_digits() const {
     return mask(_mm256_adds_epu8(_mm256_xor_si256(v_, _mm256_set1_epi8('0')), _mm256_set1_epi8(0x76)));
   }
@@ -51,6 +55,9 @@ class bytes32 {
     const uint8x16_t wanted = vdupq_n_u8(static_cast<std::uint8_t>(c));
     return mask(vceqq_u8(v_.val[0], wanted), vceqq_u8(v_.val[1], wanted));
   }
+  [[nodiscard]] std::uint32_t equal_letter(char small) const {
+    return equal(small) | equal(static_cast<char>(small ^ 0x20));
+  }
   [[nodiscard]] std::uint32_t non_digits() const { return mask(above(v_.val[0], '0', 9), above(v_.val[1], '0', 9)); }
   [[nodiscard]] std::uint32_t non_ascii() const { return mask(above(v_.val[0], 0, 127), above(v_.val[1], 0, 127)); }
 
@@ -74,6 +81,9 @@ class bytes32 {
   explicit bytes32(const char* at) : at_(at) {}
   [[nodiscard]] std::uint32_t equal(char c) const {
     return mask([c](char byte) { return byte == c; });
+  }
+  [[nodiscard]] std::uint32_t equal_letter(char small) const {
+    return equal(small) | equal(static_cast<char>(small ^ 0x20));
   }
   [[nodiscard]] std::uint32_t non_digits() const {
     return mask([](char byte) { return byte < '0' || byte > '9'; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -10,50 +11,76 @@
 // One number at a time, from a mask of its digits. It serves numbers of up to 31 bytes with no groups and no `+`.
 namespace firn::detail {
 
-/// The shape of `-123.45e-6`. Its other members mean nothing unless `valid`.
-struct plain_number {
-  const char* digits;  ///< After the sign.
-  unsigned whole;
-  unsigned fraction;
-  unsigned significant;    ///< From the first digit other than 0 to the last digit.
-  unsigned exponent_size;  ///< With its `e`; 0 if there is none.
-  bool negative;
-  bool valid;  ///< At least one digit on each side of a mark, no leading zero, an exponent of at most two digits.
+/// The plain numbers that a column has seen the like of, so that they need no closer look. A plain number has a digit
+/// on each side of its mark, no leading zero, and an exponent of at most two digits.
+struct number_limits {
+  char mark = '.';
+  unsigned whole = 0;         ///< Digits of a number with no mark.
+  unsigned marked_whole = 0;  ///< Digits before a mark.
+  unsigned least_fraction = 1;
+  unsigned fraction = 0;
+  bool marked_zero = true;   ///< Whether `0.5` is among them.
+  unsigned significant = 0;  ///< Digits of a number with a mark. With an exponent, any limit above 15 is none.
+  bool exponent = false;
 };
 
-FIRN_KERNEL_STEP inline plain_number plain_number_at(const char* text, unsigned size, char mark) {
-  const bool negative = *text == '-';
-  const char* digits = text + (negative ? 1 : 0);
-  const unsigned length = (size - (negative ? 1 : 0)) & 31U;
-  const bytes32 bytes(digits);
-  const std::uint32_t stops = bytes.non_digits() | (~std::uint32_t{0} << length);
-  const auto whole = static_cast<unsigned>(std::countr_zero(stops));
-  const unsigned marked = static_cast<unsigned>(digits[whole] == mark) & static_cast<unsigned>(whole < length);
-  const auto end = static_cast<unsigned>(std::countr_zero(stops ^ (marked << whole)));
-  const unsigned fraction = end - whole - marked;
-  const auto first = static_cast<unsigned>(std::countr_zero(~(stops | bytes.equal('0')) | (1U << end)));
+/// The shape of `-123.45e-6`. Its other members mean nothing unless `within_limits`.
+struct plain_number {
+  const char* digits;  ///< After the sign.
+  unsigned negative;   ///< 0 or 1.
+  unsigned whole;
+  unsigned fraction;
+  unsigned significant;  ///< From the first digit other than 0 to the last digit.
+  unsigned exponent_digits;
+  unsigned exponent_negative;  ///< 0 or 1.
+  bool within_limits;
+};
 
-  const unsigned exponent_size = length - end;
-  const unsigned exponent_signed =
-      static_cast<unsigned>(digits[end + 1] == '-') | static_cast<unsigned>(digits[end + 1] == '+');
-  const unsigned exponent_digits = exponent_size - 1 - exponent_signed;
-  const auto after_exponent =
-      static_cast<unsigned>(std::countr_zero(std::uint64_t{stops} >> (end + 1 + exponent_signed)));
-  // Bitwise on purpose: in real data each of these is a coin toss, which a branch would mispredict.
-  const unsigned exponent_valid = static_cast<unsigned>((digits[end] | 0x20) == 'e') &
-                                  static_cast<unsigned>(exponent_digits - 1 < 2) &
-                                  static_cast<unsigned>(after_exponent == exponent_digits);
-  const unsigned valid = static_cast<unsigned>(size < 32) & static_cast<unsigned>(whole != 0) &
-                         static_cast<unsigned>(fraction >= marked) &
-                         (static_cast<unsigned>(*digits != '0') | static_cast<unsigned>(whole == 1)) &
-                         (static_cast<unsigned>(exponent_size == 0) | exponent_valid);
-  return {.digits = digits,
+constexpr std::uint32_t lowest_bit(std::uint32_t bits) { return bits & (0 - bits); }
+/// All ones if any bit is set.
+constexpr std::uint32_t if_any(std::uint32_t bits) { return 0 - static_cast<std::uint32_t>(bits != 0); }
+
+/// It is all arithmetic on masks: in real data each sign and exponent is a coin toss, which a branch would mispredict.
+template <bool Exponent>
+FIRN_KERNEL_STEP inline plain_number plain_number_at(const char* text, unsigned size, const number_limits& limits) {
+  const auto count = [](std::uint32_t bits) FIRN_KERNEL_STEP { return static_cast<unsigned>(std::popcount(bits)); };
+  const bytes32 bytes(text);
+  const std::uint32_t stop = 1U << (size & 31U);
+  const std::uint32_t inside = stop - 1;
+  const std::uint32_t minus = bytes.equal('-');
+  const std::uint32_t negative = minus & 1U;
+  const std::uint32_t first = negative + 1;
+  const std::uint32_t end = Exponent ? lowest_bit(bytes.equal_letter('e') | stop) : stop;
+  const std::uint32_t mark = lowest_bit(bytes.equal(limits.mark)) & (end - 1);
+  const std::uint32_t split = lowest_bit(mark | end);
+  const std::uint32_t digits = (end - 1) ^ mark ^ negative;
+  const std::uint32_t zeros = bytes.equal('0');
+  const std::uint32_t exponent_marks = Exponent ? (end | ((minus | bytes.equal('+')) & (end << 1U))) & inside : 0;
+  const std::uint32_t exponent_digits = Exponent ? inside & (0 - end) & ~exponent_marks : 0;
+  const std::uint32_t others = digits & ~zeros;
+  const unsigned whole = count(digits & (split - 1));
+  const unsigned fraction = count(digits) - whole;
+  const unsigned significant = count(digits & (others | (0 - others)));
+
+  const std::uint32_t marked = if_any(mark);
+  const std::uint32_t raised = if_any(exponent_marks);
+  const std::uint32_t misshapen = (size >> 5U) | ((bytes.non_digits() & inside) ^ (negative | mark | exponent_marks)) |
+                                  (split & first) | (zeros & first & ~(split >> 1U)) | (exponent_marks & (stop >> 1U)) |
+                                  (exponent_digits & (exponent_digits >> 2U)) |
+                                  (zeros & first & (limits.marked_zero ? 0 : marked));
+  // Each difference wraps around if its limit is passed. Without a mark, `1234E5` is a code and no number.
+  const std::uint32_t as_whole = (limits.whole - whole) | ((3 - whole) & raised);
+  const std::uint32_t as_marked = (limits.marked_whole - whole) | (limits.fraction - fraction) |
+                                  (fraction - limits.least_fraction) |
+                                  ((limits.significant - significant) & ~(limits.significant > 15 ? raised : 0));
+  return {.digits = text + negative,
+          .negative = negative,
           .whole = whole,
           .fraction = fraction,
-          .significant = end - first - (marked & static_cast<unsigned>(first < whole)),
-          .exponent_size = exponent_size,
-          .negative = negative,
-          .valid = valid != 0};
+          .significant = significant,
+          .exponent_digits = count(exponent_digits),
+          .exponent_negative = count(exponent_marks & minus),
+          .within_limits = (misshapen | (((as_marked & marked) | (as_whole & ~marked)) >> 31U)) == 0};
 }
 
 inline constexpr std::array<std::uint64_t, 20> small_powers_of_ten = [] {
@@ -74,40 +101,22 @@ __attribute__((always_inline)) inline std::uint64_t eight_digits(const char* end
 /// The value of up to 24 digits, modulo 2^64.
 __attribute__((always_inline)) inline std::uint64_t digits_value(const char* begin, unsigned count) {
   const char* end = begin + count;
-  if (count <= 8) return eight_digits(end, count);
-  const unsigned middle = count < 16 ? count - 8 : 8;
-  const std::uint64_t high = (eight_digits(end - 16, count - 8 - middle) * 100'000'000) + eight_digits(end - 8, middle);
-  return (high * 100'000'000) + eight_digits(end, 8);
+  const unsigned low = std::min(count, 8U);
+  const unsigned middle = std::min(count - low, 8U);
+  const std::uint64_t high =
+      (eight_digits(end - 16, count - low - middle) * 100'000'000) + eight_digits(end - 8, middle);
+  return (high * 100'000'000) + eight_digits(end, low);
 }
 
 /// All digits as one whole number. There must be at most 19 significant ones, and at most 24 after the mark.
-__attribute__((always_inline)) inline std::uint64_t mantissa_of(const plain_number& number) {
-  const std::uint64_t shift = small_powers_of_ten[number.fraction < 19 ? number.fraction : 19];
-  return (digits_value(number.digits, number.whole) * shift) +
-         digits_value(number.digits + number.whole + 1, number.fraction);
+/// `most_fraction` is the same for a whole column, so that the branch on it is predicted.
+__attribute__((always_inline)) inline std::uint64_t mantissa_of(const plain_number& number, unsigned most_fraction) {
+  const char* mark = number.digits + number.whole;
+  const std::uint64_t whole =
+      number.whole <= 8 ? eight_digits(mark, number.whole) : digits_value(number.digits, number.whole);
+  return (whole * small_powers_of_ten[std::min(number.fraction, 19U)]) +
+         (most_fraction <= 8 ? eight_digits(mark + 1 + number.fraction, number.fraction)
+                             : digits_value(mark + 1, number.fraction));
 }
-
-/// The plain numbers that a column has seen the like of, so that they need no closer look.
-struct number_limits {
-  char mark = '.';
-  unsigned whole = 0;         ///< Digits of a number with no mark.
-  unsigned marked_whole = 0;  ///< Digits before a mark.
-  unsigned least_fraction = 1;
-  unsigned fraction = 0;
-  bool marked_zero = true;   ///< Whether `0.5` is among them.
-  unsigned significant = 0;  ///< Digits of a number with a mark and no exponent.
-  bool exponent = false;
-
-  [[nodiscard]] __attribute__((always_inline)) bool hold(const plain_number& n) const {
-    const auto is = [](bool condition) { return static_cast<unsigned>(condition); };
-    const unsigned has_exponent = is(n.exponent_size != 0);
-    // `1234E5` is a code, not a number.
-    const unsigned as_whole = is(n.fraction == 0) & is(n.whole <= whole) & (is(n.whole < 4) | (has_exponent ^ 1U));
-    const unsigned as_marked = is(n.fraction >= least_fraction) & is(n.fraction <= fraction) &
-                               is(n.whole <= marked_whole) & (is(marked_zero) | is(*n.digits != '0')) &
-                               (is(n.significant <= significant) | (has_exponent & is(significant > 15)));
-    return (is(n.valid) & (as_whole | as_marked) & (is(exponent) | (has_exponent ^ 1U))) != 0;
-  }
-};
 
 }  // namespace firn::detail

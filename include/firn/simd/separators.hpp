@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include <firn/simd/bytes.hpp>
@@ -22,22 +23,43 @@ struct separator_scan {
   bool irregular = false;  ///< A quote inside a bare field, text after a closing quote, or a lone carriage return.
 };
 
-/// Writes `base` plus the position of each set bit. It writes up to eight more than there are, to spare branches.
-FIRN_KERNEL_STEP inline std::uint32_t* write_positions(std::uint64_t bits, std::uint32_t base, std::uint32_t* out) {
+using eight_positions = std::uint32_t __attribute__((vector_size(32)));
+
+/// For each byte, the positions of its set bits.
+alignas(32) inline constexpr std::array<std::array<std::uint32_t, 8>, 256> positions_of_bits = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bits = byte, i = 0; bits != 0; bits &= bits - 1)
+      table[byte][i++] = static_cast<std::uint32_t>(std::countr_zero(bits));
+  }
+  return table;
+}();
+
+/// Writes `base` plus the position of each set bit, and up to eight more. It has no branch, which suits short fields.
+FIRN_KERNEL_STEP inline std::uint32_t* write_many_positions(std::uint64_t bits, std::uint32_t base,
+                                                            std::uint32_t* out) {
+  eight_positions bases = eight_positions{} + base;
+#pragma GCC unroll 8
+  for (unsigned shift = 0; shift < 64; shift += 8) {
+    const auto byte = static_cast<std::uint8_t>(bits >> shift);
+    eight_positions positions;
+    std::memcpy(&positions, positions_of_bits[byte].data(), sizeof positions);
+    positions += bases;
+    std::memcpy(out, &positions, sizeof positions);
+    out += std::popcount(byte);
+    bases += 8;
+  }
+  return out;
+}
+
+/// The same for words that mostly have at most four bits.
+FIRN_KERNEL_STEP inline std::uint32_t* write_few_positions(std::uint64_t bits, std::uint32_t base, std::uint32_t* out) {
+  if (std::popcount(bits) > 4) return write_many_positions(bits, base, out);
   std::uint32_t* const end = out + std::popcount(bits);
-  const auto write_four = [&]() FIRN_KERNEL_STEP {
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; ++i) {
-      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits));
-      asm("" : "+m"(out[i]));  // Four plain stores are quicker than the vector that compilers would assemble.
-      bits &= bits - 1;
-    }
-    out += 4;
-  };
-  write_four();
-  while (out < end) {
-    write_four();
-    write_four();
+  for (int i = 0; i < 4; ++i, bits &= bits - 1) {
+    out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+    asm("" : "+m"(out[i]));  // Four plain stores are quicker than the vector that compilers would assemble.
   }
   return end;
 }
@@ -85,7 +107,9 @@ FIRN_KERNEL inline separator_scan scan_separators(std::string_view text, char de
     }
     after_separator = separators >> 63U;
     scan.row_ends += static_cast<std::size_t>(std::popcount(feeds));
-    out = write_positions(separators, static_cast<std::uint32_t>(at + 1), out);
+    const auto base = static_cast<std::uint32_t>(at + 1);
+    const bool short_fields = static_cast<std::size_t>(out - first) * 17 > at;
+    out = short_fields ? write_many_positions(separators, base, out) : write_few_positions(separators, base, out);
   }
   scan.separators = static_cast<std::size_t>(out - first);
   scan.line_feeds = scan.row_ends + quoted_line_feeds;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include <firn/core/value.hpp>
 #include <firn/simd/iso_moment.hpp>
@@ -26,16 +27,30 @@ struct cell_range {
 struct null_counter {
   std::size_t count = 0;
   void add(std::size_t /*first*/, unsigned nulls) { count += static_cast<std::size_t>(std::popcount(nulls)); }
+  static void clear(std::size_t /*i*/) {}
 };
 
 /// For converting: a byte for each cell, 1 for NULL. Bytes rather than bits, so that no cell waits for the last one.
-struct null_flags {
-  std::uint8_t* flags;
+template <class T>
+struct converted {
+  std::uint8_t* nulls;
+  T* values;
+
   /// Sets four flags from four bits. Those after the cells that were meant are overwritten later, or lie in padding.
-  void add(std::size_t first, unsigned nulls) const {
-    const std::uint32_t spread = (nulls * 0x00204081U) & 0x01010101U;
-    std::memcpy(flags + first, &spread, sizeof spread);
+  void add(std::size_t first, unsigned empty) const {
+    const std::uint32_t spread = (empty * 0x00204081U) & 0x01010101U;
+    std::memcpy(nulls + first, &spread, sizeof spread);
   }
+  void clear(std::size_t i) const { values[i] = {}; }
+};
+
+/// The values that leave a column's state as it is, in the terms of the kernels. At most one member is set.
+struct known_values {
+  std::optional<number_limits> numbers{};
+  unsigned moments = 0;  ///< A `kind_bit` for each kind of ISO moment.
+  bool booleans = false;
+
+  [[nodiscard]] bool any() const { return numbers || moments != 0 || booleans; }
 };
 
 /// Calls `take(index, text, size)` for each cell that is not empty, until it returns false.
@@ -49,6 +64,7 @@ FIRN_KERNEL_STEP inline std::size_t take_cells(const cells& column, cell_range r
   for (; i < range.to; ++i, bounds += stride) {
     const unsigned size = bounds[1] - bounds[0] - 1;
     if (size != 0 && !take(i, text + bounds[0], size)) break;
+    if (size == 0) local.clear(i);
     local.add(i, size == 0 ? 1 : 0);
   }
   nulls = local;
@@ -61,8 +77,8 @@ FIRN_KERNEL_STEP inline std::size_t take_numbers(const cells& column, cell_range
                                                  [[maybe_unused]] bool mostly_short, Nulls& nulls,
                                                  [[maybe_unused]] const TakeFour& take_four, const TakeOne& take_one) {
   const auto one = [&](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
-    const plain_number number = plain_number_at(text, size, limits.mark);
-    if (!limits.hold(number)) return false;
+    const plain_number number = plain_number_at<false>(text, size, limits);
+    if (!number.within_limits) return false;
     take_one(i, number);
     return true;
   };
@@ -95,43 +111,59 @@ constexpr bool mostly_short(const number_limits& limits) {
 FIRN_KERNEL inline std::size_t check_numbers(const cells& column, cell_range range, const number_limits& limits,
                                              null_counter& nulls) {
   const auto ignore = [](std::size_t, const auto&) {};
-  return take_numbers(column, range, limits, mostly_short(limits), nulls, ignore, ignore);
+  if (!limits.exponent) return take_numbers(column, range, limits, mostly_short(limits), nulls, ignore, ignore);
+  return take_cells(column, range, nulls, [=](std::size_t, const char* text, unsigned size) FIRN_KERNEL_STEP {
+    return plain_number_at<true>(text, size, limits).within_limits;
+  });
 }
 
-/// For limits of at most 18 digits in all. Stores each number times 10^`limits.fraction`.
+template <class T>
+constexpr T with_sign(T magnitude, unsigned negative) {
+  return (magnitude ^ -static_cast<T>(negative)) + static_cast<T>(negative);
+}
+
+/// Stores each number times 10^`scale`. The limits must allow no more than 18 digits then.
 FIRN_KERNEL inline std::size_t convert_decimals(const cells& column, cell_range range, const number_limits& limits,
-                                                null_flags nulls, std::int64_t* out) {
-  const unsigned scale = limits.fraction;
-  const auto four = [=](std::size_t i, const auto& numbers) FIRN_KERNEL_STEP { numbers.store(out + i, scale); };
+                                                unsigned scale, converted<std::int64_t> out) {
+  const auto four = [=](std::size_t i, const auto& numbers) FIRN_KERNEL_STEP { numbers.store(out.values + i, scale); };
   const auto one = [=](std::size_t i, const plain_number& number) FIRN_KERNEL_STEP {
-    const auto magnitude =
-        static_cast<std::int64_t>(mantissa_of(number) * small_powers_of_ten[scale - number.fraction]);
-    out[i] = number.negative ? -magnitude : magnitude;
+    const std::uint64_t magnitude = mantissa_of(number, scale) * small_powers_of_ten[scale - number.fraction];
+    out.values[i] = with_sign(static_cast<std::int64_t>(magnitude), number.negative);
   };
-  return take_numbers(column, range, limits, scale <= 7 && mostly_short(limits), nulls, four, one);
+  return take_numbers(column, range, limits, scale <= 7 && mostly_short(limits), out, four, one);
 }
 
-/// The same for wider types. It takes the values of up to 19 digits.
+/// The same for wider types. It takes the values of up to 19 significant digits.
 FIRN_KERNEL inline std::size_t convert_wide_decimals(const cells& column, cell_range range, const number_limits& limits,
-                                                     null_flags nulls, int128* out) {
-  return take_cells(column, range, nulls, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
-    const plain_number number = plain_number_at(text, size, limits.mark);
-    if (!limits.hold(number) || number.whole + number.fraction > 19) return false;
-    const int128 magnitude = mantissa_of(number) * power_of_ten(static_cast<int>(limits.fraction - number.fraction));
-    out[i] = number.negative ? -magnitude : magnitude;
+                                                     unsigned scale, converted<int128> out) {
+  return take_cells(column, range, out, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
+    const plain_number number = plain_number_at<false>(text, size, limits);
+    if (!number.within_limits || number.significant > 19 || number.fraction > 24) return false;
+    out.values[i] = with_sign(mantissa_of(number, scale) * power_of_ten(static_cast<int>(scale - number.fraction)),
+                              number.negative);
     return true;
   });
 }
 
-/// For numbers with a decimal point, which must have been checked.
-FIRN_KERNEL inline std::size_t convert_reals(const cells& column, cell_range range, null_flags nulls, double* out) {
-  return take_cells(column, range, nulls, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
-    const auto parsed = fast_float::from_chars(text, text + size, out[i]);
-    return parsed.ptr == text + size && parsed.ec == std::errc{};
+/// The digits are known by then, so only the last step of fast_float is needed: the rounding.
+FIRN_KERNEL inline std::size_t convert_reals(const cells& column, cell_range range, const number_limits& limits,
+                                             converted<double> out) {
+  return take_cells(column, range, out, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
+    const plain_number number = plain_number_at<true>(text, size, limits);
+    if (!number.within_limits || number.significant > 19 || number.fraction > 24) return false;
+    if (!limits.exponent && number.exponent_digits != 0) return false;
+    const auto last = [&](unsigned place) {
+      return (text[static_cast<int>(size - place)] & 15) & -static_cast<int>(number.exponent_digits >= place);
+    };
+    const int exponent =
+        with_sign((last(2) * 10) + last(1), number.exponent_negative) - static_cast<int>(number.fraction);
+    const auto rounded =
+        fast_float::compute_float<fast_float::binary_format<double>>(exponent, mantissa_of(number, 24));
+    fast_float::to_float(number.negative != 0, rounded, out.values[i]);
+    return rounded.power2 >= 0;
   });
 }
 
-/// The kinds of moment that a column has seen, as bits.
 constexpr unsigned kind_bit(kind k) { return 1U << static_cast<unsigned>(k); }
 
 FIRN_KERNEL inline std::size_t check_moments(const cells& column, cell_range range, unsigned kinds,
@@ -141,24 +173,23 @@ FIRN_KERNEL inline std::size_t check_moments(const cells& column, cell_range ran
   });
 }
 
-FIRN_KERNEL inline std::size_t convert_dates(const cells& column, cell_range range, null_flags nulls,
-                                             std::int32_t* out) {
-  return take_cells(column, range, nulls, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
+FIRN_KERNEL inline std::size_t convert_dates(const cells& column, cell_range range, converted<std::int32_t> out) {
+  return take_cells(column, range, out, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
     const iso_moment moment = size == 10 ? iso_moment_at(text, 10) : iso_moment{};
-    out[i] = to_date(moment.day).days;
+    out.values[i] = to_date(moment.day).days;
     return moment.kind == kind::date;
   });
 }
 
-/// `zones` is null for timestamps that have none.
-FIRN_KERNEL inline std::size_t convert_timestamps(const cells& column, cell_range range, null_flags nulls,
-                                                  std::int64_t* out, std::int16_t* zones) {
-  return take_cells(column, range, nulls, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
+/// `zones` is null unless the kinds have zones.
+FIRN_KERNEL inline std::size_t convert_timestamps(const cells& column, cell_range range, unsigned kinds,
+                                                  converted<std::int64_t> out, std::int16_t* zones) {
+  return take_cells(column, range, out, [=](std::size_t i, const char* text, unsigned size) FIRN_KERNEL_STEP {
     const iso_moment moment = iso_moment_at(text, size);
     const timestamp local{(to_date(moment.day).days * micros_per_day) + moment.micros};
-    out[i] = to_zoned(local, moment.offset_minutes).utc.micros;
+    out.values[i] = to_zoned(local, moment.offset_minutes).utc.micros;
     if (zones != nullptr) zones[i] = static_cast<std::int16_t>(moment.offset_minutes);
-    return moment.kind != kind::unknown && (moment.kind == kind::timestamp_tz) == (zones != nullptr);
+    return (kind_bit(moment.kind) & kinds) != 0;
   });
 }
 
@@ -173,12 +204,16 @@ FIRN_KERNEL inline std::size_t check_booleans(const cells& column, cell_range ra
                     [](std::size_t, const char* text, unsigned size) { return is_true_or_false(text, size); });
 }
 
-FIRN_KERNEL inline std::size_t convert_booleans(const cells& column, cell_range range, null_flags nulls,
-                                                std::uint8_t* out) {
-  return take_cells(column, range, nulls, [=](std::size_t i, const char* text, unsigned size) {
-    out[i] = size == 4 ? 1 : 0;
+FIRN_KERNEL inline std::size_t convert_booleans(const cells& column, cell_range range, converted<std::uint8_t> out) {
+  return take_cells(column, range, out, [=](std::size_t i, const char* text, unsigned size) {
+    out.values[i] = size == 4 ? 1 : 0;
     return is_true_or_false(text, size);
   });
+}
+
+inline std::size_t check_known(const cells& column, cell_range range, const known_values& known, null_counter& nulls) {
+  if (known.numbers) return check_numbers(column, range, *known.numbers, nulls);
+  return known.booleans ? check_booleans(column, range, nulls) : check_moments(column, range, known.moments, nulls);
 }
 
 }  // namespace firn::detail

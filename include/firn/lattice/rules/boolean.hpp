@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string_view>
 
 #include <firn/lattice/rule.hpp>
@@ -17,9 +16,8 @@ struct boolean : detail::stateless_rule {
   }
   static constexpr candidate_list candidates(const state& /*seen*/) { return {{type::boolean()}}; }
 
-  static std::size_t skip_known(const state& /*seen*/, const detail::cells& column, detail::cell_range range,
-                                const rule_options& /*chosen*/, detail::null_counter& nulls) {
-    return detail::check_booleans(column, range, nulls);
+  static detail::known_values known(const state& /*seen*/, const rule_options& chosen) {
+    return {.booleans = chosen.true_values.empty() && chosen.false_values.empty()};
   }
 };
 

@@ -62,12 +62,10 @@ struct date_time {
     return result;
   }
 
-  static std::size_t skip_known(const state& seen, const detail::cells& column, detail::cell_range range,
-                                const rule_options& chosen, detail::null_counter& nulls) {
-    if (seen.layouts != 0 || !chosen.date_format.empty() || !chosen.timestamp_format.empty()) return range.from;
-    const unsigned zoneless =
-        detail::kind_bit(kind::date) | (seen.has_time ? detail::kind_bit(kind::timestamp_ntz) : 0);
-    return detail::check_moments(column, range, seen.has_zone ? detail::kind_bit(kind::timestamp_tz) : zoneless, nulls);
+  static detail::known_values known(const state& seen, const rule_options& chosen) {
+    if (seen.layouts != 0 || !chosen.date_format.empty() || !chosen.timestamp_format.empty()) return {};
+    if (seen.has_zone) return {.moments = detail::kind_bit(kind::timestamp_tz)};
+    return {.moments = detail::kind_bit(kind::date) | (seen.has_time ? detail::kind_bit(kind::timestamp_ntz) : 0)};
   }
 };
 

@@ -95,10 +95,7 @@ struct number_rule {
     return result;
   }
 
-  static std::size_t skip_known(const state& seen, const cells& column, cell_range range,
-                                const rule_options& /*chosen*/, null_counter& nulls) {
-    return check_numbers(column, range, limits_of(seen), nulls);
-  }
+  static known_values known(const state& seen, const rule_options& /*chosen*/) { return {.numbers = limits_of(seen)}; }
 
  private:
   static constexpr number_needs needs_of(std::string_view text, char mark, const rule_options& chosen) {
