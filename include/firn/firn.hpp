@@ -6,6 +6,7 @@
 #include <firn/lattice/snowflake.hpp>
 #include <firn/pipeline.hpp>
 #include <firn/store/rows.hpp>
+#include <firn/store/shred/paths.hpp>
 #include <firn/version.hpp>
 
 // The calls of `pipeline`, with every policy at its default.

@@ -71,6 +71,8 @@ TEST_CASE("a new store and the kept one open with all that was put in them") {
   std::filesystem::copy("tests/store/kept_store_v1", folder / "kept");
   const auto kept = database::open(folder / "kept");
   check_same(kept, expected);
+  const auto sample = kept.table("sample").snapshot();
+  CHECK(firn::detail::open_segment(sample, 0).shredded(sample.schema().index_of("extra"), lines{"n"}, type::text()));
   kept.table("sample").compact();
   check_same(kept, expected);
 }

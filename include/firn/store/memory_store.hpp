@@ -14,11 +14,12 @@
 #include <vector>
 
 #include <firn/column/range.hpp>
+#include <firn/store/shred/cut.hpp>
 #include <firn/store/store.hpp>
 
 namespace firn::detail {
 
-/// Holds a batch as it came. Bounds are found when they are first asked for, so that a load does not pay for them.
+/// Holds a batch as it came. Bounds and paths are found when first asked for, so that a load does not pay for them.
 class memory_segment final : public segment_source {
  public:
   explicit memory_segment(std::vector<column> columns) : columns_(std::move(columns)) {}
@@ -29,7 +30,7 @@ class memory_segment final : public segment_source {
     const column& c = columns_[position];
     const std::scoped_lock lock(mutex_);
     auto found = bounds_.find(position);
-    if (found == bounds_.end()) found = bounds_.emplace(position, has_nan(c) ? value_range{} : range_of(c)).first;
+    if (found == bounds_.end()) found = bounds_.emplace(position, bounds_of(c)).first;
     return {c.type(), c.null_count(), found->second};
   }
 
@@ -39,7 +40,26 @@ class memory_segment final : public segment_source {
     return chosen;
   }
 
+  [[nodiscard]] std::optional<shredded_path> shredded(std::size_t position,
+                                                      std::span<const std::string> keys) const override {
+    const std::pair wanted(position, key_path(keys.begin(), keys.end()));
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = paths_.find(wanted); known != paths_.end()) return known->second;
+    if (paths_.size() == max_shredded_paths) paths_.clear();
+    return paths_[wanted] = shredded_now(columns_[position], wanted.second);
+  }
+
  private:
+  static std::optional<shredded_path> shredded_now(const column& from, const key_path& keys) {
+    if (!is_nested(from.type().kind)) return std::nullopt;
+    const std::vector<cut_path> paths = shred(from, {keys}).paths;
+    if (paths.empty() || !paths.front().is_complete) return std::nullopt;
+    const column& c = paths.front().values;
+    return shredded_path{{c.type(), c.null_count(), bounds_of(c)}, paths.front().as_written, [c] { return c; }};
+  }
+
+  static value_range bounds_of(const column& c) { return has_nan(c) ? value_range{} : range_of(c); }
+
   static bool has_nan(const column& c) {
     for (std::size_t row = 0; c.type().kind == kind::real && row < c.size(); ++row) {
       if (!c.is_null(row) && std::isnan(c.get<double>(row))) return true;
@@ -50,6 +70,7 @@ class memory_segment final : public segment_source {
   std::vector<column> columns_;
   mutable std::mutex mutex_;
   mutable std::map<std::size_t, value_range> bounds_;
+  mutable std::map<std::pair<std::size_t, key_path>, std::optional<shredded_path>> paths_;
 };
 
 class memory_store final : public store {

@@ -4,9 +4,11 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <firn/column/column.hpp>
@@ -26,12 +28,22 @@ struct column_summary {
   value_range bounds{};
 };
 
+/// A typed column with every row's value at one path of a nested column. NULL is a missing key or a JSON null.
+struct shredded_path {
+  column_summary summary{};
+  bool as_written = true;          ///< If not, numbers have the column's kind and scale in place of their own.
+  std::function<column()> read{};  ///< Valid for as long as the segment is open.
+};
+
 /// The columns of one segment, by position and in the types that they were written with. Any thread may call it.
 class segment_source : public interface {
  public:
   [[nodiscard]] virtual std::size_t width() const = 0;
   [[nodiscard]] virtual column_summary summary(std::size_t position) const = 0;
   [[nodiscard]] virtual std::vector<column> read(std::span<const std::size_t> positions) const = 0;
+  /// Nothing if the path is rare or has misfits.
+  [[nodiscard]] virtual std::optional<shredded_path> shredded(std::size_t position,
+                                                              std::span<const std::string> keys) const = 0;
 
   [[nodiscard]] std::vector<column> read_all() const {
     std::vector<std::size_t> positions(width());

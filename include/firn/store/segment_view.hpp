@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -79,6 +80,18 @@ class segment_view {
     std::vector<std::size_t> all(columns_->size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = i;
     return read(all);
+  }
+
+  /// The typed column for an object path of a nested column, if casting it to `target` gives what casting the nested
+  /// values would. Reads no column data from disk.
+  [[nodiscard]] std::optional<shredded_path> shredded(std::size_t index, std::span<const std::string> keys,
+                                                      const type& target) const {
+    const auto position = position_of(*segment_->layout, columns_->fields.at(index).id);
+    if (!position || keys.empty() || is_nested(target.kind)) return std::nullopt;
+    auto path = source_->shredded(*position, keys);
+    if (!path || path->as_written || target.kind == kind::real) return path;
+    const bool by_value = target.kind == kind::number || target.kind == kind::bigint;
+    return by_value && path->summary.type.kind == kind::number ? std::move(path) : std::nullopt;
   }
 
  private:
