@@ -1,0 +1,35 @@
+# The firn command. engine.cpp comes first, so that the linker keeps its optimised copies of inline functions.
+
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+set(front main.cpp arguments.cpp command.cpp console.cpp profiles.cpp report.cpp session.cpp ${commands})
+add_executable(firn_command engine.cpp output.cpp store.cpp ${front})
+set_target_properties(firn_command PROPERTIES OUTPUT_NAME firn UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(output.cpp store.cpp PROPERTIES UNITY_GROUP rows)
+set_source_files_properties(${front} PROPERTIES UNITY_GROUP front)
+target_link_libraries(firn_command PRIVATE firn::firn)
+
+foreach(component codecs xml)
+  if(TARGET firn::${component})
+    string(TOUPPER ${component} name)
+    target_link_libraries(firn_command PRIVATE firn::${component})
+    set_property(SOURCE engine.cpp APPEND PROPERTY COMPILE_DEFINITIONS FIRN_COMMAND_HAS_${name})
+  endif()
+endforeach()
+include(arrow_module.cmake)
+
+install(TARGETS firn_command)
+
+# firn_install_printed(FILE FOLDER WORD...): installs what the command prints for these words.
+function(firn_install_printed file folder)
+  set(printed ${CMAKE_CURRENT_BINARY_DIR}/printed/${file})
+  add_custom_command(TARGET firn_command POST_BUILD COMMAND firn_command ${ARGN} > ${printed} VERBATIM)
+  install(FILES ${printed} DESTINATION ${folder})
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/printed)
+  firn_install_printed(firn.1 ${CMAKE_INSTALL_MANDIR}/man1 help --man)
+  firn_install_printed(firn ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
+  firn_install_printed(_firn ${CMAKE_INSTALL_DATADIR}/zsh/site-functions completion zsh)
+  firn_install_printed(firn.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completion fish)
+endif()

@@ -1,0 +1,16 @@
+#include "../engine.hpp"
+#include "../output.hpp"
+#include "../profiles.hpp"
+#include "../session.hpp"
+
+namespace cli {
+
+int run_cat(session& job) {
+  // The other options describe the input.
+  const firn::options format{.escape_formulas = job.options.escape_formulas,
+                             .timestamp_export = job.options.timestamp_export};
+  report_findings(job.out, job.lattice().convert(job.given.operands, *open_output(job, format), job.options, job.host));
+  return exit_done;
+}
+
+}  // namespace cli

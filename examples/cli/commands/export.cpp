@@ -1,0 +1,13 @@
+#include "../output.hpp"
+#include "../session.hpp"
+#include "../store.hpp"
+
+namespace cli {
+
+int run_export(session& job) {
+  const firn::snapshot rows = existing_database(job.given.operands[0]).table(job.given.operands[1]).snapshot();
+  write_table(rows, *open_output(job, job.options), job.host);
+  return exit_done;
+}
+
+}  // namespace cli

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <firn/io/output.hpp>
+#include <firn/load/report.hpp>
+
+#include "../engine.hpp"
+#include "../report.hpp"
+#include "../session.hpp"
+#include "../store.hpp"
+#include "../text.hpp"
+
+namespace cli {
+namespace {
+
+bool stores_nothing(const firn::options& chosen) {
+  return chosen.dry_run || chosen.validation_mode != firn::validation_mode{};
+}
+
+/// A load that stores nothing makes no folder either.
+firn::database database_for(const std::string& place, const firn::options& chosen) {
+  if (place == ":memory:" && chosen.purge)
+    refuse_usage("PURGE would remove files whose rows are only in memory", "load into a folder");
+  if (!stores_nothing(chosen)) return open_database(place);
+  std::error_code ignored;
+  const bool is_new = !std::filesystem::exists(place, ignored) || std::filesystem::is_empty(place, ignored);
+  return existing_database(is_new ? ":memory:" : place);
+}
+
+void save_rejects(firn::byte_sink& file, const std::vector<firn::diagnostic>& errors) {
+  std::string text;
+  for (const firn::diagnostic& each : errors) {
+    if (!each.record.empty()) text.append(each.record).push_back('\n');
+  }
+  file.write(text);
+  file.finish();
+}
+
+report preview_of(const firn::load_report& done) {
+  report all;
+  for (const firn::batch& rows : done.preview) {
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      named_values& values = all.rows.emplace_back();
+      for (std::size_t i = 0; i < rows.columns.size(); ++i)
+        values.emplace_back(done.schema[i].name, rows.columns[i].at(row));
+    }
+  }
+  return all;
+}
+
+std::string result_text(const session& job, const firn::load_report& done) {
+  const bool previews = job.options.validation_mode.returns == firn::validation_mode::result::rows;
+  const report files = report_of(done.files);
+  if (job.wants_json()) {
+    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}}}\n", files.json(),
+                       report_of(done.changes).json(), report_of(done.errors).json(),
+                       previews ? ", \"rows\": " + preview_of(done).json() : "");
+  }
+  if (previews) return preview_of(done).table();
+  std::string text = files.table("file status rows_parsed rows_loaded errors_seen");
+  for (const firn::schema_change& change : done.changes) text += to_string(change) + '\n';
+  return text;
+}
+
+void report_losses(console& out, const firn::load_report& done) {
+  std::uint64_t rows = 0;
+  std::uint64_t files = 0;
+  for (const firn::load_record& file : done.files) {
+    if (file.status == firn::load_status::failed) ++files;
+    if (file.status == firn::load_status::partially_loaded) rows += file.errors_seen;
+  }
+  out.errors(done.errors);
+  if (rows != 0) out.warn(counted(rows, "row") + " rejected");
+  if (files != 0) out.warn(counted(files, "file") + " rejected");
+}
+
+}  // namespace
+
+int run_load(session& job) {
+  const std::vector<std::string>& operands = job.given.operands;
+  job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
+  std::unique_ptr<firn::byte_sink> rejects;
+  if (const auto path = job.given.value("rejects")) {
+    job.options.max_errors_kept = std::numeric_limits<std::uint64_t>::max();
+    job.stop_on_signals();
+    rejects = *path == "-" ? job.out.text_output() : firn::create_file(*path, {}, job.host);
+  }
+  // Never freed: the process is about to end, and that is quicker.
+  static const auto* const db = new firn::database(database_for(operands[0], job.options));
+  const std::vector<std::string> paths(operands.begin() + 2, operands.end());
+  const firn::load_report done = job.lattice().load(*db, operands[1], paths, job.options, job.host);
+  job.out.notes(done.notes);
+  report_losses(job.out, done);
+  if (stores_nothing(job.options)) job.out.remark("nothing was stored");
+  job.out.print(result_text(job, done));
+  if (rejects) save_rejects(*rejects, done.errors);
+  return exit_done;
+}
+
+}  // namespace cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/core/context.hpp>
+#include <firn/core/options.hpp>
+#include <firn/io/source.hpp>
+
+#include "row_sink.hpp"
+
+namespace firn {
+class database;
+class profile;
+struct load_report;
+}  // namespace firn
+
+namespace cli {
+
+/// A pipeline with every reader. It takes long to compile, so only engine.cpp does.
+class engine {
+ public:
+  engine() = default;
+  engine(const engine&) = delete;
+  engine& operator=(const engine&) = delete;
+  virtual ~engine() = default;
+
+  [[nodiscard]] virtual firn::profile infer(const firn::source& from, const firn::options& chosen,
+                                            const firn::context& host) const = 0;
+  [[nodiscard]] virtual std::vector<std::pair<std::string, firn::value>> sniff(const firn::source& from,
+                                                                               const firn::options& chosen,
+                                                                               const firn::context& host) const = 0;
+  virtual firn::profile convert(const firn::source& from, row_sink& target, const firn::options& chosen,
+                                const firn::context& host) const = 0;
+  virtual firn::load_report load(const firn::database& db, const std::string& table, const firn::source& from,
+                                 const firn::options& chosen, const firn::context& host) const = 0;
+};
+
+/// By the value of `--lattice`.
+const engine& engine_for(std::string_view lattice);
+
+/// The codecs and file systems that this build has.
+firn::context lent_by_command();
+
+}  // namespace cli

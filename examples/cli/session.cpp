@@ -1,0 +1,74 @@
+#include "session.hpp"
+
+#include <fmt/format.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstddef>
+#include <ctime>
+#include <stop_token>
+#include <string_view>
+#include <thread>
+#include <utility>
+
+#include <firn/core/option_table.hpp>
+
+#include "engine.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::uint64_t max_threads = 1024;
+
+std::atomic<int> received_signal = 0;
+
+/// Applies `--set`, `--type` or `--rename`. A type has no `=`, so there a column's name may.
+void apply_setting(firn::options& options, const flag& used, std::string_view word) {
+  const std::size_t sign = used.name == "type" ? word.rfind('=') : word.find('=');
+  if (sign == std::string_view::npos) {
+    refuse_usage(fmt::format("--{} cannot be \"{}\"", used.name, word),
+                 fmt::format("write --{} {}", used.name, used.value));
+  }
+  const std::string prefix = used.name == "set" ? "" : fmt::format("{}.", used.name);
+  firn::set_option(options, prefix + std::string(word.substr(0, sign)), word.substr(sign + 1));
+}
+
+}  // namespace
+
+session::session(arguments words, console& terminal) : given(std::move(words)), out(terminal), host(lent_by_command()) {
+  for (const auto& [used, value] : given.flags) {
+    if (used->name == "set" || used->name == "type" || used->name == "rename") apply_setting(options, *used, value);
+  }
+  if (given.has("quiet")) out.be_quiet();
+  host.threads = std::min(given.number("threads").value_or(0), max_threads);
+  host.on_progress = [this](const firn::progress& now) { out.show_progress(now); };
+}
+
+const engine& session::lattice() const { return engine_for(given.value("lattice").value_or("lossless")); }
+
+void session::stop_on_signals(int patience_seconds) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM}) {
+    struct sigaction inherited{};
+    if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  const std::stop_source stop;
+  host.stop = stop.get_token();
+  std::thread([signals, source = stop, patience = timespec{.tv_sec = patience_seconds}]() mutable {
+    int number = 0;
+    sigwait(&signals, &number);
+    received_signal = number;
+    source.request_stop();
+    sigtimedwait(&signals, nullptr, &patience);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    std::raise(number);
+  }).detach();
+}
+
+int stopping_signal() { return received_signal; }
+
+}  // namespace cli

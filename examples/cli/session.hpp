@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include <firn/core/context.hpp>
+#include <firn/core/options.hpp>
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace cli {
+
+class engine;
+
+/// One run of a command: its words, and what the common flags make of them.
+class session {
+ public:
+  session(arguments words, console& terminal);
+
+  [[nodiscard]] bool wants_json() const { return given.has("json"); }
+  /// The pipeline that `--lattice` chose.
+  [[nodiscard]] const engine& lattice() const;
+
+  /// From now on SIGINT and SIGTERM cancel `host.stop`, so that drafts of files are removed. A second signal, or a
+  /// wait of `patience_seconds`, ends the process at once. Call it before any thread is started.
+  void stop_on_signals(int patience_seconds = 2);
+
+  const arguments given;
+  console& out;
+  firn::options options;
+  firn::context host;
+};
+
+/// The signal that cancelled the run, or 0.
+int stopping_signal();
+
+/// The help for a command, or for firn if it is null.
+std::string help_text(const command* chosen);
+
+}  // namespace cli

@@ -1,0 +1,24 @@
+#include "store.hpp"
+
+namespace cli {
+
+firn::database open_database(const std::string& place) {
+  return place == ":memory:" ? firn::database::in_memory() : firn::database::open(place);
+}
+
+firn::database existing_database(const std::string& place) {
+  return place == ":memory:" ? firn::database::in_memory() : firn::database::open_existing(place);
+}
+
+void write_table(const firn::snapshot& rows, row_sink& target, const firn::context& host) {
+  target.begin(rows.schema());
+  for (const firn::batch& each : rows.batches()) {
+    if (host.stop.stop_requested())
+      throw firn::error({.fault = firn::fault::cancelled, .cause = "the export was cancelled"});
+    target.write(each);
+    if (target.full()) break;
+  }
+  target.commit();
+}
+
+}  // namespace cli

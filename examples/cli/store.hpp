@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include <firn/store/database.hpp>
+
+#include "row_sink.hpp"
+
+// The calls that compile the store, so that only store.cpp does.
+namespace cli {
+
+/// `place` is a folder, which is made if it is missing, or `:memory:`.
+firn::database open_database(const std::string& place);
+firn::database existing_database(const std::string& place);
+
+/// Writes rows until the sink is full.
+void write_table(const firn::snapshot& rows, row_sink& target, const firn::context& host);
+
+}  // namespace cli
