@@ -1,8 +1,7 @@
 #include "describe.hpp"
 
-#include <fmt/format.h>
-
-#include <firn/version.hpp>
 #include <string>
 
-std::string describe() { return fmt::format("firn {}", firn::version); }
+#include <firn/lattice/lossless.hpp>
+
+std::string describe() { return to_string(firn::type_of<firn::lattice::lossless>({"9.50", "12"})); }

@@ -2,5 +2,5 @@
 
 #include <string>
 
-/// firn's name and version, from a second translation unit.
+/// The type of a price column, from a second translation unit.
 std::string describe();

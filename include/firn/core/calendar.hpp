@@ -6,7 +6,7 @@
 
 #include <firn/core/value.hpp>
 
-// The Gregorian calendar without <chrono>, which would double the time to compile the core.
+// The Gregorian calendar without <chrono>, which is slow to compile.
 namespace firn::detail {
 
 struct civil_day {
