@@ -11,7 +11,7 @@
 
 // Declared as simdjson.h declares it, which takes seconds to compile and is not otherwise needed for CSV.
 namespace simdjson {
-bool validate_utf8(const char* buf, std::size_t len) noexcept;  // NOLINT(readability-redundant-declaration)
+bool validate_utf8(const char* buf, std::size_t len) noexcept;
 }  // namespace simdjson
 
 namespace firn::detail {

@@ -128,10 +128,8 @@ class differ {
   }
 
   [[nodiscard]] std::optional<type> type_for_both(std::size_t column, const type& incoming) const {
-    for (const candidate& item : candidates_of(incoming)) {
-      if (const auto both = free_table_.admit(column, {table_.columns[column].type}, item.type)) return both;
-    }
-    return std::nullopt;
+    const auto both = free_table_.admit(column, {table_.columns[column].type}, candidates_of(incoming), spelling::none);
+    return both ? std::optional(both->type) : std::nullopt;
   }
 
   const options& chosen_;

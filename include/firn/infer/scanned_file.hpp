@@ -30,7 +30,7 @@ auto as_keeper(const Call& call) {
   try {
     return call();
   } catch (...) {
-    throw keeper_failure{std::current_exception()};  // NOLINT(hicpp-exception-baseclass)
+    throw keeper_failure{std::current_exception()};
   }
 }
 

@@ -71,7 +71,7 @@ inline void read_typed_file(const file_view& view, std::span<workspace> spaces, 
       std::vector<ordered_step> steps;
       session.reader.batches->read(part, [&](const batch& from) {
         steps.push_back(step_for(from));
-        if (alone && !std::exchange(steps, {}).back()()) throw enough{};  // NOLINT(hicpp-exception-baseclass)
+        if (alone && !std::exchange(steps, {}).back()()) throw enough{};
       });
       return [&, steps = std::move(steps)] {
         view.call->advance(file.source.size.value_or(0) / parts);

@@ -268,7 +268,7 @@ class text_scan {
         !parser_->revised(first_bad_record))
       return;
     file_->revisions.push_back(first_bad_record);
-    throw revision_needed{};  // NOLINT(hicpp-exception-baseclass)
+    throw revision_needed{};
   }
 
   /// For each column of a block, its field. New ones come in the order in which good rows brought them.

@@ -64,7 +64,7 @@ inline std::vector<std::string> folder_entries(const std::string& path) {
   std::vector<std::string> names;
   for (;;) {
     errno = 0;
-    const dirent* entry = ::readdir(folder.get());  // NOLINT(concurrency-mt-unsafe): the stream is not shared
+    const dirent* entry = ::readdir(folder.get());
     if (entry == nullptr && errno != 0) throw_system("cannot list", path, errno);
     if (entry == nullptr) return names;
     names.emplace_back(static_cast<const char*>(entry->d_name));
@@ -118,7 +118,7 @@ inline void list_path(const std::string& path, std::vector<input>& found) {
 inline void list_glob(const std::string& pattern, std::vector<input>& found) {
   glob_t matches{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&matches, ::globfree);
-  if (::glob(pattern.c_str(), 0, nullptr, &matches) != 0) return;  // NOLINT(concurrency-mt-unsafe): no GLOB_TILDE
+  if (::glob(pattern.c_str(), 0, nullptr, &matches) != 0) return;
   for (const std::string_view path : std::span(matches.gl_pathv, matches.gl_pathc)) {
     if (!is_hidden_or_marker(path.substr(path.rfind('/') + 1))) list_path(std::string(path), found);
   }

@@ -22,7 +22,6 @@ namespace firn {
 /// input. Every call that takes a source also takes any of the things that it is made from.
 class source {
  public:
-  // NOLINTBEGIN(google-explicit-constructor,hicpp-explicit-conversions)
   source(const char* location) : locations_{location} {}
   source(std::string_view location) : locations_{std::string(location)} {}
   source(std::string location) : locations_{std::move(location)} {}
@@ -39,7 +38,6 @@ class source {
       inputs_.insert(inputs_.end(), part.inputs_.begin(), part.inputs_.end());
     }
   }
-  // NOLINTEND(google-explicit-constructor,hicpp-explicit-conversions)
 
   [[nodiscard]] const std::vector<std::string>& locations() const { return locations_; }
   [[nodiscard]] const std::vector<input>& inputs() const { return inputs_; }

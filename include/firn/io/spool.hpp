@@ -66,7 +66,7 @@ class spool final : public byte_source {
 
   file& overflow() {
     if (!overflow_) {
-      const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): firn never sets the environment
+      const char* folder = std::getenv("TMPDIR");
       std::string path = std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/firn-XXXXXX";
       const int fd = ::mkostemp(path.data(), O_CLOEXEC);
       overflow_.emplace(fd, path);
