@@ -47,7 +47,12 @@ firn::profile profile_of(session& job, std::vector<std::string> paths) {
 void report_findings(console& out, const firn::profile& found) {
   out.notes(found.notes());
   out.errors(found.errors());
-  if (found.errors_seen() != 0) out.warn(fmt::format("{} rejected", counted(found.errors_seen(), "row")));
+  if (found.files_skipped() != 0) {
+    out.warn(fmt::format("{}; {} skipped whole", counted(found.errors_seen(), "error"),
+                         counted(found.files_skipped(), "file")));
+  } else if (found.errors_seen() != 0) {
+    out.warn(counted(found.errors_seen(), "row") + " rejected");
+  }
 }
 
 }  // namespace cli

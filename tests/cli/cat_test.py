@@ -61,6 +61,8 @@ class Cat(CommandTest):
         done = self.firn("cat", "a.csv", "--to", "csv", "--quiet", *settings(ON_ERROR="CONTINUE"))
         self.assertEqual(done.stdout, "a,b\n1,2\n6,7\n8,9\n")
         self.assertIn("a.csv:3", done.stderr)
+        self.assertIn("1 row rejected", done.stderr)
+        self.assertIn("1 file skipped whole", self.firn("cat", "a.csv", "-q", *settings(ON_ERROR="SKIP_FILE")).stderr)
 
 
 class OutputFile(CommandTest):
@@ -80,8 +82,11 @@ class OutputFile(CommandTest):
 
     def test_a_failure_leaves_the_old_file(self):
         self.write("o.csv", "old")
-        self.write("late.csv", "n\n" + "1\n" * 900_000 + "x\n")
-        self.refused("cat", "late.csv", "-o", "o.csv", *settings(SAMPLING="head", MAX_RECORDS_PER_FILE=5), saying='"x"')
+        self.write("late.csv", "n,t\n" + "1,a\n" * 900_000 + '2,"b,c"\n')
+        self.refused("cat", "late.csv", "-o", "o.csv", "--type", "t=DATE")
+        self.firn("load", "db", "t", "late.csv")
+        unquoted = settings(FIELD_OPTIONALLY_ENCLOSED_BY="NONE")
+        self.refused("export", "db", "t", "-o", "o.csv", *unquoted, saying="b,c")
         self.assertEqual((self.folder / "o.csv").read_text(), "old")
-        self.assertEqual(sorted(os.listdir(self.folder)), ["a.csv", "late.csv", "o.csv"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a.csv", "db", "late.csv", "o.csv"])
         self.refused("cat", "a.csv", "-o", "no/such/folder.csv", saying="no/such/folder.csv")

@@ -73,7 +73,7 @@ class Infer(CommandTest):
 
 class Sniff(CommandTest):
     def test_what_it_prints_can_be_passed_back(self):
-        self.write("a.txt", "Report\n\nid\tname\r\n1\t'it''s\ta'\r\n2\t'b'\r\n3\t'c'\r\n")
+        self.write("a.txt", 'Report\n\nid\tname\r\n1\t"it\'s\ta"\r\n2\t"b"\r\n3\t"c"\r\n')
         found = self.json("sniff", "a.txt")
         self.assertEqual((found["TYPE"], found["FIELD_DELIMITER"], found["PARSE_HEADER"]), ("CSV", "\t", True))
         words = shlex.split(self.firn("sniff", "a.txt").stdout)

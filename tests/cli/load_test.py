@@ -62,7 +62,7 @@ class Copy(Loading):
         self.write("bad.csv", "id,name\n3,c\nx,d\n5,e\ny,\"f\ng\"\n")
 
     def test_a_bad_row_stops_everything_by_default(self):
-        self.refused("load", "db", "t", "good.csv", "bad.csv", saying=["bad.csv:3", '"x"', "id", "ON_ERROR"])
+        self.refused("load", "db", "t", "good.csv", "bad.csv", saying=["bad.csv:3", "x,d", "id", "ON_ERROR"])
         self.assertEqual((self.column("id"), self.columns()["id"]), ([1], "NUMBER(1,0)"))
 
     def test_each_form_of_on_error(self):

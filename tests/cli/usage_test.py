@@ -114,12 +114,18 @@ class Process(CommandTest):
                 self.assertEqual(run.wait(), 1)
 
     def test_an_interrupted_run_leaves_no_file(self):
-        with self.start("cat", "-", "-o", "out.csv", stdin=subprocess.PIPE) as running:
-            while not os.listdir(self.folder) and running.poll() is None:
-                time.sleep(0.01)
-            running.send_signal(signal.SIGTERM)
-            self.assertEqual(running.wait(), -signal.SIGTERM)
+        with self.start("cat", "-", "-o", "out.csv", stdin=subprocess.PIPE) as waiting:
+            waiting.stdin.write(b"n\n" + b"1\n" * 100_000)  # More than a pipe holds, so it has begun to read.
+            waiting.send_signal(signal.SIGTERM)
+            self.assertIn(waiting.wait(), [-signal.SIGTERM, 128 + signal.SIGTERM])
         self.assertEqual(os.listdir(self.folder), [])
+
+        with self.start("cat", self.write("a.csv", "n\n" + "1\n" * 20_000_000), "-o", "out.txt") as writing:
+            while len(os.listdir(self.folder)) == 1 and writing.poll() is None:
+                time.sleep(0.001)
+            writing.send_signal(signal.SIGTERM)
+            self.assertEqual(writing.wait(), 128 + signal.SIGTERM)
+        self.assertEqual(os.listdir(self.folder), ["a.csv"])
 
     def on_terminal(self, *words):
         ours, theirs = pty.openpty()

@@ -120,7 +120,7 @@ TEST_CASE("unknown and refused names") {
   CHECK(refusal("FEILD_DELIMITER", ";").ends_with("did you mean FIELD_DELIMITER?"));
   CHECK(refusal("quote_enclosed_by", "'").starts_with("there is no option \"quote_enclosed_by\""));
   CHECK(refusal("delimiter", ";").ends_with("did you mean FIELD_DELIMITER?"));
-  CHECK(refusal("LOCATION", "@s") == "LOCATION has a meaning only in SQL; give the path itself");
+  CHECK(refusal("LOCATION", "@s") == "LOCATION has no meaning in firn; give the path itself");
   CHECK(refusal("LOAD_MODE", "ADD_FILES_COPY").starts_with("LOAD_MODE cannot be"));
   CHECK(with("IGNORE_UTF8_ERRORS", "true").replace_invalid_characters);
 }

@@ -79,7 +79,7 @@ void report_losses(console& out, const firn::load_report& done) {
   }
   out.errors(done.errors);
   if (rows != 0) out.warn(counted(rows, "row") + " rejected");
-  if (files != 0) out.warn(counted(files, "file") + " rejected");
+  if (files != 0) out.warn(counted(files, "file") + " skipped whole");
 }
 
 }  // namespace

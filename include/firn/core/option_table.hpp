@@ -18,7 +18,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/parse_type.hpp>
 
-// Sets options by name, as `--set` and SQL do.
+// Sets options by name, as `--set` does.
 namespace firn {
 namespace detail {
 
@@ -67,7 +67,7 @@ inline const option_row& option_named(std::string_view key) {
 inline void set_file_option(options& chosen, std::string_view key, option_value given) {
   const auto& [info, set] = option_named(key);
   if (set == nullptr) {
-    refuse_option(info.name, fmt::format("{} has a meaning only in SQL", info.name),
+    refuse_option(info.name, fmt::format("{} has no meaning in firn", info.name),
                   to_lower(info.help.front()) + std::string(info.help.substr(1)));
   }
   given.name = info.name;

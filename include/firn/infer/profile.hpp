@@ -58,6 +58,11 @@ class profile {
     return sum([](const auto& file) { return file.bad_rows; });
   }
 
+  /// The files that `ON_ERROR` skipped whole.
+  [[nodiscard]] std::uint64_t files_skipped() const {
+    return sum([](const auto& file) { return file.failed ? 1U : 0U; });
+  }
+
   /// The good rows that were read. Typed formats are inferred without reading any.
   [[nodiscard]] std::uint64_t rows() const {
     return sum([](const auto& file) { return file.failed ? 0 : file.rows; });

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,11 +33,10 @@ class direct_sink final : public byte_sink {
 /// Writes under a hidden name and renames at the end, so that no half-written file ever looks whole.
 class replacing_sink final : public byte_sink {
  public:
-  explicit replacing_sink(std::string path)
-      : path_(std::move(path)),
-        draft_(fmt::format("{}.firn-{}-{}.part", path_.substr(0, path_.rfind('/') + 1), ::getpid(), fmt::ptr(this))),
-        file_(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_) {
-    if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(file_.descriptor(), old.st_mode & 0777U);
+  explicit replacing_sink(std::string path) : path_(std::move(path)) {
+    const std::string folder = path_.substr(0, path_.rfind('/') + 1);
+    if (::access((folder + '.').c_str(), W_OK) != 0) throw_system("cannot create", path_, errno);
+    draft_ = fmt::format("{}.firn-{}-{}.part", folder, ::getpid(), fmt::ptr(this));
   }
   replacing_sink(const replacing_sink&) = delete;
   replacing_sink(replacing_sink&&) = delete;
@@ -44,17 +44,25 @@ class replacing_sink final : public byte_sink {
   replacing_sink& operator=(replacing_sink&&) = delete;
   ~replacing_sink() override { ::unlink(draft_.c_str()); }
 
-  void write(std::string_view bytes) override { file_.write(bytes); }
+  void write(std::string_view bytes) override { draft().write(bytes); }
   void finish() override {
-    if (::fsync(file_.descriptor()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
+    if (::fsync(draft().descriptor()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
       throw_system("cannot write", path_, errno);
     }
   }
 
  private:
+  /// Made at the first write, so that a process that is killed while it still reads leaves nothing behind.
+  const file& draft() {
+    if (file_) return *file_;
+    file_.emplace(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_);
+    if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(file_->descriptor(), old.st_mode & 0777U);
+    return *file_;
+  }
+
   std::string path_;
   std::string draft_;
-  file file_;
+  std::optional<file> file_;
 };
 
 inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location, const context& host) {
