@@ -1,0 +1,182 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/expr/coerce.hpp>
+#include <firn/expr/functions/moment.hpp>
+#include <firn/expr/functions/nested.hpp>
+#include <firn/expr/functions/number.hpp>
+#include <firn/expr/functions/text.hpp>
+#include <firn/expr/scope.hpp>
+#include <firn/expr/shorthands.hpp>
+
+// Finds an expression's columns and functions, and checks its types.
+namespace firn::detail {
+
+inline const builtin& builtin_named(const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const auto table : {number_functions(), text_functions(), moment_functions(), nested_functions()}) {
+    for (const builtin& function : table) {
+      if (function.name == name) return function;
+      names.push_back(function.name);
+    }
+  }
+  std::vector<std::string> more;
+  for (const shorthand& each : shorthands()) {
+    for (std::string& word : split(trimmed(each.names), ' ')) more.push_back(std::move(word));
+  }
+  names.insert(names.end(), more.begin(), more.end());
+  throw_usage(fmt::format("there is no function {}", shortened(name)),
+              fmt::format("the nearest name is {}", nearest_name(name, names)));
+}
+
+inline term bind_term(const term& tree, const scope& columns);
+
+inline void unify_choices(expr_node& node) {
+  const bool tests = node.name == "CASE";
+  if (tests && node.arguments.size() % 2 == 0) node.arguments.push_back(constant_term({}, {}));
+  std::vector<term*> results;
+  for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+    if (tests && i % 2 == 0 && i + 1 < node.arguments.size()) {
+      node.arguments[i] = coerced(node.arguments[i], 'b', "a condition");
+    } else {
+      results.push_back(&node.arguments[i]);
+    }
+  }
+  unify(node.name, results);
+}
+
+inline term bind_call(expr_node& node, const scope& columns) {
+  node.name = own_function_name(node.name);
+  if (const term other = expanded(node.name, node.arguments)) return bind_term(other, columns);
+  node.function = &builtin_named(node.name);
+  coerce_arguments(node.name, node.function->parameters, node.arguments);
+  if (is_comparison(node)) make_comparable(node.name, node.arguments[0], node.arguments[1]);
+  if (node.name == "CASE" || node.name == "COALESCE") unify_choices(node);
+  node.type = node.function->result(node.arguments);
+  return finished(std::move(node));
+}
+
+inline term bind_user_call(expr_node& node) {
+  const user_function& function = *node.user;
+  check_argument_count(node.name, node.arguments.size(), function.parameters.size(), function.parameters.size());
+  for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+    term& argument = node.arguments[i];
+    if (function.accepts != nullptr && !function.accepts(i, argument->type)) {
+      throw_usage(fmt::format("argument {} of {} cannot be {}, which is {}", i + 1, node.name, brief_text(argument),
+                              argument->type),
+                  "cast it");
+    }
+    if (function.parameters[i].kind != kind::unknown) argument = cast_term(argument, function.parameters[i]);
+  }
+  node.type = function.result;
+  return finished(std::move(node));
+}
+
+inline term bind_aggregate(expr_node& node, const scope& columns) {
+  for (const term& argument : node.arguments) {
+    if (argument->has_aggregate) throw_usage(fmt::format("{} cannot hold another aggregate", node.name));
+  }
+  const bool lists = node.name == "ARRAY_AGG" || node.name == "LISTAGG";
+  if (!lists && !node.order.empty()) throw_usage(fmt::format("{} takes no WITHIN GROUP", node.name));
+  const std::size_t given = node.arguments.size() - node.order.size();
+  check_argument_count(node.name, given, 1, node.name == "LISTAGG" ? 2 : 1);
+  term& first = node.arguments.front();
+  if (node.name == "AVG") {
+    node.name = "SUM";
+    const term sum = make_term(node);
+    node.name = "COUNT";
+    if (first->type.kind == kind::variant) first = cast_term(first, type::real());
+    return bind_term(call_term("/", {sum, make_term(node)}), columns);
+  }
+  if (node.name == "COUNT_IF") {
+    node.name = "COUNT";
+    first = bind_term(if_term(first, literal_term(true), literal_term({})), columns);
+  }
+  node.type = first->type;
+  if (node.name == "COUNT") node.type = type::number(max_narrow_precision);
+  if (node.name == "ARRAY_AGG") node.type = type::array();
+  if (node.name == "SUM") {
+    first = coerced(first, 'n', node.name);
+    node.type = first->type.kind == kind::real ? type::real() : type::number(type::max_precision, first->type.scale);
+  } else if (node.name == "LISTAGG") {
+    first = coerced(first, 't', node.name);
+    node.type = type::text();
+    if (given == 2) node.constant = to_string(constant_argument(node.arguments, 1, "the separator of LISTAGG"));
+  }
+  return finished(std::move(node));
+}
+
+/// Apart from `bind_term`, to keep the frames of that recursion small.
+[[gnu::noinline]] inline term bind_node(const expr_node& unbound, terms arguments, const scope& columns) {
+  expr_node node = unbound;
+  node.arguments = std::move(arguments);
+  if (node.is_cast()) return cast_term(node.arguments.front(), node.type, node.form);
+  if (node.form == expr_form::aggregate) return bind_aggregate(node, columns);
+  if (node.form == expr_form::call) return node.user ? bind_user_call(node) : bind_call(node, columns);
+  if (node.form == expr_form::literal) return finished(std::move(node));
+  const term& from = node.arguments.front();
+  if (!is_nested(from->type.kind) && !is_unknown(from->type)) {
+    throw_usage(fmt::format("{} is {}, which has no paths", brief_text(from), from->type),
+                "PARSE_JSON makes a VARIANT of text");
+  }
+  return path_term(is_nested(from->type.kind) ? from : cast_term(from, type::variant()), node.path);
+}
+
+/// What `*` stands for among the arguments of `call`.
+inline terms star_arguments(const expr_node& call, const expr_node& star, const scope& columns) {
+  if (call.name == "COUNT" && !call.distinct) return {constant_term(true, type::boolean())};
+  if (!call.name.starts_with("OBJECT_CONSTRUCT"))
+    throw_usage("* stands only in a select list, COUNT(*) and OBJECT_CONSTRUCT(*)");
+  terms pairs;
+  for (const term& each : columns.star(star.qualifier))
+    pairs.insert(pairs.end(), {constant_term(each->name, type::text()), each});
+  return pairs;
+}
+
+inline term bind_term(const term& tree, const scope& columns) {
+  if (tree->bound && !tree->alias) return tree;
+  if (tree->form == expr_form::column) return columns.find(*tree);
+  if (tree->form == expr_form::star) star_arguments(*tree, *tree, columns);
+  terms arguments;
+  for (const term& argument : tree->arguments) {
+    const terms bound = argument->form == expr_form::star ? star_arguments(*tree, *argument, columns)
+                                                          : terms{bind_term(argument, columns)};
+    arguments.insert(arguments.end(), bound.begin(), bound.end());
+  }
+  return bind_node(*tree, std::move(arguments), columns);
+}
+
+/// For a place in which no aggregate may stand.
+inline term bind_scalar(const term& tree, const scope& columns, std::string_view place) {
+  if (tree->has_aggregate) {
+    throw_usage(fmt::format("{} cannot hold an aggregate: {}", place, brief_text(tree)),
+                "group first, and name its column");
+  }
+  return bind_term(tree, columns);
+}
+
+/// The conditions that must all be true.
+inline terms bind_conditions(const term& tree, const scope& columns, std::string_view place) {
+  terms conditions;
+  terms pending{coerced(bind_scalar(tree, columns, place), 'b', place)};
+  while (!pending.empty()) {
+    const term next = pending.back();
+    pending.pop_back();
+    if (next->is_call("AND")) {
+      pending.insert(pending.end(), next->arguments.rbegin(), next->arguments.rend());
+    } else {
+      conditions.push_back(next);
+    }
+  }
+  return conditions;
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,255 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <firn/core/calendar.hpp>
+#include <firn/expr/builtin.hpp>
+#include <firn/text/moment_format.hpp>
+
+// Functions on dates and times. They work on the local time of a value that has a zone.
+namespace firn::detail {
+
+/// A unit of time is so many months or so many nanoseconds.
+struct time_unit {
+  std::string_view names;  ///< Each between spaces; the first is its own.
+  int months = 0;
+  std::int64_t nanos = 0;
+
+  [[nodiscard]] constexpr std::string_view name() const { return names.substr(1, names.find(' ', 1) - 1); }
+};
+
+inline constexpr std::int64_t nanos_per_day = seconds_per_day * nanos_per_second;
+
+inline const time_unit& time_unit_named(std::string_view name) {
+  static constexpr auto units = std::to_array<time_unit>({
+      {" YEAR YEARS Y YY YYYY YR ", 12},
+      {" QUARTER QUARTERS Q QTR ", 3},
+      {" MONTH MONTHS MM MON ", 1},
+      {" WEEK WEEKS W WK WEEKOFYEAR WEEKISO ", 0, 7 * nanos_per_day},
+      {" DAY DAYS D DD DAYOFMONTH ", 0, nanos_per_day},
+      {" HOUR HOURS H HH HR ", 0, 3600 * nanos_per_second},
+      {" MINUTE MINUTES M MI MIN ", 0, 60 * nanos_per_second},
+      {" SECOND SECONDS S SEC ", 0, nanos_per_second},
+      {" MILLISECOND MILLISECONDS MS ", 0, 1'000'000},
+      {" MICROSECOND MICROSECONDS US ", 0, 1000},
+      {" NANOSECOND NANOSECONDS NS ", 0, 1},
+      {" DAYOFWEEK DOW DW WEEKDAY "},
+      {" DAYOFWEEKISO "},
+      {" DAYOFYEAR DOY DY "},
+      {" EPOCH_SECOND EPOCH EPOCH_SECONDS "},
+      {" EPOCH_MILLISECOND EPOCH_MILLISECONDS "},
+  });
+  const std::string word = " " + upper_case(name) + " ";
+  for (const time_unit& unit : units) {
+    if (unit.names.find(word) != std::string_view::npos) return unit;
+  }
+  throw_usage(fmt::format("'{}' is no part of a date or time", shortened(name)), "use one such as YEAR, DAY or SECOND");
+}
+
+/// Checks the first argument against the last, and returns it.
+inline const time_unit& checked_unit(const terms& arguments, bool is_length) {
+  const time_unit& unit = time_unit_named(std::get<std::string>(constant_argument(arguments, 0, "a date part")));
+  if (is_length && unit.months == 0 && unit.nanos == 0)
+    throw_usage(fmt::format("{} is no length of time", unit.name()));
+  if (arguments.back()->type.kind == kind::time && (unit.nanos == 0 || unit.nanos >= nanos_per_day)) {
+    throw_usage(fmt::format("a TIME has no {}", unit.name()));
+  }
+  return unit;
+}
+
+inline zoned_timestamp moment_argument(const call_row& in, std::size_t i) {
+  const value item = in.at(i);
+  if (const auto* time = std::get_if<time_of_day>(&item)) return {to_timestamp({}, *time)};
+  const auto moment = moment_of(item);
+  if (!moment) throw_not_castable(to_string(item), type::timestamp_ntz());
+  return *moment;
+}
+
+inline int128 nanos_of(timestamp t) { return (int128{t.micros} * 1000) + t.nanos; }
+inline std::int64_t months_of(timestamp t) {
+  const civil_day day = to_civil(date_of(t));
+  return (std::int64_t{day.year} * 12) + day.month - 1;
+}
+/// From 0 for Monday.
+inline int weekday_of(date day) { return ((day.days % 7) + 10) % 7; }
+
+[[noreturn]] inline void throw_year_out_of_range() { throw_data("a date would lie outside the years 1 to 9999"); }
+
+inline timestamp in_month(int128 months, int day, time_of_day time = {}) {
+  if (months < 12 || months >= 120'000) throw_year_out_of_range();
+  const auto year = static_cast<int>(months / 12);
+  const auto month = static_cast<int>(months % 12) + 1;
+  return to_timestamp(to_date({year, month, std::min(day, days_in_month(year, month))}), time);
+}
+
+/// Weeks begin on Monday.
+inline timestamp truncated(timestamp t, const time_unit& unit) {
+  if (unit.months != 0) return in_month(months_of(t) / unit.months * unit.months, 1);
+  const date day = date_of(t);
+  if (unit.nanos > nanos_per_day) return to_timestamp({day.days - weekday_of(day)});
+  return to_timestamp(day, {time_of(t).nanos / unit.nanos * unit.nanos});
+}
+
+inline value date_trunc(const call_row& in) {
+  const zoned_timestamp moment = moment_argument(in, 1);
+  return moment_as(to_zoned(truncated(local_time(moment), time_unit_named(in.text(0))), moment.offset_minutes),
+                   in.call.type.kind);
+}
+
+inline type gives_date_add(const terms& arguments) {
+  const time_unit& unit = checked_unit(arguments, true);
+  const type& of = arguments.back()->type;
+  return of.kind == kind::date && unit.months == 0 && unit.nanos < nanos_per_day ? type::timestamp_ntz()
+                                                                                 : of.physical();
+}
+
+inline value date_add(const call_row& in) {
+  const time_unit& unit = time_unit_named(in.text(0));
+  const zoned_timestamp moment = moment_argument(in, 2);
+  timestamp local = local_time(moment);
+  if (unit.months != 0) {
+    local =
+        in_month(months_of(local) + (int128{in.whole(1)} * unit.months), to_civil(date_of(local)).day, time_of(local));
+  } else {
+    const int128 nanos = nanos_of(local) + (int128{in.whole(1)} * unit.nanos);
+    if (!is_plain_year(nanos / 1000)) throw_year_out_of_range();
+    local = timestamp_at(nanos);
+  }
+  return moment_as(to_zoned(local, moment.offset_minutes), in.call.type.kind);
+}
+
+/// Counts the boundaries that are crossed.
+inline value date_diff(const call_row& in) {
+  const time_unit& unit = time_unit_named(in.text(0));
+  const auto units = [&](std::size_t i) -> int128 {
+    const zoned_timestamp moment = moment_argument(in, i);
+    if (unit.months != 0) return months_of(local_time(moment)) / unit.months;
+    return nanos_of(truncated(unit.nanos < nanos_per_day ? moment.utc : local_time(moment), unit));
+  };
+  return decimal{(units(2) - units(1)) / std::max<std::int64_t>(unit.nanos, 1)};
+}
+
+inline int days_into_year(date day) { return day.days - to_date({to_civil(day).year, 1, 1}).days; }
+
+inline value date_part(const call_row& in) {
+  const time_unit& unit = time_unit_named(in.text(0));
+  const std::string_view name = unit.name();
+  const zoned_timestamp moment = moment_argument(in, 1);
+  const timestamp local = local_time(moment);
+  const date day = date_of(local);
+  if (name == "YEAR") return decimal{to_civil(day).year};
+  if (unit.months != 0) return decimal{((to_civil(day).month - 1) / unit.months) + 1};
+  if (name == "WEEK") return decimal{(days_into_year({day.days - weekday_of(day) + 3}) / 7) + 1};
+  if (name == "DAY") return decimal{to_civil(day).day};
+  if (name == "DAYOFYEAR") return decimal{days_into_year(day) + 1};
+  if (name.starts_with("DAYOFWEEK")) return decimal{(weekday_of(day) + 1) % (name == "DAYOFWEEK" ? 7 : 8)};
+  if (unit.nanos == 0)
+    return decimal{floor_divide(moment.utc.micros, name == "EPOCH_SECOND" ? micros_per_second : 1000)};
+  const std::int64_t units = time_of(local).nanos / unit.nanos;
+  return decimal{units % (unit.nanos >= nanos_per_second ? 60 : nanos_per_second / unit.nanos)};
+}
+
+inline std::string_view short_day_name(date day) {
+  return std::string_view("MonTueWedThuFriSatSun").substr(3 * weekday_of(day), 3);
+}
+
+/// Appends what the next element of a format stands for, if it is one.
+inline bool append_element(std::string& out, text_cursor& format, const zoned_timestamp& moment) {
+  const date day = date_of(local_time(moment));
+  const civil_day civil = to_civil(day);
+  const std::int64_t nanos = time_of(local_time(moment)).nanos;
+  const std::int64_t minutes = nanos / nanos_per_second / 60;
+  const auto name = [&](std::string_view text) { return !out.append(text).empty(); };
+  const auto digits = [&](std::int64_t number, int width = 2) { return name(fmt::format("{:0{}}", number, width)); };
+  if (format.take("YYYY")) return digits(civil.year, 4);
+  if (format.take("YY")) return digits(civil.year % 100);
+  if (format.take("MMMM")) return name(month_names[civil.month - 1]);
+  if (format.take("MON")) return name(month_names[civil.month - 1].substr(0, 3));
+  if (format.take("MM")) return digits(civil.month);
+  if (format.take("DD")) return digits(civil.day);
+  if (format.take("DY")) return name(short_day_name(day));
+  if (format.take("HH12")) return digits((((minutes / 60) + 11) % 12) + 1);
+  if (format.take("HH24") || format.take("HH")) return digits(minutes / 60);
+  if (format.take("MI")) return digits(minutes % 60);
+  if (format.take("SS")) return digits(nanos / nanos_per_second % 60);
+  if (format.take("AM") || format.take("PM")) return name(minutes < 720 ? "AM" : "PM");
+  if (format.take("TZH"))
+    return name(moment.offset_minutes < 0 ? "-" : "+") && digits(std::abs(moment.offset_minutes) / 60);
+  if (format.take("TZM")) return digits(std::abs(moment.offset_minutes) % 60);
+  if (!format.take("FF")) return false;
+  out += fmt::format("{:09}", nanos % nanos_per_second).substr(0, static_cast<std::size_t>(format.number(1, 1)));
+  return true;
+}
+
+inline value format_moment(const call_row& in) {
+  const zoned_timestamp moment = moment_argument(in, 0);
+  std::string text;
+  bool quoted = false;
+  for (text_cursor format(in.text(1)); !format.done();) {
+    if (format.take('"')) {
+      quoted = !quoted;
+    } else if (quoted || !append_element(text, format, moment)) {
+      format.take(text.append(1, format.peek()).back());
+    }
+  }
+  return text;
+}
+
+inline value read_in_format(const call_row& in) {
+  const format_reader reader(trimmed(in.text(0)), in.text(1));
+  const kind to = in.call.type.kind;
+  value result = to == kind::time ? value_or_null(reader.time()) : value();
+  if (const auto found = reader.moment(); found && to != kind::time) {
+    const timestamp local = to_timestamp(*found->day_first, found->time.value_or(time_of_day{}));
+    result = moment_as(to_zoned(local, found->offset_minutes.value_or(0)), to);
+  }
+  if (result.index() != 0 || in.call.name.starts_with("TRY_")) return result;
+  throw_data(fmt::format("'{}' is no {} in the format '{}'", shortened(std::string(in.text(0))), in.call.type,
+                         shortened(in.text(1))),
+             fmt::format("TRY_{} gives NULL for such values", in.call.name));
+}
+
+inline value date_from_parts(const call_row& in) {
+  const int128 nanos =
+      nanos_of(in_month((int128{in.whole(0)} * 12) + in.whole(1) - 1, 1)) + ((int128{in.whole(2)} - 1) * nanos_per_day);
+  if (!is_plain_year(nanos / 1000)) throw_year_out_of_range();
+  return date_of(timestamp_at(nanos));
+}
+
+inline std::span<const builtin> moment_functions() {
+  using in = const call_row&;
+  constexpr auto text = gives<kind::text>;
+  static constexpr auto table = std::to_array<builtin>({
+      {"DATEADD", "tid", gives_date_add, date_add, "({2} + {1} * CAST('1 ' || {0} AS INTERVAL))"},
+      {"DATEDIFF", "tdd", [](const terms& a) { return type::number(checked_unit(a, true).nanos == 1 ? 38 : 18); },
+       date_diff, "="},
+      {"DATE_TRUNC", "td", [](const terms& a) { return checked_unit(a, true), a[1]->type.physical(); }, date_trunc,
+       "="},
+      {"DATE_PART", "td", [](const terms& a) { return checked_unit(a, false), type::number(18); }, date_part, "="},
+      {"DATE_FROM_PARTS", "iii", gives<kind::date>, date_from_parts, "make_date({*})"},
+      {"LAST_DAY", "d", gives<kind::date>,
+       [](in a) { return value(date_of(in_month(months_of(local_time(moment_argument(a, 0))), 31))); }, "="},
+      {"DAYNAME", "d", text, [](in a) { return to_value(short_day_name(date_of(local_time(moment_argument(a, 0))))); },
+       "strftime({0}, '%a')"},
+      {"TO_CHAR", "dt", text, format_moment},
+      {"TO_DATE", "tt", gives<kind::date>, read_in_format},
+      {"TO_TIME", "tt", gives<kind::time>, read_in_format},
+      {"TO_TIMESTAMP_NTZ", "tt", gives<kind::timestamp_ntz>, read_in_format},
+      {"TO_TIMESTAMP_TZ", "tt", gives<kind::timestamp_tz>, read_in_format},
+      {"TRY_TO_DATE", "tt", gives<kind::date>, read_in_format},
+      {"TRY_TO_TIME", "tt", gives<kind::time>, read_in_format},
+      {"TRY_TO_TIMESTAMP_NTZ", "tt", gives<kind::timestamp_ntz>, read_in_format},
+      {"TRY_TO_TIMESTAMP_TZ", "tt", gives<kind::timestamp_tz>, read_in_format},
+  });
+  return table;
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include <firn/expr/functions/arithmetic.hpp>
+#include <firn/expr/functions/comparison.hpp>
+
+namespace firn::detail {
+
+enum class round_mode : std::uint8_t { nearest, down, up, to_zero };
+
+inline type gives_rounded(const terms& arguments) {
+  const type& of = arguments[0]->type;
+  if (of.kind == kind::real) return type::real();
+  const std::int64_t scale =
+      arguments.size() == 1 ? 0 : std::get<std::int64_t>(constant_argument(arguments, 1, "a scale"));
+  return capped_number(whole_digits(of) + static_cast<int>(std::clamp<std::int64_t>(scale, -38, -1) * -1),
+                       static_cast<int>(std::clamp<std::int64_t>(scale, 0, of.scale)));
+}
+
+inline double round_real(double number, std::int64_t scale, round_mode mode) {
+  const double factor = std::pow(10.0, std::abs(static_cast<double>(std::clamp<std::int64_t>(scale, -308, 308))));
+  const double shifted = scale < 0 ? number / factor : number * factor;
+  if (!std::isfinite(shifted)) return number;
+  const std::array whole{std::round(shifted), std::floor(shifted), std::ceil(shifted), std::trunc(shifted)};
+  return scale < 0 ? whole[static_cast<std::size_t>(mode)] * factor : whole[static_cast<std::size_t>(mode)] / factor;
+}
+
+inline value round_number(const call_row& in, round_mode mode) {
+  if (in.kind_of(0) == kind::real) return round_real(in.real(0), in.whole(1), mode);
+  const decimal number = in.number(0);
+  const auto scale = static_cast<int>(std::clamp<std::int64_t>(in.whole(1), -38, number.scale));
+  const bool drops_all = number.scale - scale > type::max_precision;
+  const int128 unit = power_of_ten(drops_all ? type::max_precision : number.scale - scale);
+  const int128 rest = number.unscaled % unit;
+  int128 units =
+      mode == round_mode::nearest && !drops_all ? divide_rounding(number.unscaled, unit) : number.unscaled / unit;
+  units += (mode == round_mode::up && rest > 0 ? 1 : 0) - (mode == round_mode::down && rest < 0 ? 1 : 0);
+  return decimal{units * power_of_ten(std::max(-scale, 0)), std::max(scale, 0)};
+}
+
+inline int sign_of(const call_row& in) {
+  return in.kind_of(0) == kind::real ? compare_reals(in.real(0), 0) : compare_plain<int128>(in.number(0).unscaled, 0);
+}
+
+inline value negated(const call_row& in) {
+  return in.kind_of(0) == kind::real ? value(-in.real(0)) : value(decimal{-in.number(0).unscaled, in.number(0).scale});
+}
+
+inline value defined_result(const call_row& in, bool defined, double result) {
+  if (!defined) throw_data(fmt::format("{} is not defined for {}", in.call.name, in.real(0)));
+  return result;
+}
+
+inline std::span<const builtin> number_functions() {
+  using in = const call_row&;
+  constexpr auto truth = gives<kind::boolean>;
+  constexpr auto real = gives<kind::real>;
+  static constexpr auto table = std::to_array<builtin>({
+      {"+", "nn", gives_arithmetic<'+'>, nullptr, "=", false, arithmetic},
+      {"-", "nn", gives_arithmetic<'-'>, nullptr, "=", false, arithmetic},
+      {"*", "nn", gives_arithmetic<'*'>, nullptr, "=", false, arithmetic},
+      {"/", "nn", gives_arithmetic<'/'>, nullptr, "=", false, arithmetic},
+      {"%", "nn", gives_arithmetic<'%'>, nullptr, "=", false, arithmetic},
+      {"=", "aa", truth, nullptr, "=", false, compare_columns},
+      {"<>", "aa", truth, nullptr, "=", false, compare_columns},
+      {"<", "aa", truth, nullptr, "=", false, compare_columns},
+      {"<=", "aa", truth, nullptr, "=", false, compare_columns},
+      {">", "aa", truth, nullptr, "=", false, compare_columns},
+      {">=", "aa", truth, nullptr, "=", false, compare_columns},
+      {"NOT", "b", truth, nullptr, "=", false, negation},
+      {"IS NULL", "a", truth, nullptr, "=", true, null_test},
+      // These four do not compute all their arguments, so `evaluate` runs them itself.
+      {"AND", "bb*", truth, nullptr, "="},
+      {"OR", "bb*", truth, nullptr, "="},
+      {"CASE", "aaa*", [](const terms& arguments) { return arguments.back()->type; }, nullptr, "="},
+      {"COALESCE", "a*", gives_first, nullptr, "="},
+      {"NEGATE", "n", gives_first, negated, "="},
+      {"ABS", "n", gives_first, [](in a) { return sign_of(a) < 0 ? negated(a) : a.at(0); }, "="},
+      {"SIGN", "n", [](const terms&) { return type::number(1); }, [](in a) { return to_value(sign_of(a)); }, "="},
+      {"ROUND", "n|i", gives_rounded, [](in a) { return round_number(a, round_mode::nearest); }, "="},
+      {"FLOOR", "n|i", gives_rounded, [](in a) { return round_number(a, round_mode::down); }, "="},
+      {"CEIL", "n|i", gives_rounded, [](in a) { return round_number(a, round_mode::up); }, "="},
+      {"TRUNC", "n|i", gives_rounded, [](in a) { return round_number(a, round_mode::to_zero); }, "="},
+      {"SQRT", "r", real, [](in a) { return defined_result(a, !(a.real(0) < 0), std::sqrt(a.real(0))); }, "="},
+      {"LN", "r", real, [](in a) { return defined_result(a, !(a.real(0) <= 0), std::log(a.real(0))); }, "="},
+      {"EXP", "r", real, [](in a) { return value(std::exp(a.real(0))); }, "="},
+      {"POWER", "rr", real, [](in a) { return value(std::pow(a.real(0), a.real(1))); }, "="},
+  });
+  return table;
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <ctime>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <firn/expr/coerce.hpp>
+#include <firn/expr/expr.hpp>
+
+// Functions that are other functions in disguise. Each turns bound arguments into an expression that is bound next.
+namespace firn::detail {
+
+struct shorthand {
+  std::string_view names;  ///< Each between spaces.
+  std::size_t least;
+  std::size_t most;
+  /// Null leaves the call as it is.
+  term (*expand)(const std::string& name, const terms& arguments);
+};
+
+inline std::string own_function_name(const std::string& name) {
+  static constexpr auto synonyms =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"!=", "<>"},
+                                                                    {"MOD", "%"},
+                                                                    {"POW", "POWER"},
+                                                                    {"CEILING", "CEIL"},
+                                                                    {"TRUNCATE", "TRUNC"},
+                                                                    {"LEN", "LENGTH"},
+                                                                    {"SUBSTRING", "SUBSTR"},
+                                                                    {"CHARINDEX", "POSITION"},
+                                                                    {"NVL", "COALESCE"},
+                                                                    {"IFNULL", "COALESCE"},
+                                                                    {"TIMEADD", "DATEADD"},
+                                                                    {"TIMESTAMPADD", "DATEADD"},
+                                                                    {"TIMEDIFF", "DATEDIFF"},
+                                                                    {"TIMESTAMPDIFF", "DATEDIFF"},
+                                                                    {"EXTRACT", "DATE_PART"},
+                                                                    {"TO_VARCHAR", "TO_CHAR"},
+                                                                    {"DATE", "TO_DATE"},
+                                                                    {"TO_TIMESTAMP", "TO_TIMESTAMP_NTZ"},
+                                                                    {"TRY_TO_TIMESTAMP", "TRY_TO_TIMESTAMP_NTZ"},
+                                                                    {"TO_TIMESTAMP_LTZ", "TO_TIMESTAMP_TZ"},
+                                                                    {"EQUAL_NULL", "IS NOT DISTINCT FROM"}});
+  const auto found =
+      std::find_if(synonyms.begin(), synonyms.end(), [&](const auto& pair) { return pair.first == name; });
+  return found != synonyms.end() ? std::string(found->second) : name;
+}
+
+inline term whole_term(int number) { return literal_term(decimal{number}); }
+inline term text_term(std::string_view text) { return literal_term(std::string(text)); }
+inline term if_term(const term& condition, const term& a, const term& b) {
+  return call_term("CASE", {condition, a, b});
+}
+
+inline int small_constant(const terms& arguments, std::size_t index, int if_left_out) {
+  if (index >= arguments.size()) return if_left_out;
+  const auto number = exact_of(constant_argument(arguments, index, "a precision or scale"));
+  if (!number || number->scale != 0 || number->unscaled < 0 || number->unscaled > type::max_precision) {
+    throw_usage("a precision or scale is a whole number from 0 to 38");
+  }
+  return static_cast<int>(number->unscaled);
+}
+
+/// TO_DATE, TRY_TO_NUMBER and the like, unless they are given a format.
+inline term expand_conversion(const std::string& name, const terms& a) {
+  const bool tries = name.starts_with("TRY_");
+  const expr_form form = tries ? expr_form::try_cast : expr_form::cast;
+  const std::string_view target = std::string_view(name).substr(tries ? 7 : 3);
+  if (target == "NUMBER" || target == "DECIMAL" || target == "NUMERIC") {
+    return cast_term(a[0], type::number(small_constant(a, 1, type::max_precision), small_constant(a, 2, 0)), form);
+  }
+  const auto named = std::find(kind_names.begin() + 1, kind_names.end(), target == "CHAR" ? "TEXT" : target);
+  const type to{target == "DOUBLE" ? kind::real : static_cast<kind>(named - kind_names.begin())};
+  if (a.size() == 1) return cast_term(a[0], to, form);
+  if (!is_timestamp(to.kind) || !is_exact(a[1]->type.kind) || a.size() > 2) return nullptr;
+  const term seconds = call_term("*", {a[0], literal_term(decimal{1, small_constant(a, 1, 0)})});
+  return make_term({.form = form, .arguments = {seconds}, .type = to});
+}
+
+/// Days are added to a date, and two dates give the days between them.
+inline term expand_day_arithmetic(const std::string& name, const terms& a) {
+  const bool first = a[0]->type.kind == kind::date;
+  const bool second = a[1]->type.kind == kind::date;
+  if (first && second && name == "-") return call_term("DATEDIFF", {text_term("DAY"), a[1], a[0]});
+  if (first) return call_term("DATEADD", {text_term("DAY"), name == "+" ? a[1] : call_term("NEGATE", {a[1]}), a[0]});
+  return second && name == "+" ? call_term("DATEADD", {text_term("DAY"), a[0], a[1]}) : nullptr;
+}
+
+inline term expand_in(const std::string& /*name*/, const terms& a) {
+  terms tests;
+  for (std::size_t i = 1; i < a.size(); ++i) tests.push_back(call_term("=", {a[0], a[i]}));
+  return tests.size() > 1 ? call_term("OR", tests) : (tests.empty() ? literal_term(false) : tests.front());
+}
+
+inline term expand_same(const std::string& name, const terms& a) {
+  const term both_null = call_term("AND", {call_term("IS NULL", {a[0]}), call_term("IS NULL", {a[1]})});
+  const term same = call_term("COALESCE", {call_term("=", a), both_null});
+  return name == "IS DISTINCT FROM" ? call_term("NOT", {same}) : same;
+}
+
+inline term expand_extreme(const std::string& name, const terms& a) {
+  terms branches;
+  for (const term& candidate : a) {
+    terms beats{literal_term(true)};
+    for (const term& other : a) beats.push_back(call_term(name == "LEAST" ? "<=" : ">=", {candidate, other}));
+    branches.insert(branches.end(), {call_term("AND", beats), candidate});
+  }
+  branches.push_back(literal_term({}));
+  return call_term("CASE", branches);
+}
+
+inline term expand_decode(const std::string& /*name*/, const terms& a) {
+  terms branches;
+  for (std::size_t i = 1; i + 1 < a.size(); i += 2)
+    branches.insert(branches.end(), {expand_same("", {a[0], a[i]}), a[i + 1]});
+  branches.push_back(a.size() % 2 == 0 ? a.back() : literal_term({}));
+  return call_term("CASE", branches);
+}
+
+/// The time at which the expression is bound, in UTC.
+inline term expand_now(const std::string& name, const terms& /*none*/) {
+  std::timespec clock{};
+  static_cast<void>(std::timespec_get(&clock, TIME_UTC));
+  const zoned_timestamp now{timestamp_at((int128{clock.tv_sec} * nanos_per_second) + (clock.tv_nsec / 1000 * 1000))};
+  if (name == "CURRENT_TIMESTAMP") return literal_term(now);
+  return literal_term(
+      moment_as(now, name == "SYSDATE" ? kind::timestamp_ntz : (name == "CURRENT_DATE" ? kind::date : kind::time)));
+}
+
+inline term expand_get_path(const std::string& name, const terms& a) {
+  const auto path = parse_expr_path(to_string(constant_argument(a, 1, "a path")));
+  return path_term(coerced(a[0], 'v', name), path);
+}
+
+inline std::span<const shorthand> shorthands() {
+  using name = const std::string&;
+  using in = const terms&;
+  static constexpr auto table = std::to_array<shorthand>({
+      {" + - ", 2, 2, expand_day_arithmetic},
+      {" IN ", 1, max_expr_size, expand_in},
+      {" BETWEEN ", 3, 3,
+       [](name, in a) { return call_term("AND", {call_term(">=", {a[0], a[1]}), call_term("<=", {a[0], a[2]})}); }},
+      {" IS_DISTINCT_FROM IS_NOT_DISTINCT_FROM ", 2, 2, expand_same},
+      {" IFF ", 3, 3, [](name, in a) { return call_term("CASE", a); }},
+      {" NVL2 ", 3, 3, [](name, in a) { return if_term(call_term("IS NULL", {a[0]}), a[2], a[1]); }},
+      {" NULLIF ", 2, 2, [](name, in a) { return if_term(call_term("=", a), literal_term({}), a[0]); }},
+      {" ZEROIFNULL ", 1, 1, [](name, in a) { return call_term("COALESCE", {a[0], whole_term(0)}); }},
+      {" DIV0 ", 2, 2,
+       [](name, in a) { return if_term(call_term("=", {a[1], whole_term(0)}), whole_term(0), call_term("/", a)); }},
+      {" LOG ", 2, 2, [](name, in a) { return call_term("/", {call_term("LN", {a[1]}), call_term("LN", {a[0]})}); }},
+      {" DECODE ", 3, max_expr_size, expand_decode},
+      {" LEAST GREATEST ", 1, 100, expand_extreme},
+      {" GET_PATH ", 2, 2, expand_get_path},
+      {" ADD_MONTHS ", 2, 2,
+       [](name, in a) {
+         const term added = call_term("DATEADD", {text_term("MONTH"), a[1], a[0]});
+         const term last = call_term("LAST_DAY", {added});
+         const term at_end =
+             call_term("=", {call_term("DAY", {a[0]}), call_term("DAY", {call_term("LAST_DAY", {a[0]})})});
+         return if_term(
+             at_end,
+             call_term("DATEADD", {text_term("DAY"), call_term("DATEDIFF", {text_term("DAY"), added, last}), added}),
+             added);
+       }},
+      {" MONTHNAME ", 1, 1, [](name, in a) { return call_term("TO_CHAR", {a[0], text_term("MON")}); }},
+      {" YEAR QUARTER MONTH WEEK WEEKISO DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR HOUR MINUTE SECOND ", 1, 1,
+       [](name part, in a) { return call_term("DATE_PART", {text_term(part), a[0]}); }},
+      {" CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP SYSDATE ", 0, 0, expand_now},
+      {" TO_BOOLEAN TO_DOUBLE TO_VARIANT TO_OBJECT TO_BINARY TRY_TO_BOOLEAN TRY_TO_DOUBLE TRY_TO_BINARY ", 1, 1,
+       expand_conversion},
+      {" TO_CHAR TO_DATE TO_TIME TO_TIMESTAMP_NTZ TO_TIMESTAMP_TZ TRY_TO_DATE TRY_TO_TIME TRY_TO_TIMESTAMP_NTZ "
+       "TRY_TO_TIMESTAMP_TZ ",
+       1, 2, expand_conversion},
+      {" TO_NUMBER TO_DECIMAL TO_NUMERIC TRY_TO_NUMBER TRY_TO_DECIMAL TRY_TO_NUMERIC ", 1, 3, expand_conversion},
+  });
+  return table;
+}
+
+/// What the call stands for, or null if it is no shorthand.
+inline term expanded(const std::string& name, const terms& arguments) {
+  std::string word = name;
+  std::replace(word.begin(), word.end(), ' ', '_');
+  word = " " + word + " ";
+  for (const shorthand& each : shorthands()) {
+    if (each.names.find(word) == std::string_view::npos) continue;
+    check_argument_count(name, arguments.size(), each.least, each.most);
+    return each.expand(name, arguments);
+  }
+  return nullptr;
+}
+
+}  // namespace firn::detail

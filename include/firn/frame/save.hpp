@@ -1,0 +1,86 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/expr/scope.hpp>
+#include <firn/expr/vectors.hpp>
+#include <firn/store/transaction.hpp>
+
+// Where a frame's rows go.
+namespace firn {
+
+enum class save_mode : std::uint8_t { error_if_exists, append, overwrite };
+
+namespace detail {
+
+class appending_sink final : public byte_sink {
+ public:
+  explicit appending_sink(std::string& text) : text_(&text) {}
+  void write(std::string_view bytes) override { text_->append(bytes); }
+  void finish() override {}
+
+ private:
+  std::string* text_;
+};
+
+inline column fitted(const column& values, const field& to) {
+  cast_result result = cast(values, to.type);
+  if (!result.failed_rows.empty()) {
+    const std::string text = to_string(values.at(result.failed_rows.front()));
+    throw error({.cause = fmt::format("'{}' does not fit {}", shortened(text), to.type),
+                 .column = to.name,
+                 .value = text,
+                 .remedy = "cast it, or widen the column"});
+  }
+  if (!to.nullable && result.values.null_count() != 0)
+    throw error({.cause = "it is NOT NULL, but a value is NULL", .column = to.name});
+  return std::move(result.values);
+}
+
+/// Stages all that `produce(write)` writes, in segments of a good size.
+inline commit_request saved_rows(transaction& change, const std::string& name, save_mode mode, const schema& columns,
+                                 const std::function<void(const std::function<void(const batch&)>&)>& produce) {
+  constexpr std::uint64_t segment_weight = std::uint64_t{4} << 20U;
+  if (change.base() && mode == save_mode::error_if_exists) {
+    throw_usage(fmt::format("there is already a table \"{}\"", name), "choose save_mode::append or overwrite");
+  }
+  const bool appends = change.base() && mode == save_mode::append;
+  const schema& target = appends ? change.base()->schema() : columns;
+  require_well_formed(columns.fields);
+  commit_request request{.overwrites = change.base() && !appends};
+  if (!appends) request.columns = columns;
+  const scope table_columns = scope::of(target);
+  std::vector<std::uint32_t> positions;
+  std::vector<type> types;
+  for (const field& f : columns) {
+    positions.push_back(
+        static_cast<std::uint32_t>(appends ? *table_columns.find({.name = f.name})->index : positions.size()));
+    types.push_back(f.type);
+  }
+  std::vector<batch> held;
+  std::uint64_t weight = 0;
+  const auto stage = [&] {
+    batch rows = stacked(std::exchange(held, {}), types);
+    for (std::size_t i = 0; i < positions.size(); ++i) rows.columns[i] = fitted(rows.columns[i], target[positions[i]]);
+    request.rows.push_back({change.stage(rows), positions});
+    weight = 0;
+  };
+  produce([&](const batch& rows) {
+    held.push_back(rows);
+    if ((weight += weight_of(rows)) >= segment_weight) stage();
+  });
+  if (!held.empty()) stage();
+  return request;
+}
+
+}  // namespace detail
+}  // namespace firn
