@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -106,7 +107,7 @@ class path_locator {
     }
   }
 
-  static bool follow(route& way, std::string_view bytes) {
+  bool follow(route& way, std::string_view bytes) {
     if (!bytes.starts_with(way.metadata)) return false;
     std::size_t end = way.metadata.size();
     step* const steps = way.steps.data();
@@ -133,7 +134,14 @@ class path_locator {
     return end;
   }
 
-  static std::size_t pass(step& leaf, std::string_view bytes, std::size_t at) {
+  std::size_t pass(step& leaf, std::string_view bytes, std::size_t at) {
+    const scalar_spot known = by_header_[static_cast<unsigned char>(bytes[at])];
+    if (known.begin == 0 || known.size >= bytes.size() - at) return pass_slowly(leaf, bytes, at);
+    leaf.found = {static_cast<std::uint32_t>(at + 1), known.size, known.tag};
+    return at + 1 + known.size;
+  }
+
+  [[gnu::noinline]] std::size_t pass_slowly(step& leaf, std::string_view bytes, std::size_t at) {
     const std::string_view encoded = bytes.substr(at);
     if (is_container(encoded)) {
       leaf.found = {0, 0, scalar_spot::misfit};
@@ -143,6 +151,7 @@ class path_locator {
     const std::size_t end = at + scalar.encoded.size();
     const auto size = static_cast<std::uint32_t>(scalar.content.size());
     leaf.found = {static_cast<std::uint32_t>(end - size), size, scalar.tag};
+    if (scalar.encoded.size() == 1 + size) by_header_[static_cast<unsigned char>(encoded[0])] = {1, size, scalar.tag};
     return end;
   }
 
@@ -193,6 +202,7 @@ class path_locator {
   std::size_t paths_;
   std::vector<branch> tree_ = std::vector<branch>(1);
   std::vector<route> routes_;
+  std::array<scalar_spot, 256> by_header_{};  // The scalars seen so far whose first byte tells their size.
 };
 
 }  // namespace firn::detail
