@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <firn/frame/plan.hpp>
+#include <firn/frame/shredded.hpp>
 #include <firn/store/snapshot.hpp>
 
 // The steps that rows come from.
@@ -22,6 +23,7 @@ class segment_scan {
 
   /// Whether its statistics show that no row meets the condition.
   [[nodiscard]] bool rules_out(const term& condition) const {
+    if (const term typed = typed_comparison(segment_, condition)) return rules_out(typed);
     const terms& a = condition->arguments;
     const auto rules_out_part = [this](const term& part) { return rules_out(part); };
     if (condition->is_call("AND")) return std::any_of(a.begin(), a.end(), rules_out_part);
@@ -45,17 +47,14 @@ class segment_scan {
   }
 
   [[nodiscard]] bool read(const row_request& request, const query_run& run, const batch_taker& take) const {
-    term_slots reads;
-    const row_request rest = split_request(request, reads, is_column);
-    std::vector<std::size_t> indexes;
-    for (const term& item : reads.items()) indexes.push_back(*item->index);
-    return in_chunks(segment_.read(indexes), run, [&](const batch& rows) { return answer(rest, rows, take); });
+    const std::pair<batch, row_request> read = read_for(segment_, request);
+    return in_chunks(read.first, run, [&](const batch& rows) { return answer(read.second, rows, take); });
   }
 
  private:
   [[nodiscard]] std::optional<column_summary> summary_of(const term& item) const {
-    if (!is_column(item) || is_nested(item->type.kind)) return std::nullopt;
-    return segment_.summary(*item->index);
+    if (is_nested(item->type.kind)) return std::nullopt;
+    return is_column(item) ? segment_.summary(*item->index) : shredded_summary(segment_, item);
   }
 
   segment_view segment_;
