@@ -53,7 +53,9 @@ struct users {
   frame whole = stored;
 };
 
-frame filter_and_sum(const frame& from, const firn::expr& id) { return from.filter(id < 500'000).select({sum(id)}); }
+frame filter_and_sum(const frame& from, const firn::expr& id) {
+  return from.filter(id < 500'000).select({firn::agg::sum(id)});
+}
 
 void path_query(benchmark::State& state) {
   const users data;
