@@ -120,17 +120,14 @@ class Options(CommandTest):
             ("DATE_FORMAT", "MM/DD/YY", "01/02/24", "2024-01-02"),
             ("DATE_FORMAT", "DY, DD MON YYYY", "Sun, 31 Mar 2024", "2024-03-31"),
             ("DATE_FORMAT", 'DD "of" MMMM YYYY', "31 of March 2024", "2024-03-31"),
+            ("DATE_FORMAT", "YYYYMMDD", "20240331", "2024-03-31"),
+            ("TIME_FORMAT", "HH24MISS", "235901", "23:59:01"),
             ("TIME_FORMAT", "HH12.MI AM", "01.05 PM", "13:05:00"),
             ("TIMESTAMP_FORMAT", "YYYYMMDD HH24:MI:SS.FF3", "20240331 08:05:00.250", "2024-03-31T08:05:00.25"),
             ("TIMESTAMP_FORMAT", "DD.MM.YY HH24:MI TZH:TZM", "31.03.24 08:05 -02:30", "2024-03-31T08:05:00-02:30"),
         ]:
             with self.subTest(form):
                 self.assertEqual(self.read(f"id;at\n1;{text}\n", **{option: form}), [[1, want]])
-
-    def test_a_format_of_digits_alone(self):
-        path = self.write("a.csv", "day,at\n20240331,235901\n")
-        words = ("--type", "day=DATE", "--type", "at=TIME", *settings(DATE_FORMAT="YYYYMMDD", TIME_FORMAT="HH24MISS"))
-        self.assertEqual(self.rows("cat", path, *words), [{"day": "2024-03-31", "at": "23:59:01"}])
 
     def test_a_date_format_counts_in_finding_the_header(self):
         rows = self.read("x,31/03/24\ny,01/04/24\n", DATE_FORMAT="DD/MM/YY")
