@@ -103,8 +103,8 @@ inline std::unique_ptr<batch_reader> as_chosen(std::unique_ptr<batch_reader> bat
 /// `raw` is the input, opened. The options and the context must outlive the result.
 inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> raw, std::span<const any_reader> readers,
                                const options& chosen, const context& host) {
-  file_reader result{
-      .file = std::make_unique<opened_file>(opened_file{from.name, read_range(*raw, 0, head_size), raw, from.open})};
+  file_reader result{.file = std::make_unique<opened_file>(
+                         opened_file{from.name, read_range(*raw, 0, head_size), std::move(raw), from.open})};
   opened_file& file = *result.file;
   if (from.open_batches) {
     result.batches = as_chosen(from.open_batches(chosen), chosen);
