@@ -8,3 +8,12 @@ if(sources)
   target_link_libraries(firn_benchmarks PRIVATE firn::firn ${firn_component_targets} benchmark::benchmark_main)
   firn_merge_sources(firn_benchmarks 1)
 endif()
+
+# Programs that benchmarks/run measures or runs. They are stripped, so that their size is that of their code.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
+foreach(source IN LISTS programs ITEMS ${PROJECT_SOURCE_DIR}/examples/sampling_study.cpp)
+  cmake_path(GET source STEM name)
+  add_executable(benchmark_${name} ${source})
+  target_link_libraries(benchmark_${name} PRIVATE firn::firn)
+  target_link_options(benchmark_${name} PRIVATE -s)
+endforeach()

@@ -1,0 +1,8 @@
+# The tools that benchmarks/run compares firn with, and what draws its charts.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - python-duckdb=1.5
+  - polars=1.44
+  - pyarrow=25
+  - matplotlib-base
