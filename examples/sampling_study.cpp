@@ -12,6 +12,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
 #include <iterator>
 #include <random>
@@ -144,15 +145,15 @@ void study(const surprise& kind, std::uint64_t rows, std::size_t files) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const long long rows = argc > 1 ? std::stoll(argv[1]) : 1000;
-  const long long files = argc > 2 ? std::stoll(argv[2]) : 1;
+  const long long rows = argc > 1 ? std::strtoll(argv[1], nullptr, 10) : 1000;
+  const long long files = argc > 2 ? std::strtoll(argv[2], nullptr, 10) : 1;
   if (rows < 100 || files < 1) {
-    fmt::print(stderr, "sampling_study needs at least 100 rows and 1 file\n");
+    fmt::print(stderr, "usage: sampling_study [ROWS [FILES]], with at least 100 rows and 1 file\n");
     return 2;
   }
   fmt::print("surprise,strategy,records,share_right,milliseconds\n");
   for (const surprise& kind : surprises) study(kind, static_cast<std::uint64_t>(rows), static_cast<std::size_t>(files));
 } catch (const std::exception& problem) {
-  fmt::print(stderr, "{}\nusage: sampling_study [ROWS [FILES]]\n", problem.what());
+  fmt::print(stderr, "{}\n", problem.what());
   return 1;
 }

@@ -17,6 +17,14 @@ RATIOS = [
     ("JSON: keys in changing order over a fixed order", "json_split/shuffled_keys_for_types",
      "json_split/lines_for_types"),
 ]
+# What a ratio says, how the name of the case that measures it starts, and its counter there.
+COUNTED_RATIOS = [
+    ("Detecting the dialect, in percent of inferring 200 MB", "sniff_share_of_infer", "percent"),
+    ("A store with 10,000 commits over one with 1,000", "store/10000_commits", "ratio"),
+    ("A store with 10,000 files over one with 1,000", "store/10000_files", "ratio"),
+    ("Filter and sum: a shredded path over a plain column", "shredding/", "shredded_over_plain"),
+    ("Filter and sum: an unshredded path over a shredded one", "shredding/", "unshredded_over_shredded"),
+]
 
 
 def under(results, prefix):
@@ -117,6 +125,10 @@ def ratios(results):
     for title, above, below in RATIOS:
         if above in cases and below in cases:
             yield title, f"{cases[above]['milliseconds'] / cases[below]['milliseconds']:.2f}"
+    for title, start, counter in COUNTED_RATIOS:
+        for name, case in cases.items():
+            if name.startswith(start):
+                yield title, figure(case["counters"][counter])
 
 
 def micro(results):
@@ -126,10 +138,17 @@ def micro(results):
                ", ".join(f"{counter} {figure(value)}" for counter, value in case["counters"].items()))
 
 
-def scripts(results):
+def formats(results):
     yield "Measurement", "Result"
-    for lines in under(results, "scripts").values():
-        yield from (line.partition(": ")[::2] for line in lines if line.strip())
+    yield from (line.split(": ", 1) for line in results.get("scripts/formats", []))
+
+
+def queries(results):
+    yield "Query", "firn, ms", "DuckDB, ms", "firn's time over DuckDB's"
+    ours = {name.split("/")[1]: case["milliseconds"] for name, case in results.get("micro/query", {}).items()}
+    for name, theirs, *_ in map(str.split, results.get("scripts/frame", [])):
+        if name in ours:
+            yield f"`{name}`", figure(ours[name]), theirs, f"{ours[name] / float(theirs):.2f}"
 
 
 def study(results):
@@ -144,4 +163,4 @@ def study(results):
 
 
 TABLES = {table.__name__: table for table in (machine, summary, variants, threads, scaling, build, ratios, micro,
-                                              scripts, study)} | {job: job_table(job) for job in JOBS}
+                                              formats, queries, study)} | {job: job_table(job) for job in JOBS}
