@@ -4,7 +4,10 @@
 
 #include <firn/core/describe.hpp>
 #include <firn/lattice/snowflake.hpp>
+#include <firn/load/dataset.hpp>
 #include <firn/pipeline.hpp>
+#include <firn/read/json.hpp>
+#include <firn/store/database.hpp>
 #include <firn/store/rows.hpp>
 #include <firn/store/shred/paths.hpp>
 #include <firn/version.hpp>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/hana/at.hpp>
-#include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/index_if.hpp>
 #include <boost/hana/integral_constant.hpp>
 #include <boost/hana/optional.hpp>
@@ -16,13 +15,19 @@
 #include <vector>
 
 #include <firn/infer/convert_files.hpp>
-#include <firn/load/dataset.hpp>
 #include <firn/read/csv.hpp>
-#include <firn/read/json.hpp>
 #include <firn/read/readers.hpp>
-#include <firn/store/database.hpp>
 
+// This header is enough to infer and convert CSV, with `readers{csv{}}`. JSON and tables take longer to compile, so
+// they come with <firn/firn.hpp>: the calls that need them are found when they are instantiated.
 namespace firn {
+
+struct json;
+class dataset;
+struct load_report;
+class table;
+class database;
+
 namespace detail {
 
 enum class family : std::uint8_t { lattice, sampling, matching, evolution, readers, stranger };
@@ -36,6 +41,9 @@ constexpr family family_of() {
   return requires(const Policy& given) { []<class... R>(const readers<R...>&) {}(given); } ? family::readers
                                                                                            : family::stranger;
 }
+
+template <class T>
+concept complete = requires { sizeof(T); };
 
 template <family Family, class... Policies>
 inline constexpr int count_of = (0 + ... + (family_of<Policies>() == Family ? 1 : 0));
@@ -59,6 +67,10 @@ constexpr auto policy_in(const Given& given) {
 template <class... Policies>
 class pipeline {
   using family = detail::family;
+  /// `T`, but dependent on the policies.
+  template <class T>
+  using when_complete = std::conditional_t<sizeof...(Policies) == 0, T, T>;
+
   static_assert(
       detail::count_of<family::stranger, Policies...> == 0,
       "firn: a pipeline takes only a lattice, a sampling, a matching and an evolution policy, and readers{...}");
@@ -82,8 +94,9 @@ class pipeline {
   }
 
   /// Infers and loads in one pass, into memory.
-  [[nodiscard]] dataset read(const source& from, const options& chosen = {}, const context& host = {}) const {
-    return detail::read_files(policies_of(*this), from, chosen, host);
+  [[nodiscard]] when_complete<dataset> read(const source& from, const options& chosen = {},
+                                            const context& host = {}) const {
+    return read_files(policies_of(*this), from, chosen, host);
   }
 
   /// Checks every record, then writes all rows to a sink in order, in little memory. It stops early if the sink has
@@ -104,15 +117,15 @@ class pipeline {
   }
 
   /// Loads the files that the table has not loaded yet, and evolves it, in one commit.
-  load_report copy_into(const table& target, const source& from, const options& chosen = {},
-                        const context& host = {}) const {
-    return detail::copy_files(policies_of(*this), store_of(target), target.name(), false, from, chosen, host);
+  when_complete<load_report> copy_into(const when_complete<table>& target, const source& from,
+                                       const options& chosen = {}, const context& host = {}) const {
+    return copy_files(policies_of(*this), store_of(target), target.name(), false, from, chosen, host);
   }
 
   /// The same, but makes the table, in that commit, if it is new.
-  load_report load(const database& target, const std::string& table, const source& from, const options& chosen = {},
-                   const context& host = {}) const {
-    return detail::copy_files(policies_of(*this), store_of(target), table, true, from, chosen, host);
+  when_complete<load_report> load(const when_complete<database>& target, const std::string& table, const source& from,
+                                  const options& chosen = {}, const context& host = {}) const {
+    return copy_files(policies_of(*this), store_of(target), table, true, from, chosen, host);
   }
 
  private:
@@ -123,6 +136,8 @@ class pipeline {
 
   friend detail::policies policies_of(const pipeline& own) {
     using lattice_type = decltype(own.policy<family::lattice, lattice::lossless>());
+    static_assert(detail::count_of<family::readers, Policies...> != 0 || detail::complete<when_complete<json>>,
+                  "firn: include <firn/firn.hpp> for the default readers, or give the pipeline readers{csv{}}");
     const auto erased = [](const auto&... each) {
       return std::vector<detail::any_reader>{detail::any_reader::of(each)...};
     };
@@ -130,7 +145,7 @@ class pipeline {
             sampling::dynamic(own.policy<family::sampling, sampling::all>()),
             matching::dynamic(own.policy<family::matching, matching::ignore_case>()),
             evolution::dynamic(own.policy<family::evolution, evolution::widening>()),
-            std::apply(erased, own.policy<family::readers, readers<csv, json>>().models)};
+            std::apply(erased, own.policy<family::readers, readers<csv, when_complete<json>>>().models)};
   }
 
   boost::hana::tuple<Policies...> given_;

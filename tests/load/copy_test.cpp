@@ -113,6 +113,13 @@ TEST_CASE("every form of ON_ERROR") {
   CHECK(loaded("ON_ERROR=CONTINUE") == partly);
 }
 
+TEST_CASE("errors are kept up to a limit for the whole load, and all are counted") {
+  const load_report report = started_table("n\n1\n").add({bytes("n\n2\nx\ny\nz\n", "a"), bytes("n\n3\nv\nw\n", "b")},
+                                                         {"ON_ERROR=CONTINUE", "MAX_ERRORS_KEPT=2"});
+  CHECK(std::tuple(report.files[0].errors.size(), report.files[0].errors_seen) == std::tuple(2, 3));
+  CHECK(std::tuple(report.files[1].errors.size(), report.files[1].errors_seen) == std::tuple(1, 2));
+}
+
 TEST_CASE("the table's spelling settles later files, and dates are never guessed") {
   const started_table t("d,n\n13/02/2024,1\n");
   t.add_text("d,n\n01/02/2024,2\n");

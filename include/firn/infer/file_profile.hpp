@@ -65,7 +65,7 @@ struct file_profile {
   std::uint64_t bytes_read = 0;
   std::optional<std::uint64_t> bytes{};
   std::uint64_t bad_rows = 0;
-  std::vector<diagnostic> errors{};  ///< The first bad rows, and what made the file fail.
+  std::vector<diagnostic> errors{};  ///< What made the file fail, and the first bad rows.
   std::vector<diagnostic> notes{};
   std::vector<field_profile> fields{};
 

@@ -55,14 +55,9 @@ class ingest {
     throw std::logic_error("firn: the files do not settle on a schema");
   }
 
-  /// The errors that the call keeps, over all files. Each file keeps its first.
   void limit_errors() {
     std::uint64_t room = call_->chosen.max_errors_kept;
-    for (scanned_file& file : files) {
-      std::vector<diagnostic>& errors = file.profile.errors;
-      if (errors.size() > std::max<std::uint64_t>(room, 1)) errors.resize(std::max<std::uint64_t>(room, 1));
-      room -= std::min<std::uint64_t>(room, errors.size());
-    }
+    for (scanned_file& file : files) detail::limit_errors(file.profile, room);
   }
 
   [[nodiscard]] profile to_profile() && {

@@ -19,7 +19,7 @@ namespace firn::detail {
 inline sample_frame frame_of(const chunk_reader& reader, block_state& block) {
   const std::uint64_t first = reader.layout().first_byte;
   block.want_values(false);
-  const parsed_extent extent = reader.parse(block, reader.cut(first, head_size / 2));
+  const parsed_extent extent = reader.parse(block, reader.cut(first, file_head_size / 2));
   const double records = static_cast<double>(std::max<std::size_t>(block.rows() + block.bad_records().size(), 1));
   sample_frame frame{.bytes_per_record = std::max(1.0, static_cast<double>(extent.bytes) / records)};
   if (reader.end()) frame.bytes = *reader.end() - std::min(first, *reader.end());

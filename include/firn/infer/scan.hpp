@@ -131,9 +131,13 @@ inline void scan_files(job& call, const std::vector<scanned_file*>& files, const
     known = known && file->source.size;
   }
   call.expect_bytes(known ? total : 0);
+  std::uint64_t room = call.chosen.max_errors_kept;
   for_each_file(call, files, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
     scan_file(call, file, spaces, mode);
-    return {};
+    return [&] {
+      limit_errors(file.profile, room);
+      return true;
+    };
   });
 }
 

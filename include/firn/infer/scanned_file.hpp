@@ -125,7 +125,16 @@ inline void fail_file(const job& call, file_profile& file, diagnostic problem) {
   if (aborts(call)) throw error(std::move(problem));
   file.failed = true;
   ++file.bad_rows;
-  file.errors.push_back(std::move(problem));
+  file.errors.insert(file.errors.begin(), std::move(problem));
+}
+
+/// Keeps a file's errors as far as there is `room` left for the call's, and always its first.
+inline void limit_errors(file_profile& file, std::uint64_t& room) {
+  if (const std::uint64_t most = std::max<std::uint64_t>(room, 1); file.errors.size() > most) {
+    file.errors.resize(most);
+    file.errors.shrink_to_fit();
+  }
+  room -= std::min<std::uint64_t>(room, file.errors.size());
 }
 
 /// Runs `read`, and applies `ON_ERROR` to what it throws and to the bad rows that it found.

@@ -185,6 +185,9 @@ class copy_run {
     report_.notes.insert(report_.notes.end(), run_.plan.notes.begin(), run_.plan.notes.end());
     if (report_.files.empty() && history_.skipped.empty())
       report_.notes.push_back({.cause = "there were no files to load"});
+    if (!base_ && report_.schema.size() == 0 && extras_.keeps_history) {
+      report_.notes.push_back({.cause = "no table was made, as no file gave it a column"});
+    }
     std::vector<load_record> all;
     std::merge(report_.files.begin(), report_.files.end(), history_.skipped.begin(), history_.skipped.end(),
                std::back_inserter(all), [](const load_record& a, const load_record& b) { return a.file < b.file; });

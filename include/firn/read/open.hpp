@@ -56,7 +56,7 @@ struct file_reader {
   std::unique_ptr<batch_reader> batches;
 };
 
-inline constexpr std::size_t head_size = std::size_t{1} << 16U;
+inline constexpr std::size_t file_head_size = std::size_t{1} << 16U;
 
 inline const any_reader& reader_for(const opened_file& file, std::span<const any_reader> readers,
                                     const options& chosen) {
@@ -89,7 +89,7 @@ inline void apply_filter(opened_file& file, const stream_filter& filter) {
   };
   file.bytes = filtered(std::move(file.bytes));
   file.reopen = [filtered, inner = std::move(file.reopen)] { return filtered(inner()); };
-  file.head = read_range(*file.bytes, 0, head_size);
+  file.head = read_range(*file.bytes, 0, file_head_size);
 }
 
 inline std::unique_ptr<batch_reader> as_chosen(std::unique_ptr<batch_reader> batches, const options& chosen) {
@@ -104,7 +104,7 @@ inline std::unique_ptr<batch_reader> as_chosen(std::unique_ptr<batch_reader> bat
 inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> raw, std::span<const any_reader> readers,
                                const options& chosen, const context& host) {
   file_reader result{.file = std::make_unique<opened_file>(
-                         opened_file{from.name, read_range(*raw, 0, head_size), std::move(raw), from.open})};
+                         opened_file{from.name, read_range(*raw, 0, file_head_size), std::move(raw), from.open})};
   opened_file& file = *result.file;
   if (from.open_batches) {
     result.batches = as_chosen(from.open_batches(chosen), chosen);
