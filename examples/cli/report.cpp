@@ -18,16 +18,6 @@
 namespace cli {
 namespace {
 
-class string_sink final : public firn::byte_sink {
- public:
-  explicit string_sink(std::string& text) : text_(&text) {}
-  void write(std::string_view bytes) override { text_->append(bytes); }
-  void finish() override {}
-
- private:
-  std::string* text_;
-};
-
 /// Counts stay numbers, so that they align on the right.
 firn::column column_at(const std::vector<named_values>& rows, std::size_t index) {
   const auto is_absent = [](const firn::value& v) { return v == firn::value{} || v == firn::value{std::string()}; };
@@ -74,7 +64,7 @@ std::string report::table(std::string_view names) const {
     columns.fields.push_back({name, cells.columns.back().type()});
   }
   std::string text;
-  firn::text_table_writer writer(std::make_unique<string_sink>(text), {.null_text = "", .show_types = false});
+  firn::text_table_writer writer(std::make_unique<firn::string_sink>(text), {.null_text = "", .show_types = false});
   writer.begin(columns);
   writer.write(cells);
   writer.commit();

@@ -11,17 +11,7 @@
 
 namespace support {
 
-/// Appends to a string, so that a test sees what was written so far.
-class string_sink final : public firn::byte_sink {
- public:
-  explicit string_sink(std::string& text) : text_(&text) {}
-  void write(std::string_view bytes) override { text_->append(bytes); }
-  void finish() override {}
-
- private:
-  std::string* text_;
-};
-
+using firn::string_sink;
 using value_rows = std::vector<std::vector<firn::value>>;
 
 inline firn::batch batch_of(const firn::schema& columns, const value_rows& rows) {

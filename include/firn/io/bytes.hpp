@@ -54,6 +54,17 @@ class byte_sink : public detail::interface {
   virtual void finish() = 0;
 };
 
+/// Appends to a string, which must outlive it.
+class string_sink final : public byte_sink {
+ public:
+  explicit string_sink(std::string& text) : text_(&text) {}
+  void write(std::string_view bytes) override { text_->append(bytes); }
+  void finish() override {}
+
+ private:
+  std::string* text_;
+};
+
 /// A compression format. Lend it through `context::codecs`.
 class codec : public detail::interface {
  public:
