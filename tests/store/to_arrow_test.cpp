@@ -41,7 +41,7 @@ handed_over hand_over(const type& of, const std::vector<value>& values, const fi
   REQUIRE(stream.get_schema(&stream, schema.get()) == 0);
   result.format = schema->children[0]->format;
   result.rows = support::printed_rows(*firn::from_arrow(&stream).open_batches({}));
-  CHECK(stream.release == nullptr);
+  CHECK(static_cast<bool>(stream.release == nullptr));
   return result;
 }
 
