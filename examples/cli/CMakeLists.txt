@@ -1,4 +1,4 @@
-# The firn command. engine.cpp comes first, so that the linker keeps its optimised copies of inline functions.
+# The firn command. Each translation unit compiles the library again, so there are few.
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 set(front main.cpp arguments.cpp command.cpp console.cpp profiles.cpp report.cpp session.cpp ${commands})

@@ -231,7 +231,7 @@ class uniter {
         held = {wider->type, held.real_holds && candidates.back().type == type::real()};
         set_type(column, wider->type, member);
       } else if (own.origin == field_origin::typed || own.origin == field_origin::metadata) {
-        const kind from = candidates.front().type.kind;
+        const kind from = candidates.empty() ? kind::text : candidates.front().type.kind;
         const bool related = (is_numeric(from) && is_numeric(held.type.kind)) ||
                              (from == kind::timestamp_ntz && held.type.kind == kind::date);
         placement_of(member).foreign = !fixed && !related;
