@@ -169,12 +169,12 @@ class path_locator {
     steps[own].has_branches = !wanted.members.empty();
     if (wanted.members.empty() || basic_of(encoded) != variant_basic::object) return;
     const variant_container object(encoded);
-    const std::size_t head_size = object.tables_size() - ((object.size() + 1) * object.offset_width());
-    steps[own].head = encoded.substr(0, head_size);
+    const std::size_t ids_end = object.tables_size() - ((object.size() + 1) * object.offset_width());
+    steps[own].head = encoded.substr(0, ids_end);
     steps[own].tables_size = object.tables_size();
     steps[own].offset_width = object.offset_width();
     for (const auto& [member, below] : wanted_members(object, keys, wanted)) {
-      steps.push_back({own, head_size + (member * object.offset_width())});
+      steps.push_back({own, ids_end + (member * object.offset_width())});
       const std::size_t at = std::min(object.tables_size() + object.offset(member), encoded.size());
       learn_last_step(steps, keys, encoded.substr(at), tree_[below]);
     }
