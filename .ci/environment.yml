@@ -23,6 +23,8 @@ dependencies:
   - brotli
   - liblzma-devel
   - snappy
+  # firn::js
+  - quickjs
   # firn::xml
   - expat
   # The command, the tests and the benchmarks

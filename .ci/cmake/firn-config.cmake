@@ -1,4 +1,4 @@
-# find_package(firn [COMPONENTS arrow codecs xml]) gives firn::firn, and firn::<component> for each one named.
+# find_package(firn [COMPONENTS arrow codecs js xml]) gives firn::firn, and firn::<component> for each one named.
 # A component is headers only, so it needs its libraries here and not where the package was made.
 
 include("${CMAKE_CURRENT_LIST_DIR}/firn-dependencies.cmake")

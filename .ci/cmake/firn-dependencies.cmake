@@ -1,6 +1,6 @@
 # Finds the libraries behind each of firn's targets, for firn's own build and for the installed package.
 
-set(firn_components arrow codecs xml)
+set(firn_components arrow codecs js xml)
 
 # The two macros add to the `found` and `absent` lists of firn_find_dependencies.
 
@@ -21,7 +21,7 @@ macro(_firn_use_files name header)
   mark_as_advanced(FIRN_${name}_INCLUDE_DIR)
   set(files "")
   foreach(library ${ARGN})
-    find_library(FIRN_${library}_LIBRARY ${library})
+    find_library(FIRN_${library}_LIBRARY ${library} PATH_SUFFIXES ${name})
     mark_as_advanced(FIRN_${library}_LIBRARY)
     list(APPEND files "${FIRN_${library}_LIBRARY}")
   endforeach()
@@ -68,6 +68,8 @@ function(firn_find_dependencies component targets missing)
     _firn_use_files(brotli brotli/decode.h brotlidec brotlienc brotlicommon)
     _firn_use_files(lzma lzma.h lzma)
     _firn_use_files(snappy snappy.h snappy)
+  elseif(component STREQUAL "js")
+    _firn_use_files(quickjs quickjs/quickjs.h quickjs)
   elseif(component STREQUAL "xml")
     _firn_use_files(expat expat.h expat)
   endif()

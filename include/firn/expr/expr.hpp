@@ -171,12 +171,6 @@ inline expr operation(std::string name, terms arguments) {
                          .arguments = std::move(arguments)}));
 }
 
-/// For SQL's quoted names, which never match in another case.
-inline expr exact_col(std::string qualifier, std::string name) {
-  return expr(make_term(
-      {.form = expr_form::column, .name = std::move(name), .qualifier = std::move(qualifier), .exact_name = true}));
-}
-
 }  // namespace detail
 
 /// The column of exactly this name or, failing that, the only one that equals it ignoring case, in the frame whose

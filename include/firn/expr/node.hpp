@@ -62,7 +62,6 @@ struct expr_node {
   std::vector<ordering> order{};  ///< WITHIN GROUP. Its keys are the last arguments.
   std::shared_ptr<const user_function> user{};
   bool distinct = false;
-  bool exact_name = false;
 
   bool bound = false;
   const builtin* function = nullptr;

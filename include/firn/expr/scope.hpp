@@ -17,7 +17,6 @@ struct scope_column {
   std::string name{};
   firn::type type{};
   std::string qualifier{};
-  bool hidden = false;  ///< Found only by its name, as METADATA$FILENAME is.
 };
 
 /// The columns that an expression can name.
@@ -35,17 +34,13 @@ struct scope : std::vector<scope_column> {
   /// What `qualifier.*` stands for.
   [[nodiscard]] terms star(const std::string& qualifier = {}) const {
     terms all;
-    for (const std::size_t index : under(qualifier)) {
-      if (!(*this)[index].hidden) all.push_back(at(index));
-    }
+    for (const std::size_t index : under(qualifier)) all.push_back(at(index));
     return all;
   }
 
   [[nodiscard]] schema shown() const {
     schema result;
-    for (const scope_column& c : *this) {
-      if (!c.hidden) result.fields.push_back({c.name, c.type});
-    }
+    for (const scope_column& c : *this) result.fields.push_back({c.name, c.type});
     return result;
   }
 
@@ -56,7 +51,7 @@ struct scope : std::vector<scope_column> {
     for (const std::size_t index : candidates) {
       if ((*this)[index].name == wanted.name) found.push_back(index);
     }
-    if (!found.empty() || wanted.exact_name) return found;
+    if (!found.empty()) return found;
     const std::string folded = case_folded(wanted.name);
     for (const std::size_t index : candidates) {
       if (case_folded((*this)[index].name) == folded) found.push_back(index);

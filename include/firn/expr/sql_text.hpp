@@ -183,9 +183,10 @@ class sql_printer {
     if (computes && node.name == "/" && node.type.kind == kind::number) return cast(exact_division(node, a), node.type);
     for (std::size_t i = 0; i < a.size(); ++i) {
       const type& own = node.arguments[i]->type;
-      // DuckDB keeps narrow operands narrow, and overflows where Snowflake does not.
+      // DuckDB overflows on narrow operands, and takes the remainder of wide ones of two scales in floating point.
+      const int scale = node.name == "*" ? own.scale : node.type.scale;
       if (computes)
-        a[i] = cast(a[i], node.type.kind == kind::real ? node.type : type::number(type::max_precision, own.scale));
+        a[i] = cast(a[i], node.type.kind == kind::real ? node.type : type::number(type::max_precision, scale));
       if (i == 1 && node.function->parameters == "n|i")
         a[i] = to_string(node.arguments[1]->folded ? node.arguments[1]->folded->at(0) : value(a[i]));
       if (node.function->parameters == "aa" && is_nested(own.kind) && is_numeric(node.arguments[1 - i]->type.kind)) {

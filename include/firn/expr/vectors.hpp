@@ -200,6 +200,7 @@ inline batch gather(const batch& from, std::span<const std::uint32_t> rows) {
 
 inline column repeated(column c, std::size_t rows) {
   if (c.size() == rows) return c;
+  if (c.type().kind == kind::boolean && c.null_count() == 0) return {c.type(), rows, 0, {.values = all_bits(rows, c.get<bool>(0))}};
   return gather(c, row_list(rows));
 }
 

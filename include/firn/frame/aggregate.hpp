@@ -81,6 +81,7 @@ class accumulator {
   void add_all(const row_list& groups, std::span<const column> arguments) {
     const column& values = arguments.front();
     const char* items = values.buffers().values.data();
+    const bool is_narrow = is_exact(values.type().kind) && value_width(values.type()) == 8;
     if (lists()) {
       for_values(groups, values, [](std::size_t, std::size_t) {});
       held_.push_back({groups.size(), {arguments.begin(), arguments.end()}});
@@ -88,12 +89,18 @@ class accumulator {
       held_bytes_ += (3 * weight_of(held_.back())) + (8 * groups.size());
     } else if (!sums_) {
       keep_best(groups, values);
+    } else if (counts_.size() == 1 && values.null_count() == 0 && (counts_rows_ || is_narrow)) {
+      // With one group, each addition would wait for the last to reach memory.
+      counts_[0] += static_cast<std::int64_t>(values.size());
+      int128 sum = 0;
+      for (std::size_t row = 0, end = counts_rows_ ? 0 : values.size(); row < end; ++row) sum += item_at<std::int64_t>(items, row);
+      wholes_[0] += sum;
     } else if (counts_rows_) {
       for_values(groups, values, [](std::size_t, std::size_t) {});
     } else if (values.type().kind == kind::real) {
       for_values(groups, values,
                  [&](std::size_t group, std::size_t row) { reals_[group] += item_at<double>(items, row); });
-    } else if (value_width(values.type()) == 8) {
+    } else if (is_narrow) {
       for_values(groups, values, [items, sums = wholes_.data()](std::size_t group, std::size_t row) {
         sums[group] += item_at<std::int64_t>(items, row);
       });

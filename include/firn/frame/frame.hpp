@@ -42,8 +42,7 @@ class frame {
       : plan_(std::make_shared<detail::values_plan>(columns, std::move(batches))) {}
   explicit frame(detail::plan_ptr plan) : plan_(std::move(plan)) {}
 
-  /// Each value is cast to its column's type, which must hold it unchanged. With no columns and one empty row, this is
-  /// what SQL selects from when it has no FROM.
+  /// Each value is cast to its column's type, which must hold it unchanged.
   static frame of_rows(const firn::schema& columns, const std::vector<row>& rows) {
     return {columns, {detail::batch_of_rows(columns, rows)}};
   }
