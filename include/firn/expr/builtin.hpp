@@ -79,7 +79,7 @@ inline column apply_by_row(const builtin& function, call_row in, std::size_t row
     bool skipped = false;
     for (std::size_t i = 0; i < in.size() && !function.sees_nulls; ++i) skipped = skipped || in.is_null(i);
     value item = skipped ? value() : function.for_row(in);
-    if (const auto number = is_exact(result.kind) ? exact_of(item) : std::nullopt) {
+    if (const auto number = is_exact_number(result.kind) ? exact_of(item) : std::nullopt) {
       item = rounded_to(*number, result);
       if (item.index() == 0) throw_overflow(in.call);
     }

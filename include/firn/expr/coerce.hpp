@@ -50,7 +50,7 @@ inline bool is_text_constant(const term& t) { return t->folded && t->type.kind =
 
 /// A constant text as a value of the kind `to`, with all its digits.
 inline term read_constant(const term& text, type to) {
-  if (is_exact(to.kind) && !text->folded->is_null(0)) {
+  if (is_exact_number(to.kind) && !text->folded->is_null(0)) {
     const auto number = split_number(trimmed(text->folded->get<std::string_view>(0)), '.');
     const bool plain = number && !number->has_exponent && number->fraction.size() <= type::max_precision;
     to = plain ? capped_number(number->whole_digits, static_cast<int>(number->fraction.size())) : type::real();
@@ -65,7 +65,7 @@ inline term read_constant(const term& text, type to) {
 inline std::optional<type> common_type(const type& a, const type& b) {
   if (a == b || b.kind == kind::unknown) return a;
   if (a.kind == kind::unknown) return b;
-  if (is_exact(a.kind) && is_exact(b.kind)) {
+  if (is_exact_number(a.kind) && is_exact_number(b.kind)) {
     return capped_number(std::max(whole_digits(a), whole_digits(b)), std::max(a.scale, b.scale));
   }
   if (a.kind == b.kind) return type{a.kind};
@@ -104,10 +104,10 @@ inline void unify(std::string_view what, const std::vector<term*>& items) {
 
 /// Exact numbers are compared as they are, with each other and with a VARIANT.
 inline void make_comparable(std::string_view what, term& a, term& b) {
-  if (is_text_constant(a) && is_exact(b->type.kind)) a = read_constant(a, b->type);
-  if (is_text_constant(b) && is_exact(a->type.kind)) b = read_constant(b, a->type);
+  if (is_text_constant(a) && is_exact_number(b->type.kind)) a = read_constant(a, b->type);
+  if (is_text_constant(b) && is_exact_number(a->type.kind)) b = read_constant(b, a->type);
   const auto stays = [](kind x, kind y) {
-    return (is_exact(x) && is_exact(y)) || (x == kind::variant && is_numeric(y));
+    return (is_exact_number(x) && is_exact_number(y)) || (x == kind::variant && is_numeric(y));
   };
   if (!stays(a->type.kind, b->type.kind) && !stays(b->type.kind, a->type.kind)) unify(what, {&a, &b});
 }

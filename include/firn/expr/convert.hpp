@@ -27,7 +27,7 @@ inline bool is_castable(kind from, kind to) {
     return true;
   if (from == kind::text) return !is_nested(to);
   if (is_numeric(from) || from == kind::boolean) {
-    return is_numeric(to) || to == kind::boolean || (is_exact(from) && is_timestamp(to));
+    return is_numeric(to) || to == kind::boolean || (is_exact_number(from) && is_timestamp(to));
   }
   return is_moment(from) && (is_moment(to) || (is_timestamp(from) && to == kind::time));
 }

@@ -43,7 +43,7 @@ inline bool can_fail(const term& tree) {
 /// A result of one row stands for the same value in all rows.
 inline column evaluate_lazily(const expr_node& node, const row_set& in);
 
-inline column evaluate(const term& tree, const row_set& in) { return repeated(evaluate_lazily(*tree, in), in.size()); }
+inline column evaluate(const term& tree, const row_set& in) { return broadcast(evaluate_lazily(*tree, in), in.size()); }
 
 inline batch evaluate(const terms& trees, const row_set& in) {
   batch result{.rows = in.size()};

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <ctime>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <firn/core/clock.hpp>
 #include <firn/expr/coerce.hpp>
 #include <firn/expr/expr.hpp>
 
@@ -77,7 +77,7 @@ inline term expand_conversion(const std::string& name, const terms& a) {
   const auto named = std::find(kind_names.begin() + 1, kind_names.end(), target == "CHAR" ? "TEXT" : target);
   const type to{target == "DOUBLE" ? kind::real : static_cast<kind>(named - kind_names.begin())};
   if (a.size() == 1) return cast_term(a[0], to, form);
-  if (!is_timestamp(to.kind) || !is_exact(a[1]->type.kind) || a.size() > 2) return nullptr;
+  if (!is_timestamp(to.kind) || !is_exact_number(a[1]->type.kind) || a.size() > 2) return nullptr;
   const term seconds = call_term("*", {a[0], literal_term(decimal{1, small_constant(a, 1, 0)})});
   return make_term({.form = form, .arguments = {seconds}, .type = to});
 }
@@ -124,12 +124,10 @@ inline term expand_decode(const std::string& /*name*/, const terms& a) {
 
 /// The time at which the expression is bound, in UTC.
 inline term expand_now(const std::string& name, const terms& /*none*/) {
-  std::timespec clock{};
-  static_cast<void>(std::timespec_get(&clock, TIME_UTC));
-  const zoned_timestamp now{timestamp_at((int128{clock.tv_sec} * nanos_per_second) + (clock.tv_nsec / 1000 * 1000))};
-  if (name == "CURRENT_TIMESTAMP") return literal_term(now);
+  const zoned_timestamp moment{now()};
+  if (name == "CURRENT_TIMESTAMP") return literal_term(moment);
   return literal_term(
-      moment_as(now, name == "SYSDATE" ? kind::timestamp_ntz : (name == "CURRENT_DATE" ? kind::date : kind::time)));
+      moment_as(moment, name == "SYSDATE" ? kind::timestamp_ntz : (name == "CURRENT_DATE" ? kind::date : kind::time)));
 }
 
 inline term expand_get_path(const std::string& name, const terms& a) {

@@ -57,7 +57,7 @@ class sql_printer {
     const std::string text = to_string(item);
     if (of.kind == kind::boolean) return upper_case(text);
     if (of.kind == kind::text) return quoted(text);
-    if (is_exact(of.kind) && !duck_) return text.starts_with('-') ? "(" + text + ")" : text;
+    if (is_exact_number(of.kind) && !duck_) return text.starts_with('-') ? "(" + text + ")" : text;
     if (is_nested(of.kind) && !duck_) return "PARSE_JSON(" + quoted(text) + ")";
     return of.kind == kind::binary && duck_ ? "unhex(" + quoted(text) + ")" : cast(quoted(text), of);
   }

@@ -15,6 +15,7 @@
 
 #include <firn/column/builder.hpp>
 #include <firn/column/cast.hpp>
+#include <firn/lattice/join.hpp>
 #include <firn/simd/bytes.hpp>
 
 // Moving the rows of columns about, a buffer at a time.
@@ -37,9 +38,6 @@ template <class T>
 T item_at(const char* values, std::size_t row) {
   return load<T>(values + (row * sizeof(T)));
 }
-
-inline bool is_exact(kind k) { return k == kind::number || k == kind::bigint; }
-inline bool is_numeric(kind k) { return is_exact(k) || k == kind::real; }
 
 /// A row of a NUMBER, BIGINT, DATE or TIME as it is stored.
 inline int128 whole_at(const column& c, std::size_t row) {
@@ -198,9 +196,10 @@ inline batch gather(const batch& from, std::span<const std::uint32_t> rows) {
   return result;
 }
 
-inline column repeated(column c, std::size_t rows) {
+inline column broadcast(column c, std::size_t rows) {
   if (c.size() == rows) return c;
-  if (c.type().kind == kind::boolean && c.null_count() == 0) return {c.type(), rows, 0, {.values = all_bits(rows, c.get<bool>(0))}};
+  if (c.type().kind == kind::boolean && c.null_count() == 0)
+    return {c.type(), rows, 0, {.values = all_bits(rows, c.get<bool>(0))}};
   return gather(c, row_list(rows));
 }
 

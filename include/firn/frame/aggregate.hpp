@@ -81,7 +81,7 @@ class accumulator {
   void add_all(const row_list& groups, std::span<const column> arguments) {
     const column& values = arguments.front();
     const char* items = values.buffers().values.data();
-    const bool is_narrow = is_exact(values.type().kind) && value_width(values.type()) == 8;
+    const bool is_narrow = is_exact_number(values.type().kind) && value_width(values.type()) == 8;
     if (lists()) {
       for_values(groups, values, [](std::size_t, std::size_t) {});
       held_.push_back({groups.size(), {arguments.begin(), arguments.end()}});
@@ -93,7 +93,8 @@ class accumulator {
       // With one group, each addition would wait for the last to reach memory.
       counts_[0] += static_cast<std::int64_t>(values.size());
       int128 sum = 0;
-      for (std::size_t row = 0, end = counts_rows_ ? 0 : values.size(); row < end; ++row) sum += item_at<std::int64_t>(items, row);
+      for (std::size_t row = 0, end = counts_rows_ ? 0 : values.size(); row < end; ++row)
+        sum += item_at<std::int64_t>(items, row);
       wholes_[0] += sum;
     } else if (counts_rows_) {
       for_values(groups, values, [](std::size_t, std::size_t) {});

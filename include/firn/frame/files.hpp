@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
+#include <firn/firn.hpp>
 #include <firn/frame/frame.hpp>
-#include <firn/pipeline.hpp>
 
 // Frames over files that stay where they are.
 namespace firn {
@@ -67,7 +67,7 @@ class files_plan final : public plan {
 /// Lists the files and infers their schema now, and reads them again for each action. Later files do not show.
 template <class Pipeline = decltype(pipeline{})>
 [[nodiscard]] frame frame_of_files(const source& from, const options& chosen = {}, const context& host = {},
-                                   const Pipeline& policies = {}) {
+                                   const Pipeline& policies = Pipeline()) {
   const source files = list_files(from, chosen, host);
   const profile found = policies.infer(files, chosen, host);
   const auto read = [=](detail::query_feed& feed, const context& lent) { policies.convert(files, feed, chosen, lent); };

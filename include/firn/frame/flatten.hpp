@@ -144,12 +144,12 @@ class flatten_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    std::vector<std::string> items = sql_names(input().columns(), "l.");
+    std::vector<std::string> items = quoted_columns(input().columns(), "l.");
     const sql_printer print = steps.printer(items);
     const std::string source = from(steps);
     const auto mode = static_cast<std::size_t>(how_.mode);
     if (steps.dialect == sql_dialect::snowflake) {
-      for (const std::string& name : sql_names(flattener::added_columns({}), "f.")) items.push_back(name);
+      for (const std::string& name : quoted_columns(flattener::added_columns({}), "f.")) items.push_back(name);
       return fmt::format(
           "{} FROM {} AS l, LATERAL FLATTEN(INPUT => {}, PATH => {}, OUTER => {}, RECURSIVE => {}, MODE => '{}') AS f",
           sql_select(items, columns()), source, print(whole_), print.quoted(how_.path), how_.outer, how_.recursive,

@@ -56,7 +56,7 @@ class frame {
   }
 
   /// Makes the columns known to `col(name, column)`.
-  [[nodiscard]] frame alias(const std::string& name) const { return then(detail::aliased(plan_, name)); }
+  [[nodiscard]] frame alias(const std::string& name) const { return then(detail::with_alias(plan_, name)); }
   /// If an item has an aggregate, all rows form one group.
   [[nodiscard]] frame select(const std::vector<expr>& items) const {
     const detail::terms nodes = detail::nodes_of(items);

@@ -73,7 +73,7 @@ class group_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    std::string text = sql_select(sql_texts(all_items(), steps.printer(sql_names(input().columns()))), columns()) +
+    std::string text = sql_select(sql_texts(all_items(), steps.printer(quoted_columns(input().columns()))), columns()) +
                        " FROM " + from(steps);
     for (std::size_t i = 0; i < keys_.size(); ++i) text += fmt::format("{} {}", i == 0 ? " GROUP BY" : ",", i + 1);
     return text;

@@ -127,8 +127,8 @@ class join_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    std::vector<std::string> names = sql_names(input(0).columns(), "l.");
-    for (std::string& name : sql_names(input(1).columns(), "r.")) names.push_back(std::move(name));
+    std::vector<std::string> names = quoted_columns(input(0).columns(), "l.");
+    for (std::string& name : quoted_columns(input(1).columns(), "r.")) names.push_back(std::move(name));
     const std::string left = from(steps, 0);
     return fmt::format("{} FROM {} AS l {}JOIN {} AS r ON {}", sql_select(names, columns()), left,
                        kind_ == join_kind::left ? "LEFT " : "", from(steps, 1),

@@ -133,7 +133,7 @@ class key_table {
   template <class Self, class Level>
   static void refine(Self& self, Level& level, const column& c, row_list& numbers) {
     const bool is_text = c.type().kind == kind::text;
-    const bool is_integer = value_width(c.type()) == 8 && is_exact(c.type().kind);
+    const bool is_integer = value_width(c.type()) == 8 && is_exact_number(c.type().kind);
     const char* values = c.buffers().values.data();
     const char* end = is_text ? values + c.buffers().values.size() : nullptr;
     std::string scratch;

@@ -94,7 +94,7 @@ struct sql_steps {
   }
 };
 
-inline std::vector<std::string> sql_names(const scope& columns, const std::string& prefix = {}) {
+inline std::vector<std::string> quoted_columns(const scope& columns, const std::string& prefix = {}) {
   std::vector<std::string> names;
   for (const scope_column& c : columns) names.push_back(c.name);
   names = distinct_names(std::move(names), {.ignores_case = true, .max_bytes = 255});
@@ -103,7 +103,7 @@ inline std::vector<std::string> sql_names(const scope& columns, const std::strin
 }
 
 inline std::string sql_select(std::vector<std::string> items, const scope& columns) {
-  const std::vector<std::string> names = sql_names(columns);
+  const std::vector<std::string> names = quoted_columns(columns);
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (items[i] != names[i]) items[i] += " AS " + names[i];
   }

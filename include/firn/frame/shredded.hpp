@@ -31,12 +31,12 @@ inline std::optional<shredded_path> shredded_for(const segment_view& segment, co
 /// holds exact numbers too. Null for anything else.
 inline term typed_comparison(const segment_view& segment, const term& item) {
   if (!is_comparison(*item)) return nullptr;
-  const std::size_t side = is_exact(item->arguments[0]->type.kind) ? 1 : 0;
+  const std::size_t side = is_exact_number(item->arguments[0]->type.kind) ? 1 : 0;
   const term& bare = item->arguments[side];
   const type& other = item->arguments[1 - side]->type;
-  if (bare->form != expr_form::path || !is_exact(other.kind)) return nullptr;
+  if (bare->form != expr_form::path || !is_exact_number(other.kind)) return nullptr;
   const auto path = shredded_for(segment, cast_term(bare, other));
-  if (!path || !is_exact(path->summary.type.kind)) return nullptr;
+  if (!path || !is_exact_number(path->summary.type.kind)) return nullptr;
   expr_node typed = *item;
   typed.arguments[side] = cast_term(bare, path->summary.type);
   return make_term(std::move(typed));

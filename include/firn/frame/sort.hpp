@@ -17,7 +17,7 @@
 // Sorting and limits. A sort under a limit holds only about as many rows as the limit.
 namespace firn::detail {
 
-inline constexpr std::uint64_t all_rows = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::uint64_t unlimited_rows = std::numeric_limits<std::int64_t>::max();
 
 /// Keeps equal rows in their order.
 inline void sort_rows(row_list& rows, std::span<const column> keys, std::span<const ordering> order) {
@@ -35,13 +35,13 @@ inline void sort_rows(row_list& rows, std::span<const column> keys, std::span<co
 /// With no keys it only limits.
 class sort_plan final : public plan {
  public:
-  sort_plan(const plan_ptr& source, terms keys, std::vector<ordering> order, std::uint64_t rows = all_rows,
+  sort_plan(const plan_ptr& source, terms keys, std::vector<ordering> order, std::uint64_t rows = unlimited_rows,
             std::uint64_t offset = 0)
       : plan({source}),
         keys_(std::move(keys)),
         order_(std::move(order)),
-        rows_(std::min(rows, all_rows)),
-        offset_(std::min(offset, all_rows)) {
+        rows_(std::min(rows, unlimited_rows)),
+        offset_(std::min(offset, unlimited_rows)) {
     set_columns(source->columns());
   }
 
@@ -52,14 +52,15 @@ class sort_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    return "SELECT * FROM " + from(steps) + clauses(sql_texts(keys_, steps.printer(sql_names(columns()))));
+    return "SELECT * FROM " + from(steps) + clauses(sql_texts(keys_, steps.printer(quoted_columns(columns()))));
   }
 
  private:
   [[nodiscard]] std::string clauses(std::vector<std::string> keys) const {
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = sql_printer::ordered(keys[i], order_[i]);
     std::string text = keys.empty() ? "" : " ORDER BY " + joined(keys, ", ");
-    if (rows_ != all_rows || offset_ != 0) text += " LIMIT " + (rows_ == all_rows ? "NULL" : std::to_string(rows_));
+    if (rows_ != unlimited_rows || offset_ != 0)
+      text += " LIMIT " + (rows_ == unlimited_rows ? "NULL" : std::to_string(rows_));
     return offset_ == 0 ? text : fmt::format("{} OFFSET {}", text, offset_);
   }
 

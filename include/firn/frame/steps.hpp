@@ -22,7 +22,7 @@ class select_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    return sql_select(sql_texts(items_, steps.printer(sql_names(input().columns()))), columns()) + " FROM " +
+    return sql_select(sql_texts(items_, steps.printer(quoted_columns(input().columns()))), columns()) + " FROM " +
            from(steps);
   }
 
@@ -75,7 +75,7 @@ inline plan_ptr selected(const plan_ptr& source, const terms& items) {
   return std::make_shared<select_plan>(source, std::move(bound), std::move(named));
 }
 
-inline plan_ptr aliased(const plan_ptr& source, const std::string& name) {
+inline plan_ptr with_alias(const plan_ptr& source, const std::string& name) {
   scope named = source->columns();
   for (scope_column& c : named) c.qualifier = name;
   return std::make_shared<select_plan>(source, source->columns().star(), std::move(named));
@@ -102,7 +102,7 @@ class filter_plan final : public plan {
   }
 
   std::string sql(sql_steps& steps) const override {
-    const auto tests = sql_texts(conditions_, steps.printer(sql_names(columns())));
+    const auto tests = sql_texts(conditions_, steps.printer(quoted_columns(columns())));
     return fmt::format("SELECT * FROM {} WHERE {}", from(steps), joined(tests, " AND "));
   }
 

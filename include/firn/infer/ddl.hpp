@@ -74,7 +74,7 @@ inline std::string column_descriptions(const schema& columns, ddl_kind kind,
 /// like another) is changed, and the output says what it was.
 inline std::string ddl(const schema& columns, ddl_kind kind, const ddl_options& chosen = {}) {
   if (columns.size() == 0) throw error({.cause = "there are no columns to define"});
-  const auto create = [&](const detail::sql_dialect& dialect) {
+  const auto create = [&](const detail::ddl_dialect& dialect) {
     return detail::create_table(columns, chosen.name, dialect, chosen.headroom);
   };
   switch (kind) {

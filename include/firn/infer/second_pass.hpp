@@ -81,6 +81,7 @@ inline void read_typed_file(const file_view& view, std::span<workspace> spaces, 
   } catch (const enough&) {
     return;
   }
+  file.profile.bad_rows += session.reader.batches->report_skipped(file.profile.errors);
   session.finish_hash();
 }
 

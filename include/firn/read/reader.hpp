@@ -91,6 +91,9 @@ class batch_reader : public detail::interface {
   /// Passes a part's rows to `emit` in order, in batches of some megabytes in exactly the schema's types.
   /// Any thread may call it, once for each part. A damaged file throws `firn::error`.
   virtual void read(std::size_t part, const std::function<void(batch)>& emit) = 0;
+  /// Called after the last part, for a reader that skips bad rows under `ON_ERROR`. Returns their count and adds them
+  /// to `errors`, whose rows so far count only the rows that were emitted.
+  virtual std::uint64_t report_skipped(std::vector<diagnostic>& /*errors*/) { return 0; }
 };
 
 /// A file format. `name` is its value of the option `TYPE`. `open` returns a `std::unique_ptr` to a `record_parser`

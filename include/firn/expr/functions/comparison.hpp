@@ -78,7 +78,7 @@ inline value compare_loosely(const call_row& in) {
 
 /// Gives a constant the other side's type if that holds it, so that stored integers are compared.
 inline void align_constant(column& constant, const type& other) {
-  if (constant.size() != 1 || !is_exact(other.kind) || constant.type() == other) return;
+  if (constant.size() != 1 || !is_exact_number(other.kind) || constant.type() == other) return;
   if (const auto same = cast_value(constant.at(0), other)) constant = one_row(other, *same);
 }
 

@@ -14,7 +14,7 @@
 
 namespace firn::detail {
 
-struct sql_dialect {
+struct ddl_dialect {
   char quote;
   name_rules names;
   /// By kind. NUMBER's gets its precision and scale.
@@ -25,20 +25,20 @@ struct sql_dialect {
   std::string_view array{};
 };
 
-inline constexpr sql_dialect snowflake_dialect{'"', {.max_bytes = 255}, kind_names, "OBJECT({})", "{} {}", "ARRAY({})"};
-inline constexpr sql_dialect postgres_dialect{
+inline constexpr ddl_dialect snowflake_dialect{'"', {.max_bytes = 255}, kind_names, "OBJECT({})", "{} {}", "ARRAY({})"};
+inline constexpr ddl_dialect postgres_dialect{
     '"',
     {.max_bytes = 63},
     {"TEXT", "BOOLEAN", "NUMERIC", "BIGINT", "DOUBLE PRECISION", "DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "TEXT",
      "BYTEA", "JSONB", "JSONB", "JSONB"}};
-inline constexpr sql_dialect duckdb_dialect{'"',
+inline constexpr ddl_dialect duckdb_dialect{'"',
                                             {.ignores_case = true},
                                             {"VARCHAR", "BOOLEAN", "DECIMAL", "BIGINT", "DOUBLE", "DATE", "TIME",
                                              "TIMESTAMP", "TIMESTAMPTZ", "VARCHAR", "BLOB", "JSON", "JSON", "JSON"},
                                             "STRUCT({})",
                                             "{} {}",
                                             "{}[]"};
-inline constexpr sql_dialect spark_dialect{
+inline constexpr ddl_dialect spark_dialect{
     '`',
     {.ignores_case = true},
     {"STRING", "BOOLEAN", "DECIMAL", "BIGINT", "DOUBLE", "DATE", "STRING", "TIMESTAMP_NTZ", "TIMESTAMP", "STRING",
@@ -47,20 +47,20 @@ inline constexpr sql_dialect spark_dialect{
     "{}: {}",
     "ARRAY<{}>"};
 
-inline std::string quoted_name(std::string_view name, const sql_dialect& dialect) {
+inline std::string quoted_name(std::string_view name, const ddl_dialect& dialect) {
   std::string result(1, dialect.quote);
   for (const char c : name) result.append(c == dialect.quote ? 2 : 1, c);
   return result + dialect.quote;
 }
 
-inline std::vector<std::string> sql_names(const std::vector<field>& fields, const sql_dialect& dialect) {
+inline std::vector<std::string> sql_names(const std::vector<field>& fields, const ddl_dialect& dialect) {
   std::vector<std::string> names;
   for (const field& f : fields) names.push_back(f.name);
   return distinct_names(std::move(names), dialect.names);
 }
 
 /// A user's type is written as the type that it is stored as.
-inline std::string sql_type(const field& f, const sql_dialect& dialect, bool headroom) {
+inline std::string sql_type(const field& f, const ddl_dialect& dialect, bool headroom) {
   const std::string_view name = dialect.types.at(static_cast<std::size_t>(f.type.kind));
   if (f.type.kind == kind::number) {
     const int roomy = f.type.precision <= 18 ? 18 : type::max_precision;
@@ -78,7 +78,7 @@ inline std::string sql_type(const field& f, const sql_dialect& dialect, bool hea
   return fmt::format(fmt::runtime(dialect.object), joined(members, ", "));
 }
 
-inline std::string create_table(const schema& columns, std::string_view table, const sql_dialect& dialect,
+inline std::string create_table(const schema& columns, std::string_view table, const ddl_dialect& dialect,
                                 bool headroom) {
   const std::vector<std::string> names = sql_names(columns.fields, dialect);
   const std::string table_name = distinct_names({std::string(table)}, dialect.names).front();

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/frame/files.hpp>
+
+// Loads that compute the table's columns from the fields of each file.
+namespace firn {
+namespace detail {
+
+inline constexpr const char* row_number_field = "firn: row number";
+
+/// What the readers of one load share.
+struct load_transform {
+  terms items;
+  options reading;  ///< Adds `row_number_field` as the last field.
+  std::function<profile(const input&, const options&)> infer;
+  std::function<profile(const input&, query_feed&, const options&)> convert;
+};
+
+/// One file's rows as the expressions make them.
+class transforming_reader final : public batch_reader {
+ public:
+  transforming_reader(const load_transform& job, input file, profile found)
+      : job_(job), file_(std::move(file)), found_(std::move(found)), fields_(found_.schema()) {
+    require_read(found_);
+    if (fields_.size() == 0) return;
+    scope named = scope::of(fields_);
+    named.pop_back();
+    try {
+      const auto [items, columns] = bind_items(job.items, named);
+      items_ = items;
+      schema_ = columns.shown();
+    } catch (const error& failure) {
+      // The next file may well have the field or the type, so `ON_ERROR` applies.
+      diagnostic details = failure.details();
+      details.fault = fault::data;
+      throw error(std::move(details));
+    }
+  }
+
+  [[nodiscard]] const firn::schema& schema() const override { return schema_; }
+  [[nodiscard]] std::vector<diagnostic> notes() const override { return found_.notes(); }
+
+  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
+    query_feed feed{fields_, [&](const batch& rows) {
+                      std::vector<batch> good;
+                      compute(rows, 0, rows.rows, good);
+                      if (!good.empty()) emit(stacked(good, types_of(items_)));
+                      return true;
+                    }};
+    found_ = job_.convert(file_, feed, job_.reading);
+    require_read(found_);
+  }
+
+  std::uint64_t report_skipped(std::vector<diagnostic>& errors) override {
+    for (diagnostic& later : errors) {
+      const auto run = std::prev(std::upper_bound(runs_.begin(), runs_.end(), std::pair(later.row, UINT64_MAX)));
+      later.row += run->second - run->first;
+    }
+    const file_profile& read = files_of(found_).front();
+    errors.insert(errors.end(), read.errors.begin(), read.errors.end());
+    errors.insert(errors.end(), failures_.begin(), failures_.end());
+    std::stable_sort(errors.begin(), errors.end(),
+                     [](const diagnostic& a, const diagnostic& b) { return a.row < b.row; });
+    return read.bad_rows + failed_rows_;
+  }
+
+ private:
+  static void require_read(const profile& found) {
+    if (files_of(found).front().failed) throw error(files_of(found).front().errors.back());
+  }
+
+  static std::uint64_t number_of(const batch& rows, std::size_t row) {
+    return static_cast<std::uint64_t>(whole_at(rows.columns.back(), row));
+  }
+
+  /// Halves the rows until those that fail stand alone.
+  void compute(const batch& rows, std::size_t first, std::size_t count, std::vector<batch>& good) {
+    if (count == 0) return;
+    try {
+      good.push_back(evaluate(items_, {slice(rows, first, count)}));
+      for (std::size_t row = first; row < first + count; ++row) {
+        const std::pair numbers(++emitted_, number_of(rows, row));
+        if (numbers.second - numbers.first != runs_.back().second - runs_.back().first) runs_.push_back(numbers);
+      }
+      return;
+    } catch (const error& failure) {
+      if (failure.details().fault != fault::data) throw;
+      if (count == 1) return reject(rows, first, failure.details());
+    }
+    compute(rows, first, count / 2, good);
+    compute(rows, first + (count / 2), count - (count / 2), good);
+  }
+
+  void reject(const batch& rows, std::size_t row, diagnostic problem) {
+    if (++failed_rows_ > std::max<std::uint64_t>(job_.reading.max_errors_kept, 1)) return;
+    variant_builder record;
+    record.begin_object();
+    for (std::size_t i = 0; i + 1 < fields_.size(); ++i) {
+      record.key(fields_[i].name);
+      record.add(rows.columns[i].at(row));
+    }
+    record.end_object();
+    problem.record = to_string(nested_view(record.finish()));
+    problem.file = file_.name;
+    problem.row = number_of(rows, row);
+    if (job_.reading.on_error == on_error::abort) throw error(std::move(problem));
+    failures_.push_back(std::move(problem));
+  }
+
+  const load_transform& job_;
+  input file_;
+  profile found_;
+  firn::schema fields_;
+  firn::schema schema_;
+  terms items_;
+  std::uint64_t failed_rows_ = 0;
+  std::vector<diagnostic> failures_;
+  std::uint64_t emitted_ = 0;
+  /// A row's number among those emitted and in the file, for each row after a gap.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> runs_{{0, 0}};
+};
+
+/// The options that concern the table.
+inline options without_fields(options chosen) {
+  chosen.columns.clear();
+  chosen.include_metadata.clear();
+  chosen.partitions = partitions::none;
+  chosen.record_column.clear();
+  return chosen;
+}
+
+/// The options that concern a file's fields. The load itself decides when a file has too many bad rows.
+inline options without_table(const options& chosen) {
+  options reading = options_for_load(chosen, {});
+  reading.include_metadata.emplace_back(row_number_field, metadata::file_row_number);
+  if (reading.on_error != on_error::abort) reading.on_error = on_error::skip_row;
+  return reading;
+}
+
+inline std::vector<input> transformed(std::vector<input> files, const load_transform& job) {
+  for (input& file : files) {
+    file.open_batches = [&job, plain = file, found = std::make_shared<std::optional<profile>>()](const options&) {
+      if (!*found) found->emplace(job.infer(plain, job.reading));
+      return std::make_unique<transforming_reader>(job, plain, **found);
+    };
+  }
+  return files;
+}
+
+}  // namespace detail
+
+/// As `load`, but the rows are `items`, computed from each file's fields as that file alone types them. A row for which
+/// an item fails is a bad row, and a file that lacks a field is a bad file.
+template <class Pipeline = decltype(pipeline{})>
+load_report load_transformed(const database& target, const std::string& table, const source& from,
+                             const std::vector<expr>& items, const options& chosen = {}, const context& host = {},
+                             const Pipeline& policies = Pipeline()) {
+  context quiet = host;
+  quiet.on_progress = nullptr;
+  options for_fields = chosen;
+  for_fields.column_list.clear();
+  const detail::load_transform job{
+      detail::nodes_of(items), detail::without_table(for_fields),
+      [&](const input& file, const options& reading) { return policies.infer(file, reading, quiet); },
+      [&](const input& file, detail::query_feed& feed, const options& reading) {
+        return policies.convert(file, feed, reading, quiet);
+      }};
+  for (const detail::term& item : job.items) {
+    if (item->has_aggregate)
+      detail::throw_usage("a load cannot hold an aggregate", "load first, and then group a frame");
+  }
+  return policies.load(target, table, detail::transformed(list_files(from, chosen, host), job),
+                       detail::without_fields(chosen), host);
+}
+
+}  // namespace firn
