@@ -28,6 +28,5 @@ dependencies:
   # firn::xml
   - expat
   # The command, the tests and the benchmarks
-  - cli11
   - doctest
   - benchmark

@@ -142,6 +142,22 @@ TEST_CASE("streams and pushed bytes, also where a late value makes firn read the
   CHECK(table_text(read(pushed.finish(), {}, {.block_size = 64})) == expected);
 }
 
+TEST_CASE("a file is read once unless a late value outdates earlier blocks") {
+  const auto times_opened = [](std::string_view text) {
+    int count = 0;
+    input file = bytes(text);
+    file.open = [&count, open = file.open] {
+      ++count;
+      return open();
+    };
+    static_cast<void>(read(file, {}, {.threads = 1, .block_size = 1}));
+    return count;
+  };
+  CHECK(times_opened("{\"a\":1.5,\"b\":null}\n{\"a\":22.25,\"b\":{}}\n") == 1);
+  CHECK(times_opened("a,b\n1,2024-01-01\n2.5,2024-01-01 10:00\n") == 1);
+  CHECK(times_opened("a,b\n1,x\n2,x\n3,x\noops,y\n") == 2);
+}
+
 TEST_CASE("bad input names its place and the way out") {
   const diagnostic bad_byte = thrown_by([] { return infer(bytes("a,b\n1,x\n2,caf\xE9\n", "f.csv")); });
   CHECK(std::tuple(bad_byte.file, bad_byte.line, bad_byte.column, bad_byte.byte_offset, bad_byte.option) ==

@@ -45,7 +45,7 @@ inline std::vector<column> convert_block(std::span<conversion> wanted, std::size
 /// Whether values converted as `used` are what `wanted` would have made of them, once they are widened.
 inline bool stands_for(const candidate& used, const candidate& wanted) {
   if (is_unknown(used.type)) return used.type == type::unknown() || wanted.type.kind != kind::variant;
-  if (used.spelling != spelling::none && used.spelling != wanted.spelling) return false;
+  if (wanted.spelling != spelling::none && !reads_with(used, wanted.spelling)) return false;
   if (used.type == type::date() && wanted.type == type::timestamp_ntz()) return true;
   if (is_nested(used.type.kind) && wanted.type == type::variant()) return true;
   return used.type.kind == wanted.type.kind && joined_type(used.type, wanted.type) == wanted.type;
