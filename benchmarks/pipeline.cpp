@@ -80,7 +80,7 @@ preparation splitting(bool simd) {
 }
 
 template <class... Policies>
-preparation inferring(bool simd, Policies... policies) {
+preparation inferring(bool simd, const Policies&... policies) {
   return [=](std::string_view text) -> step {
     return [=] {
       benchmark::DoNotOptimize(firn::pipeline{policies...}.infer(firn::bytes(text), with_header(), one_thread(simd)));
@@ -89,7 +89,7 @@ preparation inferring(bool simd, Policies... policies) {
 }
 
 template <class... Policies>
-preparation reading(bool simd, Policies... policies) {
+preparation reading(bool simd, const Policies&... policies) {
   return [=](std::string_view text) -> step {
     return [=] {
       benchmark::DoNotOptimize(firn::pipeline{policies...}.read(firn::bytes(text), with_header(), one_thread(simd)));

@@ -49,6 +49,8 @@ def study(results):
         for strategy, points in strategies.items():
             panel.plot(*zip(*points, strict=True), label=strategy, markersize=11 if len(points) == 1 else 4)
         panel.set(title=f"{surprise.capitalize()} surprises", xlabel="Milliseconds a file", xscale="log")
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.tick_params(which="minor", labelbottom=False)
     axes[0].set(ylabel="Columns typed as by a full scan, %", ylim=(-4, 104))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     return figure
