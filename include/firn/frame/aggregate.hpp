@@ -160,7 +160,7 @@ class accumulator {
       for (std::size_t i = 0; i < items.size() && call_.type.kind == kind::text; ++i) {
         check_text_size(text.append(i == 0 ? "" : separator).append(to_string(items[i])).size());
       }
-      out.append(call_.type.kind == kind::text ? value(std::move(text)) : array_of(items));
+      out.append(call_.type.kind == kind::text ? value(text) : array_of(items));
     }
     return out.finish();
   }

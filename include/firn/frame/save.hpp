@@ -76,7 +76,8 @@ inline commit_request saved_rows(transaction& change, const std::string& name, s
   };
   produce([&](const batch& rows) {
     held.push_back(rows);
-    if ((weight += weight_of(rows)) >= segment_weight) stage();
+    weight += weight_of(rows);
+    if (weight >= segment_weight) stage();
   });
   if (!held.empty()) stage();
   return request;

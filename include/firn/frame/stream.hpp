@@ -61,7 +61,8 @@ class memory_claim {
 
   void add(std::uint64_t bytes) { set(bytes_ + bytes); }
   void set(std::uint64_t bytes) {
-    if ((run_.memory_held += bytes - std::exchange(bytes_, bytes)) <= run_.memory_limit) return;
+    const std::uint64_t held = run_.memory_held += bytes - std::exchange(bytes_, bytes);
+    if (held <= run_.memory_limit) return;
     throw error({.fault = fault::limit,
                  .cause = fmt::format("the {} would pass the memory limit of {} bytes", step_, run_.memory_limit),
                  .remedy = "filter first, or raise the limit with with_context"});

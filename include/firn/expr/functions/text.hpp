@@ -81,7 +81,7 @@ inline value trim_text(const call_row& in, bool left, bool right) {
 inline value pad_text(const call_row& in, bool left) {
   const std::int64_t length = std::max<std::int64_t>(in.whole(1), 0);
   const std::string_view filler = in.text(2, " ");
-  const std::string text(first_letters(in.text(0), length));
+  std::string text(first_letters(in.text(0), length));
   const std::int64_t missing = length - letter_count(text);
   const std::int64_t each = letter_count(filler);
   if (each == 0) return text;
