@@ -77,6 +77,58 @@ TEST_CASE("functions give the values that Snowflake documents") {
   CHECK(text_of(one(lit(1).as("id")).select({call("object_construct", {all_columns()})})) == lines{R"({"id":1})"});
 }
 
+TEST_CASE("dates and times") {
+  const expr day = lit("2021-01-03").cast(type::date());
+  const expr zoned = lit("2024-12-31 23:30:15.25-05:00").cast(type::timestamp_tz());
+  CHECK(value_of(call("week", {day})) == "53");
+  CHECK(value_of(call("dayofweek", {day})) == "0");
+  CHECK(value_of(call("date_trunc", {lit("week"), day})) == "2020-12-28");
+  CHECK(value_of(call("date_trunc", {lit("quarter"), zoned})) == "2024-10-01T00:00:00-05:00");
+  CHECK(value_of(call("hour", {zoned})) == "23");
+  CHECK(value_of(call("datediff", {lit("year"), lit("2020-12-31"), day})) == "1");
+  CHECK(value_of(call("dateadd", {lit("hour"), lit(-1), day})) == "2021-01-02T23:00:00");
+  CHECK(value_of(call("add_months", {lit("2024-02-29"), lit(1)})) == "2024-03-31");
+  CHECK(value_of(call("date_from_parts", {lit(2024), lit(14), lit(0)})) == "2025-01-31");
+  CHECK(value_of(call("to_timestamp", {lit(1'700'000'000'123), lit(3)})) == "2023-11-14T22:13:20.123");
+  CHECK(value_of(call("to_char", {zoned, lit("HH12:MI:SS.FF3 AM TZH:TZM")})) == "11:30:15.250 PM -05:00");
+  CHECK(value_of(call("monthname", {day})) == "Jan");
+  CHECK(value_of(zoned == "2025-01-01 04:30:15.25Z") == "true");
+  CHECK(refuses(day + 9'000'000, "outside the years"));
+  CHECK(refuses(call("dateadd", {lit("fortnight"), lit(1), day}), "no part of a date"));
+}
+
+TEST_CASE("choices, text and arrays") {
+  const expr null = lit(value());
+  const expr parts = call("split", {lit("a,b"), lit(",")});
+  CHECK(value_of(call("greatest", {lit(1), number("2.5"), lit(2)})) == "2.5");
+  CHECK(value_of(call("least", {lit(1), null})) == "NULL");
+  CHECK(value_of(call("decode", {null, lit(1), lit("one"), null, lit("none")})) == "none");
+  CHECK(value_of(case_when({{null, lit(1)}, {lit(true), lit(2)}})) == "2");
+  CHECK(value_of(call("to_number", {lit("1.005"), lit(4), lit(2)})) == "1.01");
+  CHECK(value_of(call("ceil", {number("-1.5")})) == "-1");
+  CHECK(value_of(call("log", {lit(2), lit(8)})) == "3");
+  CHECK(value_of(call("split_part", {lit("a.b.c"), lit("."), lit(-1)})) == "c");
+  CHECK(value_of(call("position", {lit("ß"), lit("größe")})) == "4");
+  CHECK(value_of(lit("ÄB").ilike("ä%")) == "true");
+  CHECK(value_of(call("array_to_string", {parts, lit("+")})) == "a+b");
+  CHECK(value_of(call("array_contains", {lit("b"), parts})) == "true");
+  CHECK(value_of(call("get_path", {json_value(R"({"a b": [1, 2]})"), lit("\"a b\"[1]")})) == "2");
+  CHECK(refuses(call("repeat", {lit("ab"), lit(1'000'000'000'000)}), "longer than"));
+  CHECK(refuses(call("sqrt", {lit(-1)}), "not defined"));
+}
+
+TEST_CASE("aggregates of some rows and of none") {
+  const frame rows(counting_table(database::in_memory(), 1));
+  const std::vector items{agg::count(), agg::sum(col("n")), agg::array(col("n")), call("count_if", {col("n") > 1}),
+                          call("listagg", {col("n") % 2, lit("-")}).distinct().within_group({(col("n") % 2).desc()})};
+  CHECK(text_of(rows.limit(3).select(items)) == lines{"3|3|[0,1,2]|1|1-0"});
+  CHECK(text_of(rows.limit(0).select(items)) == lines{"0|NULL|[]|0|"});
+  CHECK(rows.limit(0).group_by({col("n")}).agg(items).count() == 0);
+  CHECK(rows.filter(col("n") < 2).sort({col("n").desc()}).limit(1).to_sql() ==
+        "WITH step_1 AS (SELECT \"n\" FROM \"numbers\"),\n     step_2 AS (SELECT * FROM step_1 WHERE (\"n\" < 2))\n"
+        "SELECT * FROM step_2 ORDER BY \"n\" DESC NULLS FIRST LIMIT 1");
+}
+
 TEST_CASE("mistakes show when the frame is built") {
   const frame rows = frame::of_rows({{{"price", type::number(4, 2)}, {"note", type::text()}}}, {});
   CHECK(has(refusal([&] { return rows.filter(col("prise") > 1); }), "the nearest name is \"price\""));
