@@ -1,29 +1,32 @@
 # Each *.cpp here is a program and a test, as is each one in a folder named after an opt-in target that was found.
+# `example_NAME` builds one. The tests use `firn_examples`, which holds them all, so that firn is compiled only once.
 
-function(firn_add_examples folder library)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source STEM name)
-    add_executable(example_${name} ${source})
-    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-    target_link_libraries(example_${name} PRIVATE ${library})
-    firn_compile_quickly(example_${name})
-    add_test(NAME examples/${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-      COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:example_${name}>
-        -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${name}.txt -P ${PROJECT_SOURCE_DIR}/.ci/cmake/check-output.cmake)
-    set_tests_properties(examples/${name} PROPERTIES TIMEOUT 300 ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
-  endforeach()
-endfunction()
-
-firn_add_examples(${CMAKE_CURRENT_SOURCE_DIR} firn::firn)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(component IN LISTS firn_found_components)
-  firn_add_examples(${CMAKE_CURRENT_SOURCE_DIR}/${component} firn::${component})
+  file(GLOB more CONFIGURE_DEPENDS ${component}/*.cpp)
+  list(APPEND sources ${more})
 endforeach()
 
-file(GLOB command CONFIGURE_DEPENDS cli/CMakeLists.txt)
-if(command)
-  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-  add_subdirectory(cli)
-  set(firn_command ${PROJECT_BINARY_DIR}/bin/firn PARENT_SCOPE)
-endif()
+set(includes "")
+set(choices "")
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name} EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(example_${name} PRIVATE firn::firn ${firn_component_targets})
+  string(APPEND includes "#define main(...) EXAMPLE_MAIN(${name}, __VA_ARGS__)\n#include \"${source}\"\n#undef main\n")
+  string(APPEND choices "  if (name == \"${name}\") return run_example(${name}_main, argc - 1, argv + 1);\n")
+  add_test(NAME examples/${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:firn_examples> -DARGUMENT=${name}
+      -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${name}.txt -P ${PROJECT_SOURCE_DIR}/.ci/cmake/check-output.cmake)
+  set_tests_properties(examples/${name} PROPERTIES TIMEOUT 300 ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
+endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/.ci/cmake/all-examples.cpp.in all_examples.cpp @ONLY)
+add_executable(firn_examples ${CMAKE_CURRENT_BINARY_DIR}/all_examples.cpp)
+target_link_libraries(firn_examples PRIVATE firn::firn ${firn_component_targets})
+firn_compile_quickly(firn_examples)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_subdirectory(cli)
+set(firn_command ${PROJECT_BINARY_DIR}/bin/firn PARENT_SCOPE)

@@ -153,6 +153,7 @@ int main(int argc, char** argv) try {
   }
   fmt::print("surprise,strategy,records,share_right,milliseconds\n");
   for (const surprise& kind : surprises) study(kind, static_cast<std::uint64_t>(rows), static_cast<std::size_t>(files));
+  return 0;
 } catch (const std::exception& problem) {
   fmt::print(stderr, "{}\n", problem.what());
   return 1;

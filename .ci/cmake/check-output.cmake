@@ -1,6 +1,6 @@
-# Runs PROGRAM, which must succeed and, if the file EXPECTED exists, print exactly its content.
+# Runs PROGRAM with ARGUMENT. It must succeed and, if the file EXPECTED exists, print exactly its content.
 
-execute_process(COMMAND "${PROGRAM}" OUTPUT_VARIABLE output RESULT_VARIABLE status)
+execute_process(COMMAND "${PROGRAM}" ${ARGUMENT} OUTPUT_VARIABLE output RESULT_VARIABLE status)
 if(NOT status STREQUAL "0")
   message(NOTICE "${output}")
   message(FATAL_ERROR "${PROGRAM} failed: ${status}")

@@ -22,4 +22,5 @@ int main() {
   if (!arrow::ExportRecordBatchReader(std::make_shared<arrow::TableBatchReader>(table), &stream).ok()) return 1;
   const auto back = firn::read(firn::from_arrow(&stream));
   fmt::print("firn has {} rows:\n{}", back.size(), back.schema());
+  return 0;
 }

@@ -22,7 +22,9 @@ class Ddl(CommandTest):
 
     def test_the_name_and_the_headroom(self):
         self.assertIn('CREATE TABLE "orders" (\n  "order_id" NUMBER(18,0),', self.ddl("snowflake", ORDERS))
-        self.assertIn('"x" (\n  "order_id" NUMERIC(4,0),', self.ddl("postgres", ORDERS, "--name", "x", *settings(HEADROOM=0)))
+        self.assertIn(
+            '"x" (\n  "order_id" NUMERIC(4,0),', self.ddl("postgres", ORDERS, "--name", "x", *settings(HEADROOM=0))
+        )
         self.assertIn('"zip" TEXT AS ($4::TEXT),\n', self.ddl("external_table", ORDERS))
 
     def test_duckdb_takes_the_table_and_the_rows(self):
@@ -46,13 +48,17 @@ class Ddl(CommandTest):
 
     def test_the_json_schema_is_json(self):
         self.assertEqual(list(json.loads(self.ddl("json-schema", "awkward.json"))["properties"]), AWKWARD)
-        self.assertEqual(json.loads(self.ddl("json-schema", ORDERS))["properties"]["items"]["type"], ["integer", "null"])
+        self.assertEqual(
+            json.loads(self.ddl("json-schema", ORDERS))["properties"]["items"]["type"], ["integer", "null"]
+        )
 
     @unittest.skipUnless("FIRN_TEST_CXX" in os.environ, "needs FIRN_TEST_CXX")
     def test_the_structs_compile_and_name_their_columns(self):
         self.write("wide.json", json.dumps({f"c{i}": i for i in range(60)}))
         source = "#include <cerrno>\n#include <cstdio>\n#include <string_view>\n#include <firn/store/rows.hpp>\n"
-        source += self.ddl("cpp", ORDERS) + self.ddl("cpp", "awkward.json", "--name", "t") + self.ddl("cpp", "wide.json")
+        source += (
+            self.ddl("cpp", ORDERS) + self.ddl("cpp", "awkward.json", "--name", "t") + self.ddl("cpp", "wide.json")
+        )
         source += "auto read(const firn::snapshot& s) { return *s.rows<t>().begin(); }\n"
         for struct, names in [("orders", ["order_id", "placed_at"]), ("t", AWKWARD), ("wide", ["c0"])]:
             for i, name in enumerate(names):

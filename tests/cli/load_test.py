@@ -59,7 +59,7 @@ class Copy(Loading):
         super().setUp()
         self.load(self.write("first.csv", "id,name\n1,a\n"))
         self.write("good.csv", "id,name\n20,b\n")
-        self.write("bad.csv", "id,name\n3,c\nx,d\n5,e\ny,\"f\ng\"\n")
+        self.write("bad.csv", 'id,name\n3,c\nx,d\n5,e\ny,"f\ng"\n')
 
     def test_a_bad_row_stops_everything_by_default(self):
         self.refused("load", "db", "t", "good.csv", "bad.csv", saying=["bad.csv:3", "x,d", "id", "ON_ERROR"])
@@ -68,9 +68,11 @@ class Copy(Loading):
     def test_each_form_of_on_error(self):
         failed, partial = ("LOAD_FAILED", 0), ("PARTIALLY_LOADED", 2)
         for action, outcome in [("CONTINUE", partial), ("SKIP_FILE", failed), ("SKIP_FILE_2", failed),
-                                ("SKIP_FILE_3", partial), ("SKIP_FILE_49%", failed), ("SKIP_FILE_50%", partial)]:  # fmt: skip
+                                ("SKIP_FILE_3", partial), ("SKIP_FILE_49%", failed), ("SKIP_FILE_50%", partial)]:
             with self.subTest(action):
-                self.assertEqual(self.statuses("bad.csv", "good.csv", ON_ERROR=action, FORCE=1), [outcome, ("LOADED", 1)])
+                self.assertEqual(
+                    self.statuses("bad.csv", "good.csv", ON_ERROR=action, FORCE=1), [outcome, ("LOADED", 1)]
+                )
 
     def test_errors_are_reported_and_rejects_saved(self):
         errors = self.load("bad.csv", ON_ERROR="CONTINUE")["errors"]

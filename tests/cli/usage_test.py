@@ -109,7 +109,10 @@ class Process(CommandTest):
     def test_a_full_device_is_an_error(self):
         self.write("a.csv", "n\n1\n")
         for command in ["cat", "infer"]:
-            with open("/dev/full", "w") as full, self.start(command, "a.csv", stdout=full, stderr=subprocess.PIPE) as run:
+            with (
+                open("/dev/full", "w") as full,
+                self.start(command, "a.csv", stdout=full, stderr=subprocess.PIPE) as run,
+            ):
                 self.assertIn(b"No space left", run.stderr.read())
                 self.assertEqual(run.wait(), 1)
 
@@ -136,7 +139,13 @@ class Process(CommandTest):
     def test_control_characters_never_reach_a_terminal(self):
         self.write("a.csv", "na\x1b[2Jme,n\nx\x1b[2J\u009b,1\ny,2,\x1b[2J\n")
         skip = settings(ON_ERROR="CONTINUE")
-        for words in [["cat"], ["cat", "--to", "csv"], ["cat", "--json"], ["infer", "--explain"], ["infer", "--ddl", "view"]]:
+        for words in [
+            ["cat"],
+            ["cat", "--to", "csv"],
+            ["cat", "--json"],
+            ["infer", "--explain"],
+            ["infer", "--ddl", "view"],
+        ]:
             with self.subTest(words):
                 shown = self.on_terminal(*words, "a.csv", *skip)
                 self.assertIn("[2Jme", shown)
@@ -145,7 +154,9 @@ class Process(CommandTest):
 
     def test_a_slow_run_shows_progress_on_a_terminal_only(self):
         def run(*words, stderr):
-            with self.start("infer", "-", *words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=stderr) as slow:
+            with self.start(
+                "infer", "-", *words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=stderr
+            ) as slow:
                 slow.stdin.write(b"n\n" + b"1\n" * 100_000)
                 time.sleep(0.4)
                 return slow.communicate(b"2\n" * 100_000)[1]

@@ -67,10 +67,13 @@ class file_excerpt {
            .option = "MAX_RECORD_SIZE",
            .remedy = "look for a quote that is never closed, check RECORD_DELIMITER, or raise MAX_RECORD_SIZE"});
     }
-}
+  }
 
-/// Grows because the text stops within its first record.
-void grow_for_record() { check_record_size(text_.size()); grow(); }
+  /// Grows because the text stops within its first record.
+  void grow_for_record() {
+    check_record_size(text_.size());
+    grow();
+  }
 
   /// Drops physical lines, whatever quotes they hold.
   void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {
