@@ -13,7 +13,7 @@
 namespace {
 
 // Policies come in any order. `First Name` matches `first_name`, and a load may add two columns at most.
-constexpr firn::pipeline ingest{firn::evolution::widening{.max_new_columns = 2}, firn::matching::normalized{}};
+constexpr firn::pipeline onboarding{firn::evolution::widening{.max_new_columns = 2}, firn::matching::normalized{}};
 
 struct customer {
   BOOST_HANA_DEFINE_STRUCT(customer, (std::int64_t, id), (std::optional<std::string>, email),
@@ -22,7 +22,7 @@ struct customer {
 
 void load(const firn::table& table, const std::string& file, const firn::options& options = {}) {
   try {
-    const auto report = ingest.copy_into(table, "data/customers/" + file, options);
+    const auto report = onboarding.copy_into(table, "data/customers/" + file, options);
     fmt::print("{}: loaded; the table has {} columns\n", file, table.snapshot().schema().size());
     for (const auto& change : report.changes) fmt::print("  {}\n", change);
     for (const auto& note : report.notes) fmt::print("  note: {}\n", note.cause);
@@ -35,7 +35,7 @@ void load(const firn::table& table, const std::string& file, const firn::options
 
 int main() {
   const auto db = firn::database::in_memory();  // Or firn::database::open("a folder").
-  const auto table = db.create("customers", ingest.infer("data/customers/day1.csv").schema(), {.evolves = false});
+  const auto table = db.create("customers", onboarding.infer("data/customers/day1.csv").schema(), {.evolves = false});
   load(table, "day1.csv");
 
   load(table, "day2.csv");                                             // Nine columns do not fit,

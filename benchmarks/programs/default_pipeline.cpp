@@ -4,7 +4,7 @@
 
 #include <exception>
 
-#include <firn/pipeline.hpp>
+#include <firn/firn.hpp>
 
 int main(int argc, char** argv) try {
   const firn::pipeline pipeline{};

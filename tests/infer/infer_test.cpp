@@ -53,6 +53,12 @@ TEST_CASE("numbers that read both ways") {
   CHECK(rows_text(read({bytes("{\"a\":1.5}", "j"), bytes("a;b\n1,234;x\n", "k")})) == "1.500|NULL;1.234|x;");
 }
 
+TEST_CASE("one note names the REAL columns with more digits than a double promises") {
+  const std::string notes =
+      notes_on(bytes("a,b,c\n1e5,1e5,1e5\n0.1234567890123456,0.123456789012345,1.234567890123456e9\n"));
+  CHECK(mentions(notes, "over 15 significant digits in a, c;"));
+}
+
 TEST_CASE("missing values") {
   CHECK(read_text("a,b,c,d\n1,x,NA,\nNA,NA,-,\\N\n") ==
         "a NUMBER(1,0), b TEXT, c TEXT, d TEXT: 1|x|NA|NULL;NULL|NA|-|NULL;");

@@ -53,7 +53,7 @@ inline std::span<const option_row> snowflake_rows() {
 
 inline const option_row& option_named(std::string_view key) {
   std::vector<std::string_view> names;
-  for (const auto rows : {option_rows(), snowflake_rows()}) {
+  for (const auto rows : {std::span<const option_row>(option_rows), snowflake_rows()}) {
     for (const option_row& row : rows) {
       if (equals_ignoring_case(row.info.name, key)) return row;
       if (row.set != nullptr) names.push_back(row.info.name);
@@ -104,7 +104,7 @@ inline void set_column_option(column_options& column, std::string_view key, std:
 /// Every option, group by group.
 inline std::vector<option_info> list_options() {
   std::vector<option_info> result;
-  for (const auto rows : {detail::option_rows(), detail::snowflake_rows()}) {
+  for (const auto rows : {std::span<const detail::option_row>(detail::option_rows), detail::snowflake_rows()}) {
     for (const detail::option_row& row : rows) result.push_back(row.info);
   }
   return result;

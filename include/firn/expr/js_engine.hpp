@@ -54,7 +54,7 @@ class js_engine {
     std::vector<std::string> texts{is_nested(result.kind) ? "j" : "s"};
     for (const value& item : arguments) texts.push_back(tagged(item));
     const std::string text = text_of(call(function_, texts));
-    const std::string rest = text.substr(1);
+    std::string rest = text.substr(1);
     switch (text.front()) {
       case 'u': return {};
       case 'j': return parse_json(rest);

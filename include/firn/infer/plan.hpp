@@ -39,8 +39,9 @@ class planner {
     }
     for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
       settle_nullability(i);
-      add_type_notes(plan_.columns[i]);
+      note_lost_type(plan_.columns[i]);
     }
+    note_approximate_columns();
     if (table_->policy.rescues) add_rescue_column();
     if (!table_->is_new) list_changes();
     return std::move(plan_);
@@ -126,18 +127,23 @@ class planner {
     return in_table && (own.origin == field_origin::metadata || own.values == file.rows);
   }
 
-  void add_type_notes(const united_column& column) {
-    const type& now = column.field.type;
-    for (const member_field member : column.members) {
-      if (!plan_.files[member.file].fields[member.field].reading.approximate) continue;
-      plan_.notes.push_back(
-          {.cause = "it is REAL and has values of over 15 significant digits, for which the nearest double is stored",
-           .file = files_[member.file]->name,
-           .column = column.field.name,
-           .option = "TYPE",
-           .remedy = "to keep every digit, declare its type as TEXT"});
-      break;
+  /// One note for all, as a file of measurements may have hundreds.
+  void note_approximate_columns() {
+    std::vector<std::string> names;
+    for (const united_column& column : plan_.columns) {
+      const auto approximate = [&](member_field member) {
+        return plan_.files[member.file].fields[member.field].reading.approximate;
+      };
+      if (std::any_of(column.members.begin(), column.members.end(), approximate)) names.push_back(column.field.name);
     }
+    if (names.empty()) return;
+    plan_.notes.push_back(
+        {.cause = "REAL stores the nearest double, and values have over 15 significant digits in " + name_list(names),
+         .remedy = "to keep every digit, declare a column's type as TEXT"});
+  }
+
+  void note_lost_type(const united_column& column) {
+    const type& now = column.field.type;
     if (!takes_anything(now) || !column.forced_by || !column.earlier || takes_anything(column.earlier->type)) return;
     plan_.notes.push_back({.cause = fmt::format("it is {} because of '{}'", now, column.forced_by->value),
                            .file = column.forced_by->file,

@@ -78,6 +78,7 @@ class avro_decoder {
                  .remedy = "get the file again, as a count in it is most likely damaged"});
   }
 
+  const avro_type& resolved(avro_type&& temporary) = delete;
   const avro_type& resolved(const avro_type& declared) {
     spend(0);
     return declared.kind == avro_kind::choice ? *declared.children[in_.index(declared.children.size())] : declared;
