@@ -40,7 +40,7 @@ class dynamic {
  public:
   template <evolution_policy Policy = widening>
     requires(!std::same_as<Policy, dynamic>)
-  explicit dynamic(Policy policy = {})
+  explicit dynamic(const Policy& policy = {})
       : allows_([policy](const schema_change& change) { return policy.allows(change); }) {
     if constexpr (requires { policy.max_new_columns; }) max_new_columns = policy.max_new_columns;
     if constexpr (requires { policy.adds; }) adds = policy.adds;

@@ -70,7 +70,7 @@ class dynamic {
  public:
   template <matching_policy Policy = ignore_case>
     requires(!std::same_as<Policy, dynamic>)
-  explicit dynamic(Policy policy = {})
+  explicit dynamic(const Policy& policy = {})
       : key_([policy](std::string_view name, std::size_t position) { return policy.key(name, position); }) {
     if constexpr (requires { policy.renamed(std::string_view{}); }) {
       renamed_ = [policy](std::string_view name) { return policy.renamed(name); };

@@ -60,8 +60,8 @@ class dynamic {
  public:
   template <sampling_policy Policy = all>
     requires(!std::same_as<Policy, dynamic>)
-  explicit dynamic(Policy policy = {})
-      : plan_([held = std::move(policy)](const sample_frame& file) { return held.plan(file); }),
+  explicit dynamic(const Policy& policy = {})
+      : plan_([policy](const sample_frame& file) { return policy.plan(file); }),
         reads_all_(std::same_as<Policy, all>) {}
 
   /// By its value of the option `SAMPLING`.
