@@ -5,13 +5,13 @@
 #include <firn/pipeline.hpp>
 
 #ifdef FIRN_MISUSE
-constexpr firn::pipeline twice{firn::sampling::head{}, firn::sampling::all{}};
-constexpr firn::pipeline stranger{firn::sampling::head{}, 42};
-constexpr firn::lattice::of<int> rules;
-constexpr firn::readers<int> formats;
+[[maybe_unused]] constexpr firn::pipeline twice{firn::sampling::head{}, firn::sampling::all{}};
+[[maybe_unused]] constexpr firn::pipeline stranger{firn::sampling::head{}, 42};
+[[maybe_unused]] constexpr firn::lattice::of<int> rules;
+[[maybe_unused]] constexpr firn::readers<int> formats;
 #else
-constexpr firn::pipeline twice{firn::sampling::head{}, firn::matching::exact{}};
-constexpr firn::pipeline stranger{firn::sampling::head{}, firn::lattice::text{}};
-constexpr firn::lattice::of<firn::rule::time> rules;
-constexpr firn::readers<firn::csv> formats;
+[[maybe_unused]] constexpr firn::pipeline twice{firn::sampling::head{}, firn::matching::exact{}};
+[[maybe_unused]] constexpr firn::pipeline stranger{firn::sampling::head{}, firn::lattice::text{}};
+[[maybe_unused]] constexpr firn::lattice::of<firn::rule::time> rules;
+[[maybe_unused]] constexpr firn::readers<firn::csv> formats;
 #endif

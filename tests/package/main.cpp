@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <firn/pipeline.hpp>
+#include <firn/version.hpp>
 
 #include "describe.hpp"
 
