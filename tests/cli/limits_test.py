@@ -80,7 +80,7 @@ class Limits(CommandTest):
     def test_short_rows_under_a_wide_header(self):
         path = self.write("a.csv", ",".join(f"n{i}" for i in range(50_000)) + "\n" + "1,2\n" * 500_000)
         _, message = self.capped("infer", path, *settings(ON_ERROR="CONTINUE"), status=0, megabytes=512)
-        self.assertIn("500000 rows rejected", message)
+        self.assertIn("500000 errors; 1 file skipped whole", message)
 
 
 def feed(pipe, start, piece):

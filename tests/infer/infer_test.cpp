@@ -59,6 +59,19 @@ TEST_CASE("one note names the REAL columns with more digits than a double promis
   CHECK(mentions(notes, "over 15 significant digits in a, c;"));
 }
 
+TEST_CASE("a column that nearly had a type names the option that helps") {
+  const auto option_for = [](std::string_view values) {
+    const std::vector<diagnostic> notes =
+        infer(bytes(fmt::format("v\n{}\n", values)), with({"FIELD_DELIMITER=|"})).notes();
+    return notes.empty() ? "" : notes.front().option;
+  };
+  CHECK(option_for("31/03/24") == "DATE_FORMAT");
+  CHECK(option_for("13/01/2024\n01/13/2024") == "DATE_FORMAT");
+  CHECK(option_for("1.5\n2,5") == "DECIMAL_SEPARATOR");
+  CHECK(option_for("1.5\nunknown") == "NULL_IF");
+  CHECK(option_for("1.2.10").empty());
+}
+
 TEST_CASE("missing values") {
   CHECK(read_text("a,b,c,d\n1,x,NA,\nNA,NA,-,\\N\n") ==
         "a NUMBER(1,0), b TEXT, c TEXT, d TEXT: 1|x|NA|NULL;NULL|NA|-|NULL;");

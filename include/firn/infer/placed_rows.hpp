@@ -33,27 +33,27 @@ struct placed_rows {
 
 struct rescued_value {
   std::uint32_t row;
-  const std::string* name;
+  std::size_t field;
   value item;
 };
 
-/// For each row an object of the values that were rescued from it, or NULL.
-inline column rescued_values(std::vector<rescued_value> values, std::size_t rows) {
-  std::vector<std::pair<std::uint32_t, std::size_t>> order;
-  for (const rescued_value& own : values) order.emplace_back(own.row, order.size());
-  std::sort(order.begin(), order.end());
+/// For each row an object of the values that were rescued from it, in the order of the file's fields, or NULL.
+inline column rescued_values(std::vector<rescued_value> values, std::span<const column_goal> goals, std::size_t rows) {
+  std::sort(values.begin(), values.end(), [](const rescued_value& a, const rescued_value& b) {
+    return std::pair(a.row, a.field) < std::pair(b.row, b.field);
+  });
   column_builder objects(type::variant());
   variant_builder object;
-  for (auto next = order.begin(); objects.size() < rows;) {
-    if (next == order.end() || next->first != objects.size()) {
+  for (auto next = values.begin(); objects.size() < rows;) {
+    if (next == values.end() || next->row != objects.size()) {
       objects.append_null();
       continue;
     }
     object.clear();
     object.begin_object();
-    for (; next != order.end() && next->first == objects.size(); ++next) {
-      object.key(*values[next->second].name);
-      object.add(values[next->second].item);
+    for (; next != values.end() && next->row == objects.size(); ++next) {
+      object.key(goals[next->field].own_name);
+      object.add(next->item);
     }
     object.end_object();
     objects.append(object.finish());

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/infer/type_notes.hpp>
 #include <firn/infer/unite.hpp>
 
 // What united columns mean for the table: which are added, which files are refused, and what changes.
@@ -39,7 +40,7 @@ class planner {
     }
     for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
       settle_nullability(i);
-      note_lost_type(plan_.columns[i]);
+      if (auto note = lost_type_note(plan_.columns[i])) plan_.notes.push_back(std::move(*note));
     }
     note_approximate_columns();
     if (table_->policy.rescues) add_rescue_column();
@@ -140,19 +141,6 @@ class planner {
     plan_.notes.push_back(
         {.cause = "REAL stores the nearest double, and values have over 15 significant digits in " + name_list(names),
          .remedy = "to keep every digit, declare a column's type as TEXT"});
-  }
-
-  void note_lost_type(const united_column& column) {
-    const type& now = column.field.type;
-    if (!takes_anything(now) || !column.forced_by || !column.earlier || takes_anything(column.earlier->type)) return;
-    plan_.notes.push_back({.cause = fmt::format("it is {} because of '{}'", now, column.forced_by->value),
-                           .file = column.forced_by->file,
-                           .line = column.forced_by->line,
-                           .column = column.field.name,
-                           .value = column.forced_by->value,
-                           .reason = fmt::format("{} had made it {}", *column.earlier, column.earlier->type),
-                           .option = "NULL_IF",
-                           .remedy = "if that value means missing, add it to NULL_IF; or declare the column's type"});
   }
 
   void add_rescue_column() {

@@ -45,7 +45,8 @@ class text_rows {
     std::vector<column> made = convert_block(wanted, block.rows(), space.memory);
     for (std::size_t i = 0; i < made.size(); ++i) kept.add(fields[i], wanted[i].as, std::move(made[i]));
     if (!saved.values.empty())
-      kept.add(rescued_field, {type::variant()}, rescued_values(std::move(saved.values), block.rows()));
+      kept.add(rescued_field, {type::variant()},
+               rescued_values(std::move(saved.values), view_->file->goals, block.rows()));
     if (view_->has_added_fields()) view_->add_outer_columns(kept, record_numbers(part, block));
     return kept;
   }
@@ -92,8 +93,7 @@ class text_rows {
     const auto save = [&](std::size_t i) {
       const std::string_view text = column.value(i, scratch);
       if (goal.rules.content_of(text, column.kind(i)) == cell_content::null) return;
-      saved.values.push_back(
-          {static_cast<std::uint32_t>(column.row(i)), &goal.own_name, nested_from(text, column.kind(i))});
+      saved.values.push_back({static_cast<std::uint32_t>(column.row(i)), field, nested_from(text, column.kind(i))});
     };
     for (std::size_t i = 0; i < column.size && !view_->column_of(field); ++i) save(i);
     if (misfits.empty() || !view_->column_of(field)) return column;

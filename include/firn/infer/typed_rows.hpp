@@ -27,7 +27,8 @@ class typed_cast {
     result_.good.rows.rows = from_->rows;
     for (std::size_t i = 0; i < from_->columns.size(); ++i) cast_field(i);
     if (!rescued_.empty())
-      result_.good.add(rescued_field, {type::variant()}, rescued_values(std::move(rescued_), from_->rows));
+      result_.good.add(rescued_field, {type::variant()},
+                       rescued_values(std::move(rescued_), view_->file->goals, from_->rows));
     if (refused_.empty() && !view_->has_added_fields()) return std::move(result_);
     std::vector<std::uint32_t> rows;
     std::vector<std::uint64_t> numbers;
@@ -55,7 +56,7 @@ class typed_cast {
     const bool nullable = !placed.column || view_->plan->columns[*placed.column].field.nullable;
     for (const std::uint32_t row : made.failed_rows) {
       if (rescues && nullable) {
-        rescued_.push_back({row, &view_->file->goals[field].own_name, own.at(row)});
+        rescued_.push_back({row, field, own.at(row)});
       } else {
         refused_.emplace(row, field);
       }
