@@ -119,7 +119,7 @@ TEST_CASE("matching policies") {
   CHECK(rows_text(pipeline{matching::exact{}}.read(files)) == "1|2|NULL|NULL;NULL|NULL|3|4;");
   CHECK(rows_text(read(files, with({"MATCHING=normalized"}))) == "1|2;3|4;");
   CHECK(rows_text(read(files, with({"MATCHING=by_position"}))) == "1|2;3|4;");
-  CHECK(table_text(pipeline{matching::aliased({{"order id", "order_id"}})}.read(files)) ==
+  CHECK(table_text(pipeline{matching::aliased{{"order id", "order_id"}}}.read(files)) ==
         "order_id NUMBER(1,0), qty NUMBER(1,0): 1|2;3|4;");
 }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/expr/literal.hpp>
 #include <firn/expr/order.hpp>
 
 // Numbers the distinct rows of some columns, from 0 in the order in which they first come.

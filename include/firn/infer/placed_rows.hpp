@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <firn/infer/added_fields.hpp>
+#include <firn/infer/block_convert.hpp>
 #include <firn/infer/plan.hpp>
 #include <firn/lattice/convert.hpp>
 

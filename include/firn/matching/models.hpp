@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -47,8 +48,10 @@ struct normalized {
   }
 };
 
-/// Gives some fields another name, and then matches ignoring case: `aliased{{{"qty", "quantity"}}}`.
+/// Gives some fields another name, and then matches ignoring case: `aliased{{"qty", "quantity"}}`.
 struct aliased : ignore_case {
+  aliased(std::initializer_list<std::pair<std::string, std::string>> field_and_column)
+      : aliased(std::vector(field_and_column)) {}
   explicit aliased(const std::vector<std::pair<std::string, std::string>>& field_and_column) {
     for (const auto& [field, column] : field_and_column) aliases_.emplace_back(detail::case_folded(field), column);
   }
