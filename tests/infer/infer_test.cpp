@@ -127,20 +127,20 @@ TEST_CASE("sampling reads what it says, and a load still checks every value") {
   std::string text = "n,word\n";
   for (int i = 0; i < 5000; ++i) text += "1,abc\n";
   text += "2.5,abc\n";
-  const auto sampled = [&](const auto& policy, const context& host = {}) {
-    const profile found = pipeline{sampling::dynamic(policy)}.infer(bytes(text), {}, host);
+  const auto sampled = [&](const sampling::dynamic& policy, const context& host = {}) {
+    const profile found = pipeline{policy}.infer(bytes(text), {}, host);
     CHECK(found.bytes() == text.size());
     return fmt::format("{} {} {}", found.schema()[0].type, found.rows(), found.sampled());
   };
-  CHECK(sampled(sampling::head{100}) == "NUMBER(1,0) 100 true");
-  CHECK(sampled(sampling::head{5001}) == "NUMBER(2,1) 5001 false");
-  CHECK(sampled(sampling::spread{400, 4}).starts_with("NUMBER(2,1) 3"));
-  CHECK(sampled(sampling::spread{9000}) == "NUMBER(2,1) 5001 false");
-  CHECK(sampled(sampling::reservoir{10}) == "NUMBER(1,0) 10 true");
-  CHECK(sampled(sampling::reservoir{9000}) == "NUMBER(2,1) 5001 false");
+  CHECK(sampled(sampling::dynamic(sampling::head{100})) == "NUMBER(1,0) 100 true");
+  CHECK(sampled(sampling::dynamic(sampling::head{5001})) == "NUMBER(2,1) 5001 false");
+  CHECK(sampled(sampling::dynamic(sampling::spread{400, 4})).starts_with("NUMBER(2,1) 3"));
+  CHECK(sampled(sampling::dynamic(sampling::spread{9000})) == "NUMBER(2,1) 5001 false");
+  CHECK(sampled(sampling::dynamic(sampling::reservoir{10})) == "NUMBER(1,0) 10 true");
+  CHECK(sampled(sampling::dynamic(sampling::reservoir{9000})) == "NUMBER(2,1) 5001 false");
   for (unsigned seed = 0; seed < 4; ++seed) {
-    CHECK(sampled(sampling::reservoir{2500, seed}, {.threads = 1}) ==
-          sampled(sampling::reservoir{2500, seed}, {.threads = 4, .block_size = 500}));
+    CHECK(sampled(sampling::dynamic(sampling::reservoir{2500, seed}), {.threads = 1}) ==
+          sampled(sampling::dynamic(sampling::reservoir{2500, seed}), {.threads = 4, .block_size = 500}));
   }
   constexpr pipeline quick{sampling::head{100}, lattice::machine{}};
   CHECK(quick.infer(bytes(text)).bytes_read() == 607);
