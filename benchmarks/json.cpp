@@ -49,8 +49,8 @@ std::string events(form kind) {
 void json_split(benchmark::State& state, form kind, bool values) {
   constexpr std::size_t block_size = std::size_t{256} << 10U;
   const std::string text = events(kind);
-  const firn::options chosen;
-  const auto parser = firn::json::open({.head = text.substr(0, 65'536)}, chosen, {});
+  const firn::options opts;
+  const auto parser = firn::json::open({.head = text.substr(0, 65'536)}, opts, {});
   firn::detail::block_state block;
   block.want_values(values);
   for ([[maybe_unused]] auto _ : state) {

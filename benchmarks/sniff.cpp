@@ -37,9 +37,9 @@ std::string table(std::size_t columns, std::size_t bytes) {
 void sniff_once(const std::string& text) {
   const firn::input source = firn::bytes(text);
   const firn::opened_file file{"table.csv", text.substr(0, 1U << 16U), source.open(), source.open};
-  const firn::options chosen;
-  const firn::context host;
-  benchmark::DoNotOptimize(firn::csv::open(file, chosen, host));
+  const firn::options opts;
+  const firn::context ctx;
+  benchmark::DoNotOptimize(firn::csv::open(file, opts, ctx));
 }
 
 void sniff(benchmark::State& state) {

@@ -50,13 +50,13 @@ struct getopt_table {
   }
 };
 
-std::string help_for(const command* chosen) {
-  return chosen != nullptr ? fmt::format("see firn {} --help", chosen->name) : "see firn --help";
+std::string help_for(const command* named) {
+  return named != nullptr ? fmt::format("see firn {} --help", named->name) : "see firn --help";
 }
 
 void add_operand(arguments& given, const char* word) {
-  if (given.chosen == nullptr) {
-    given.chosen = &command_named(word);
+  if (given.named == nullptr) {
+    given.named = &command_named(word);
   } else {
     given.operands.emplace_back(word);
   }
@@ -66,8 +66,8 @@ void add_operand(arguments& given, const char* word) {
 void check_flags(arguments& given) {
   for (auto& [used, value] : given.flags) {
     const flag* own = flag_named(common_flags(), used->name);
-    if (own == nullptr && given.chosen != nullptr) own = flag_named(given.chosen->flags, used->name);
-    if (own == nullptr) refuse_usage(fmt::format("--{} does not apply here", used->name), help_for(given.chosen));
+    if (own == nullptr && given.named != nullptr) own = flag_named(given.named->flags, used->name);
+    if (own == nullptr) refuse_usage(fmt::format("--{} does not apply here", used->name), help_for(given.named));
     used = own;
     if (own->choices.empty()) continue;
     const auto choices = words_of(own->choices);
@@ -78,14 +78,14 @@ void check_flags(arguments& given) {
   }
 }
 
-void check_operands(const command& chosen, const std::vector<std::string>& operands) {
-  const auto wanted = words_of(chosen.operands);
+void check_operands(const command& named, const std::vector<std::string>& operands) {
+  const auto wanted = words_of(named.operands);
   const std::size_t count = operands.size();
-  const std::string usage = fmt::format("write firn {} {}", chosen.name, chosen.operands);
+  const std::string usage = fmt::format("write firn {} {}", named.name, named.operands);
   if (count < wanted.size() && !wanted[count].starts_with('[')) {
     refuse_usage(fmt::format("{} is missing", wanted[count].substr(0, wanted[count].find('.'))), usage);
   }
-  if (count > wanted.size() && chosen.operands.find("...") == std::string_view::npos) {
+  if (count > wanted.size() && named.operands.find("...") == std::string_view::npos) {
     refuse_usage(fmt::format("\"{}\" is one word too many", operands[wanted.size()]), usage);
   }
 }
@@ -137,18 +137,18 @@ arguments parse_arguments(int count, char** words) {
       add_operand(given, optarg);
       continue;
     }
-    if (code == ':') refuse_usage(fmt::format("{} needs a value", word), help_for(given.chosen));
+    if (code == ':') refuse_usage(fmt::format("{} needs a value", word), help_for(given.named));
     const flag* used = table.with_code(code);
     // An abbreviation is refused, as a later flag could change its meaning.
     if (used == nullptr || (word.starts_with("--") && spelled.substr(2) != used->name)) {
-      refuse_usage(fmt::format("there is no flag {}", word), help_for(given.chosen));
+      refuse_usage(fmt::format("there is no flag {}", word), help_for(given.named));
     }
     given.flags.emplace_back(used, used->value.empty() ? "" : optarg);
   }
   for (; optind < count; ++optind) add_operand(given, words[optind]);
   check_flags(given);
   if (given.has("help") || given.has("version")) return given;
-  if (given.chosen != nullptr) check_operands(*given.chosen, given.operands);
+  if (given.named != nullptr) check_operands(*given.named, given.operands);
   return given;
 }
 

@@ -19,7 +19,7 @@ const command& command_named(std::string_view name);
 
 /// A command line that was checked against its command's flags and operands.
 struct arguments {
-  const command* chosen = nullptr;  ///< Null if there is none, as in `firn --help`.
+  const command* named = nullptr;  ///< Null if there is none, as in `firn --help`.
   std::vector<std::string> operands{};
   std::vector<std::pair<const flag*, std::string>> flags{};  ///< In the order given.
 

@@ -17,8 +17,8 @@ extern "C" [[gnu::visibility("default")]] const arrow_module::entry_points firn_
     .open_orc = firn::orc::open,
     .s3 = [] { return firn::s3(); },
     .arrow_sink =
-        [](std::unique_ptr<firn::byte_sink> target, const firn::options& chosen, bool indexed) {
+        [](std::unique_ptr<firn::byte_sink> target, const firn::options& opts, bool indexed) {
           using enum firn::arrow_writer::layout;
-          return firn::make_sink<firn::arrow_writer>(std::move(target), chosen, indexed ? file : stream);
+          return firn::make_sink<firn::arrow_writer>(std::move(target), opts, indexed ? file : stream);
         },
 };

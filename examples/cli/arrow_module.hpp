@@ -35,9 +35,9 @@ std::shared_ptr<const firn::file_system> s3();
 std::shared_ptr<const firn::file_format> parquet_format();
 
 /// Sinks that write to a path, a URL, or standard output for `-`. `.arrow` and `.feather` get Arrow's file format.
-std::unique_ptr<firn::any_sink> arrow_sink(const std::string& location, const firn::options& chosen,
-                                           const firn::context& host);
-std::unique_ptr<firn::any_sink> parquet_sink(const std::string& location, const firn::options& chosen,
-                                             const firn::context& host);
+std::unique_ptr<firn::any_sink> arrow_sink(const std::string& location, const firn::options& opts,
+                                           const firn::context& ctx);
+std::unique_ptr<firn::any_sink> parquet_sink(const std::string& location, const firn::options& opts,
+                                             const firn::context& ctx);
 
 }  // namespace arrow_module

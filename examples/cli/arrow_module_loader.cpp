@@ -104,43 +104,43 @@ class lazy_s3 final : public firn::file_system {
 class lazy_parquet final : public firn::file_format {
  public:
   [[nodiscard]] std::string_view name() const override { return parquet::name; }
-  [[nodiscard]] std::unique_ptr<firn::batch_reader> open(const firn::opened_file& file, const firn::options& chosen,
-                                                         const firn::context& host,
+  [[nodiscard]] std::unique_ptr<firn::batch_reader> open(const firn::opened_file& file, const firn::options& opts,
+                                                         const firn::context& ctx,
                                                          std::span<const std::uint32_t> ids) const override {
-    return loaded_for("Parquet").parquet()->open(file, chosen, host, ids);
+    return loaded_for("Parquet").parquet()->open(file, opts, ctx, ids);
   }
   [[nodiscard]] std::unique_ptr<firn::any_sink> create(std::unique_ptr<firn::byte_sink> target,
-                                                       const firn::options& chosen) const override {
-    return loaded_for("Parquet").parquet()->create(std::move(target), chosen);
+                                                       const firn::options& opts) const override {
+    return loaded_for("Parquet").parquet()->create(std::move(target), opts);
   }
 };
 
 }  // namespace
 
-std::unique_ptr<firn::batch_reader> parquet::open(const firn::opened_file& file, const firn::options& chosen,
-                                                  const firn::context& host) {
-  return loaded_for("Parquet").parquet()->open(file, chosen, host, {});
+std::unique_ptr<firn::batch_reader> parquet::open(const firn::opened_file& file, const firn::options& opts,
+                                                  const firn::context& ctx) {
+  return loaded_for("Parquet").parquet()->open(file, opts, ctx, {});
 }
 
-std::unique_ptr<firn::batch_reader> orc::open(const firn::opened_file& file, const firn::options& chosen,
-                                              const firn::context& host) {
-  return loaded_for("ORC").open_orc(file, chosen, host);
+std::unique_ptr<firn::batch_reader> orc::open(const firn::opened_file& file, const firn::options& opts,
+                                              const firn::context& ctx) {
+  return loaded_for("ORC").open_orc(file, opts, ctx);
 }
 
 std::shared_ptr<const firn::file_system> s3() { return std::make_shared<lazy_s3>(); }
 
 std::shared_ptr<const firn::file_format> parquet_format() { return std::make_shared<lazy_parquet>(); }
 
-std::unique_ptr<firn::any_sink> arrow_sink(const std::string& location, const firn::options& chosen,
-                                           const firn::context& host) {
+std::unique_ptr<firn::any_sink> arrow_sink(const std::string& location, const firn::options& opts,
+                                           const firn::context& ctx) {
   const bool indexed = location.ends_with(".arrow") || location.ends_with(".feather");
-  return loaded_for("--to arrow").arrow_sink(firn::create_file(location, chosen, host), chosen, indexed);
+  return loaded_for("--to arrow").arrow_sink(firn::create_file(location, opts, ctx), opts, indexed);
 }
 
-std::unique_ptr<firn::any_sink> parquet_sink(const std::string& location, const firn::options& chosen,
-                                             const firn::context& host) {
+std::unique_ptr<firn::any_sink> parquet_sink(const std::string& location, const firn::options& opts,
+                                             const firn::context& ctx) {
   // COMPRESSION is for the pages, so only the name's ending can compress the whole file.
-  return loaded_for("--to parquet").parquet()->create(firn::create_file(location, {}, host), chosen);
+  return loaded_for("--to parquet").parquet()->create(firn::create_file(location, {}, ctx), opts);
 }
 
 }  // namespace arrow_module

@@ -27,18 +27,18 @@ class engine {
   engine& operator=(const engine&) = delete;
   virtual ~engine() = default;
 
-  [[nodiscard]] virtual firn::profile infer(const firn::source& from, const firn::options& chosen,
-                                            const firn::context& host) const = 0;
+  [[nodiscard]] virtual firn::profile infer(const firn::source& from, const firn::options& opts,
+                                            const firn::context& ctx) const = 0;
   [[nodiscard]] virtual std::vector<std::pair<std::string, firn::value>> sniff(const firn::source& from,
-                                                                               const firn::options& chosen,
-                                                                               const firn::context& host) const = 0;
-  virtual firn::profile convert(const firn::source& from, firn::any_sink& target, const firn::options& chosen,
-                                const firn::context& host) const = 0;
+                                                                               const firn::options& opts,
+                                                                               const firn::context& ctx) const = 0;
+  virtual firn::profile convert(const firn::source& from, firn::any_sink& target, const firn::options& opts,
+                                const firn::context& ctx) const = 0;
   virtual firn::load_report load(const firn::database& db, const std::string& table, const firn::source& from,
-                                 const firn::options& chosen, const firn::context& host) const = 0;
+                                 const firn::options& opts, const firn::context& ctx) const = 0;
   virtual void watch(const firn::database& db, const std::string& table, const std::string& location,
-                     const std::function<void(const firn::load_report&)>& on_load, const firn::options& chosen,
-                     const firn::context& host) const = 0;
+                     const std::function<void(const firn::load_report&)>& on_load, const firn::options& opts,
+                     const firn::context& ctx) const = 0;
 };
 
 /// By the value of `--lattice`.

@@ -28,7 +28,7 @@ std::string location_of(const std::string& db, const std::string& table) {
 std::unique_ptr<firn::byte_sink> create_output(const session& job) {
   const auto path = job.given.value("output");
   if (!path || *path == "-") refuse_usage("the result needs a file", "add -o FILE");
-  return firn::create_file(*path, {.compression = "NONE"}, job.host);
+  return firn::create_file(*path, {.compression = "NONE"}, job.ctx);
 }
 
 void save(firn::byte_sink& file, std::string_view bytes) {
@@ -43,14 +43,14 @@ std::optional<table_place> iceberg_table(const session& job, bool for_load) {
   if (!operands[0].starts_with(iceberg_prefix)) return std::nullopt;
   if (operands.size() < 2) refuse_usage("TABLE is missing", "firn does not list the Iceberg tables in a folder");
   const auto open = for_load ? firn::iceberg::open : firn::iceberg::open_existing;
-  const firn::table found = open(location_of(operands[0], operands[1]), job.host);
+  const firn::table found = open(location_of(operands[0], operands[1]), job.ctx);
   return table_place{firn::iceberg::database_of(found), found.name()};
 }
 
-std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const firn::options& chosen,
-                                             const firn::context& host) {
+std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const firn::options& opts,
+                                             const firn::context& ctx) {
   if (location == "-") refuse_usage("--to iceberg needs a place for the table", "add -o DIR");
-  return firn::make_sink<firn::iceberg::writer>(location, chosen, host);
+  return firn::make_sink<firn::iceberg::writer>(location, opts, ctx);
 }
 
 int run_plan(session& job) {
@@ -58,26 +58,26 @@ int run_plan(session& job) {
   const std::string location = location_of(operands[0], operands[1]);
   const auto result = create_output(job);
   const firn::profile found = profile_of(job, {operands.begin() + 2, operands.end()});
-  save(*result, firn::iceberg::plan(location, found, job.options, job.host));
+  save(*result, firn::iceberg::plan(location, found, job.options, job.ctx));
   return exit_done;
 }
 
 int run_write(session& job) {
   const std::vector<std::string>& operands = job.given.operands;
   const auto result = create_output(job);
-  const std::vector<firn::input> plans = firn::list_files(operands[0], {}, job.host);
+  const std::vector<firn::input> plans = firn::list_files(operands[0], {}, job.ctx);
   if (plans.size() != 1) refuse_usage(fmt::format("\"{}\" is not one file", operands[0]), "give what firn plan wrote");
-  const firn::table share = firn::iceberg::open_share(plans.front(), job.host);
+  const firn::table share = firn::iceberg::open_share(plans.front(), job.ctx);
   const std::vector<std::string> paths(operands.begin() + 1, operands.end());
   const firn::load_report done =
-      job.lattice().load(firn::iceberg::database_of(share), share.name(), paths, job.options, job.host);
+      job.lattice().load(firn::iceberg::database_of(share), share.name(), paths, job.options, job.ctx);
   save(*result, firn::iceberg::part_of(share));
   print_load(job, done);
   return exit_done;
 }
 
 int run_commit(session& job) {
-  print_load(job, firn::iceberg::commit(firn::list_files(job.given.operands, {}, job.host), job.host));
+  print_load(job, firn::iceberg::commit(firn::list_files(job.given.operands, {}, job.ctx), job.ctx));
   return exit_done;
 }
 

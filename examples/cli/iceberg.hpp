@@ -20,7 +20,7 @@ struct table_place {
 /// The table of the operands DB and TABLE, if DB is `iceberg:FOLDER`. It must exist, unless this is for a load.
 std::optional<table_place> iceberg_table(const session& job, bool for_load);
 
-std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const firn::options& chosen,
-                                             const firn::context& host);
+std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const firn::options& opts,
+                                             const firn::context& ctx);
 
 }  // namespace cli

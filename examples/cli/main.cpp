@@ -23,12 +23,12 @@ int run(arguments given, console& out) {
     return exit_done;
   }
   if (given.has("help")) {
-    out.print(help_text(given.chosen));
+    out.print(help_text(given.named));
     return exit_done;
   }
-  if (given.chosen == nullptr) refuse_usage("a command is missing", "try firn infer FILE, or see firn --help");
+  if (given.named == nullptr) refuse_usage("a command is missing", "try firn infer FILE, or see firn --help");
   session job(std::move(given), out);
-  return job.given.chosen->run(job);
+  return job.given.named->run(job);
 }
 
 int status_after(const firn::error& failure, console& out) {

@@ -71,9 +71,9 @@ class noting_sink final : public firn::any_sink {
 };
 
 /// The ending of a name, before that of any compression: `.csv` for `a.csv.gz`.
-std::string format_ending(std::string_view path, const firn::context& host) {
+std::string format_ending(std::string_view path, const firn::context& ctx) {
   std::string name = lower_case(path);
-  for (const auto& codec : host.codecs) {
+  for (const auto& codec : ctx.codecs) {
     for (const std::string_view ending : codec->endings()) {
       if (name.ends_with(ending)) name.resize(name.size() - ending.size());
     }
@@ -99,11 +99,11 @@ std::string_view format_for(std::string_view ending, std::string_view otherwise)
 std::unique_ptr<firn::any_sink> open_format(session& job, firn::options format) {
   constexpr std::size_t cell_width_on_terminals = 60;
   const std::string path = job.given.value("output").value_or("-");
-  const std::string ending = format_ending(path, job.host);
+  const std::string ending = format_ending(path, job.ctx);
   const std::string to =
       job.given.value("to").value_or(std::string(format_for(ending, job.wants_json() ? "jsonl" : "table")));
   if (path != "-") job.stop_on_signals();
-  if (to == "iceberg") return std::make_unique<noting_sink>(iceberg_sink(path, format, job.host), job.out);
+  if (to == "iceberg") return std::make_unique<noting_sink>(iceberg_sink(path, format, job.ctx), job.out);
   const bool binary = to == "arrow" || to == "parquet";
   const bool on_terminal = path == "-" && terminal_width(STDOUT_FILENO);
   if (on_terminal && (binary || !(format.compression.empty() || format.compression == "NONE"))) {
@@ -111,10 +111,10 @@ std::unique_ptr<firn::any_sink> open_format(session& job, firn::options format) 
   }
   if (binary) {
     const auto open = to == "arrow" ? arrow_module::arrow_sink : arrow_module::parquet_sink;
-    return std::make_unique<noting_sink>(open(path, format, job.host), job.out);
+    return std::make_unique<noting_sink>(open(path, format, job.ctx), job.out);
   }
 
-  auto bytes = on_terminal ? job.out.text_output() : firn::create_file(path, format, job.host);
+  auto bytes = on_terminal ? job.out.text_output() : firn::create_file(path, format, job.ctx);
   if (to == "jsonl") return firn::make_sink<firn::jsonl_writer>(std::move(bytes));
   if (to == "csv") {
     if (ending == ".tsv" && !format.field_delimiter) format.field_delimiter = "\t";

@@ -28,10 +28,10 @@ firn::profile profile_of(session& job, std::vector<std::string> paths) {
   std::vector<firn::profile> parts;
   std::vector<firn::input> data;
   std::sort(paths.begin(), paths.end());
-  for (firn::input& file : firn::list_files(paths, job.options, job.host)) {
+  for (firn::input& file : firn::list_files(paths, job.options, job.ctx)) {
     is_profile(file, paths) ? parts.push_back(firn::read_profile(file)) : data.push_back(std::move(file));
   }
-  if (parts.empty() || !data.empty()) parts.push_back(job.lattice().infer(std::move(data), job.options, job.host));
+  if (parts.empty() || !data.empty()) parts.push_back(job.lattice().infer(std::move(data), job.options, job.ctx));
   firn::profile whole = parts.size() == 1 ? parts.front() : firn::merge(parts);
   report_findings(job.out, whole);
   if (whole.sampled()) {

@@ -37,13 +37,13 @@ void apply_setting(firn::options& options, const flag& used, std::string_view wo
 
 }  // namespace
 
-session::session(arguments words, console& terminal) : given(std::move(words)), out(terminal), host(lent_by_command()) {
+session::session(arguments words, console& terminal) : given(std::move(words)), out(terminal), ctx(lent_by_command()) {
   for (const auto& [used, value] : given.flags) {
     if (used->name == "set" || used->name == "type" || used->name == "rename") apply_setting(options, *used, value);
   }
   if (given.has("quiet")) out.be_quiet();
-  host.threads = std::min(given.number("threads").value_or(0), max_threads);
-  host.on_progress = [this](const firn::progress& now) { out.show_progress(now); };
+  ctx.threads = std::min(given.number("threads").value_or(0), max_threads);
+  ctx.on_progress = [this](const firn::progress& now) { out.show_progress(now); };
 }
 
 const engine& session::lattice() const { return engine_for(given.value("lattice").value_or("lossless")); }
@@ -57,7 +57,7 @@ void session::stop_on_signals(int patience_seconds) {
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::stop_source stop;
-  host.stop = stop.get_token();
+  ctx.stop = stop.get_token();
   std::thread([signals, source = stop, patience = timespec{.tv_sec = patience_seconds}]() mutable {
     int number = 0;
     sigwait(&signals, &number);

@@ -21,20 +21,20 @@ class session {
   /// The pipeline that `--lattice` chose.
   [[nodiscard]] const engine& lattice() const;
 
-  /// From now on SIGINT and SIGTERM cancel `host.stop`, so that drafts of files are removed. A second signal, or a
+  /// From now on SIGINT and SIGTERM cancel `ctx.stop`, so that drafts of files are removed. A second signal, or a
   /// wait of `patience_seconds`, ends the process at once. Call it before any thread is started.
   void stop_on_signals(int patience_seconds = 2);
 
   const arguments given;
   console& out;
   firn::options options;
-  firn::context host;
+  firn::context ctx;
 };
 
 /// The signal that cancelled the run, or 0.
 int stopping_signal();
 
 /// The help for a command, or for firn if it is null.
-std::string help_text(const command* chosen);
+std::string help_text(const command* named);
 
 }  // namespace cli

@@ -38,10 +38,10 @@ firn::table existing_table(const session& job) {
   return db.table(name);
 }
 
-void write_table(const firn::snapshot& rows, firn::any_sink& target, const firn::context& host) {
+void write_table(const firn::snapshot& rows, firn::any_sink& target, const firn::context& ctx) {
   target.begin(rows.schema());
   for (const firn::batch& each : rows.batches()) {
-    if (host.stop.stop_requested())
+    if (ctx.stop.stop_requested())
       throw firn::error({.fault = firn::fault::cancelled, .cause = "the export was cancelled"});
     target.write(each);
     if (target.full()) break;

@@ -26,6 +26,6 @@ firn::table existing_table(const session& job);
 std::string table_meant(const firn::database& db, const std::string& word);
 
 /// Writes rows until the sink is full.
-void write_table(const firn::snapshot& rows, firn::any_sink& target, const firn::context& host);
+void write_table(const firn::snapshot& rows, firn::any_sink& target, const firn::context& ctx);
 
 }  // namespace cli

@@ -28,33 +28,33 @@ policies default_policies() { return policies_of(pipeline{}); }
 
 }  // namespace detail
 
-[[nodiscard]] inline profile infer(const source& from, const options& chosen = {}, const context& host = {}) {
-  return detail::infer_files(detail::default_policies(), from, chosen, host);
+[[nodiscard]] inline profile infer(const source& from, const options& opts = {}, const context& ctx = {}) {
+  return detail::infer_files(detail::default_policies(), from, opts, ctx);
 }
 
-[[nodiscard]] inline dataset read(const source& from, const options& chosen = {}, const context& host = {}) {
-  return detail::read_files(detail::default_policies(), from, chosen, host);
+[[nodiscard]] inline dataset read(const source& from, const options& opts = {}, const context& ctx = {}) {
+  return detail::read_files(detail::default_policies(), from, opts, ctx);
 }
 
-inline load_report copy_into(const table& target, const source& from, const options& chosen = {},
-                             const context& host = {}) {
-  return detail::copy_files(detail::default_policies(), store_of(target), target.name(), false, from, chosen, host);
+inline load_report copy_into(const table& target, const source& from, const options& opts = {},
+                             const context& ctx = {}) {
+  return detail::copy_files(detail::default_policies(), store_of(target), target.name(), false, from, opts, ctx);
 }
 
-inline load_report load(const database& target, const std::string& table, const source& from,
-                        const options& chosen = {}, const context& host = {}) {
-  return detail::copy_files(detail::default_policies(), store_of(target), table, true, from, chosen, host);
+inline load_report load(const database& target, const std::string& table, const source& from, const options& opts = {},
+                        const context& ctx = {}) {
+  return detail::copy_files(detail::default_policies(), store_of(target), table, true, from, opts, ctx);
 }
 
 inline void watch(const database& target, const std::string& table, const std::string& location,
-                  const std::function<void(const load_report&)>& on_load, const options& chosen = {},
-                  const context& host = {}) {
-  detail::watch_files(detail::default_policies(), store_of(target), table, location, on_load, chosen, host);
+                  const std::function<void(const load_report&)>& on_load, const options& opts = {},
+                  const context& ctx = {}) {
+  detail::watch_files(detail::default_policies(), store_of(target), table, location, on_load, opts, ctx);
 }
 
 [[nodiscard]] inline channel open_channel(const database& target, const std::string& table, const std::string& name,
-                                          const options& chosen = {}, const context& host = {}) {
-  return {detail::default_policies(), store_of(target), table, name, chosen, host};
+                                          const options& opts = {}, const context& ctx = {}) {
+  return {detail::default_policies(), store_of(target), table, name, opts, ctx};
 }
 
 }  // namespace firn

@@ -25,7 +25,7 @@ class js_pool {
 
   /// An engine whose call failed is not used again.
   value call(std::span<const value> arguments, const type& result) {
-    const auto is_null = [](const value& item) { return item.index() == 0; };
+    const auto is_null = [](const value& item) { return is_null(item); };
     if (limits_.strict && std::any_of(arguments.begin(), arguments.end(), is_null)) return {};
     std::unique_ptr<js_engine> engine = borrow();
     value returned = (*engine)(arguments, result);
@@ -57,14 +57,14 @@ namespace js {
 /// `body` is the inside of a JavaScript function, which can reach neither files nor the network. A syntax error throws
 /// at once.
 inline scalar_function function(std::string name, const std::vector<std::pair<std::string, type>>& parameters,
-                                const type& result, std::string body, const function_options& chosen = {}) {
+                                const type& result, std::string body, const function_options& opts = {}) {
   std::vector<std::string> names;
   std::vector<type> types;
   for (const auto& [parameter, of] : parameters) {
     names.push_back(parameter);
     types.push_back(of);
   }
-  const auto pool = std::make_shared<detail::js_pool>(std::move(names), std::move(body), chosen);
+  const auto pool = std::make_shared<detail::js_pool>(std::move(names), std::move(body), opts);
   return {std::move(name), std::move(types), result,
           [pool, result](std::span<const value> arguments) { return pool->call(arguments, result); }};
 }
@@ -73,9 +73,9 @@ inline scalar_function function(std::string name, const std::vector<std::pair<st
 inline auto for_sql(const function_options& limits = {}) {
   return [limits](std::string name, const std::vector<std::pair<std::string, type>>& parameters, const type& result,
                   std::string body, bool strict) {
-    function_options chosen = limits;
-    chosen.strict = strict;
-    return function(std::move(name), parameters, result, std::move(body), chosen);
+    function_options opts = limits;
+    opts.strict = strict;
+    return function(std::move(name), parameters, result, std::move(body), opts);
   };
 }
 

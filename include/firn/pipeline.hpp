@@ -107,64 +107,63 @@ class pipeline {
   constexpr explicit pipeline(Policies... policies) : given_(std::move(policies)...) {}
 
   /// The schema of the files, from every record unless the sampling policy says otherwise.
-  [[nodiscard]] profile infer(const source& from, const options& chosen = {}, const context& host = {}) const {
-    return detail::infer_files(policies_of(*this), from, chosen, host);
+  [[nodiscard]] profile infer(const source& from, const options& opts = {}, const context& ctx = {}) const {
+    return detail::infer_files(policies_of(*this), from, opts, ctx);
   }
 
   /// The format of the first file, as options that can be passed back.
-  [[nodiscard]] std::vector<std::pair<std::string, value>> sniff(const source& from, const options& chosen = {},
-                                                                 const context& host = {}) const {
-    return detail::sniff_file(policies_of(*this), from, chosen, host);
+  [[nodiscard]] std::vector<std::pair<std::string, value>> sniff(const source& from, const options& opts = {},
+                                                                 const context& ctx = {}) const {
+    return detail::sniff_file(policies_of(*this), from, opts, ctx);
   }
 
   /// Infers and loads in one pass, into memory.
-  [[nodiscard]] when_complete<dataset> read(const source& from, const options& chosen = {},
-                                            const context& host = {}) const {
-    return read_files(policies_of(*this), from, chosen, host);
+  [[nodiscard]] when_complete<dataset> read(const source& from, const options& opts = {},
+                                            const context& ctx = {}) const {
+    return read_files(policies_of(*this), from, opts, ctx);
   }
 
   /// Checks every record, then writes all rows to a sink in order, in little memory. It stops early if the sink has
   /// `bool full()` and that is true.
   template <class Sink>
     requires sink<std::remove_reference_t<Sink>>
-  profile convert(const source& from, Sink&& target, const options& chosen = {}, const context& host = {}) const {
-    return detail::convert_files(policies_of(*this), from, chosen, host,
-                                 [&](const schema& columns, const auto& produce) {
-                                   detail::fill_sink(target, columns, [&](const auto& write) {
-                                     produce([&](const batch& rows) {
-                                       write(rows);
-                                       if constexpr (requires { target.full(); }) return !target.full();
-                                       return true;
-                                     });
-                                   });
-                                 });
+  profile convert(const source& from, Sink&& target, const options& opts = {}, const context& ctx = {}) const {
+    return detail::convert_files(policies_of(*this), from, opts, ctx, [&](const schema& columns, const auto& produce) {
+      detail::fill_sink(target, columns, [&](const auto& write) {
+        produce([&](const batch& rows) {
+          write(rows);
+          if constexpr (requires { target.full(); }) return !target.full();
+          return true;
+        });
+      });
+    });
   }
 
   /// Loads the files that the table has not loaded yet, and evolves it, in one commit.
-  when_complete<load_report> copy_into(const when_complete<table>& target, const source& from,
-                                       const options& chosen = {}, const context& host = {}) const {
-    return copy_files(policies_of(*this), store_of(target), target.name(), false, from, chosen, host);
+  when_complete<load_report> copy_into(const when_complete<table>& target, const source& from, const options& opts = {},
+                                       const context& ctx = {}) const {
+    return copy_files(policies_of(*this), store_of(target), target.name(), false, from, opts, ctx);
   }
 
   /// The same, but makes the table, in that commit, if it is new.
   when_complete<load_report> load(const when_complete<database>& target, const std::string& table, const source& from,
-                                  const options& chosen = {}, const context& host = {}) const {
-    return copy_files(policies_of(*this), store_of(target), table, true, from, chosen, host);
+                                  const options& opts = {}, const context& ctx = {}) const {
+    return copy_files(policies_of(*this), store_of(target), table, true, from, opts, ctx);
   }
 
-  /// Loads the files of a folder or a prefix as they arrive, each once, and returns when `host.stop` is set.
+  /// Loads the files of a folder or a prefix as they arrive, each once, and returns when `ctx.stop` is set.
   /// `on_load`, if set, hears of each commit. A bad file is recorded in the table's history and ends nothing.
   void watch(const when_complete<database>& target, const std::string& table, const std::string& location,
-             const std::function<void(const load_report&)>& on_load, const options& chosen = {},
-             const context& host = {}) const {
-    watch_files(policies_of(*this), store_of(target), table, location, on_load, chosen, host);
+             const std::function<void(const load_report&)>& on_load, const options& opts = {},
+             const context& ctx = {}) const {
+    watch_files(policies_of(*this), store_of(target), table, location, on_load, opts, ctx);
   }
 
   /// Opens a channel into a table, which is made if it is new. Earlier holders of the name can commit no more.
   [[nodiscard]] when_complete<channel> open_channel(const when_complete<database>& target, const std::string& table,
-                                                    const std::string& name, const options& chosen = {},
-                                                    const context& host = {}) const {
-    return {policies_of(*this), store_of(target), table, name, chosen, host};
+                                                    const std::string& name, const options& opts = {},
+                                                    const context& ctx = {}) const {
+    return {policies_of(*this), store_of(target), table, name, opts, ctx};
   }
 
  private:

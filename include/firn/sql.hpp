@@ -22,10 +22,10 @@ class sql_session {
  public:
   /// Loads use the pipeline's lattice and readers. `javascript` is `js::for_sql()`, for `LANGUAGE JAVASCRIPT`.
   template <class... Policies>
-  sql_session(database db, const pipeline<Policies...>& policies, context host = {}, sql_language javascript = {})
-      : state_(detail::open_sql(std::move(db), policies_of(policies), std::move(host), std::move(javascript))) {}
-  explicit sql_session(database db, context host = {}, sql_language javascript = {})
-      : state_(detail::open_sql(std::move(db), detail::default_policies(), std::move(host), std::move(javascript))) {}
+  sql_session(database db, const pipeline<Policies...>& policies, context ctx = {}, sql_language javascript = {})
+      : state_(detail::open_sql(std::move(db), policies_of(policies), std::move(ctx), std::move(javascript))) {}
+  explicit sql_session(database db, context ctx = {}, sql_language javascript = {})
+      : state_(detail::open_sql(std::move(db), detail::default_policies(), std::move(ctx), std::move(javascript))) {}
 
   sql_session(const sql_session&) = delete;
   sql_session(sql_session&&) = default;
@@ -56,7 +56,7 @@ class sql_session {
   [[nodiscard]] std::vector<diagnostic> notes() const { return detail::sql_notes(*state_); }
 
   /// For the statements that follow, such as to give each its own stop token.
-  void set_context(context host) { detail::set_sql_context(*state_, std::move(host)); }
+  void set_context(context ctx) { detail::set_sql_context(*state_, std::move(ctx)); }
 
   /// For prompts: false if the text has a statement that no semicolon ends yet.
   [[nodiscard]] static bool is_complete(std::string_view text) { return detail::is_complete_sql(text); }

@@ -207,8 +207,8 @@ TEST_CASE("Parquet's Variants, enums and intervals, which pyarrow cannot write, 
 
   const firn::opened_file file{.bytes = firn::bytes((*out->Finish())->ToString()).open()};
   const firn::options plain;
-  const firn::context host;
-  const auto reader = firn::parquet::open(file, plain, host);
+  const firn::context ctx;
+  const auto reader = firn::parquet::open(file, plain, ctx);
   CHECK(to_string(reader->schema()) == "v  VARIANT\ne  TEXT NOT NULL\ni  OBJECT NOT NULL\n");
   CHECK(support::printed_rows(*reader) == "42|RED|{\"months\":1,\"days\":2,\"milliseconds\":3}\n");
 }
@@ -234,15 +234,15 @@ TEST_CASE("a Parquet schema needs only the footer, and what a read or a page's s
   const auto source =
       std::make_shared<watched_source>(support::written_text<firn::parquet_writer>({{{"x", type::real()}}}, rows));
   const firn::opened_file file{.bytes = source};
-  const firn::context host{.threads = 1};
+  const firn::context ctx{.threads = 1};
   const firn::options plain;
-  const auto reader = firn::parquet::open(file, plain, host);
+  const auto reader = firn::parquet::open(file, plain, ctx);
   CHECK(to_string(reader->schema()) == "x  REAL\n");
   CHECK(source->bytes.size() > 400'000);
   CHECK(source->bytes_read <= 65'536);
 
   const firn::options tight{.max_record_size = 1000, .memory_limit = 1000};
-  CHECK_THROWS_WITH(support::batches_of(*firn::parquet::open(file, tight, host)), Contains("MEMORY_LIMIT"));
+  CHECK_THROWS_WITH(support::batches_of(*firn::parquet::open(file, tight, ctx)), Contains("MEMORY_LIMIT"));
   source->broken = true;
   CHECK_THROWS_WITH(support::batches_of(*reader), "cannot read: Input/output error");
 }

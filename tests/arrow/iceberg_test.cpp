@@ -23,12 +23,12 @@ using firn::type;
 struct lake {
   firn::detail::temporary_folder scratch;
   std::string place = scratch.path(true) + "/t";
-  firn::context host{.formats = {firn::parquet_format()}};
-  firn::table table = firn::iceberg::open(place, host);
+  firn::context ctx{.formats = {firn::parquet_format()}};
+  firn::table table = firn::iceberg::open(place, ctx);
 
   void load(const std::string& text) const { firn::copy_into(table, firn::bytes(text, "a.csv")); }
   /// Through a handle of its own, so that all comes from the files.
-  [[nodiscard]] firn::frame rows() const { return firn::frame(firn::iceberg::open_existing(place, host)); }
+  [[nodiscard]] firn::frame rows() const { return firn::frame(firn::iceberg::open_existing(place, ctx)); }
 };
 
 std::string lines(const firn::frame& rows) {
@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(lake, "a frame skips an Iceberg table's data files by their st
 TEST_CASE_FIXTURE(lake, "an Iceberg table that was removed and made again is not taken for the old one") {
   load("old\n1\n");
   std::filesystem::remove_all(place);
-  firn::iceberg::create(place, {{{.name = "id", .type = type::number(3)}}}, {}, host);
+  firn::iceberg::create(place, {{{.name = "id", .type = type::number(3)}}}, {}, ctx);
   load("id\n2\n");
   CHECK(lines(rows()) == "{\"id\":2}\n");
   CHECK_THROWS_WITH(firn::copy_into(firn::iceberg::open(place, {}), firn::bytes("id\n3\n")),

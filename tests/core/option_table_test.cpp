@@ -12,19 +12,19 @@ namespace option_table_test {
 using strings = std::vector<std::string>;
 
 firn::options with(std::string_view key, std::string_view text) {
-  firn::options chosen;
-  firn::set_option(chosen, key, text);
-  return chosen;
+  firn::options opts;
+  firn::set_option(opts, key, text);
+  return opts;
 }
 
 /// The message of the usage error, after which the options must be as before.
 std::string refusal(std::string_view key, std::string_view text) {
-  firn::options chosen;
+  firn::options opts;
   try {
-    firn::set_option(chosen, key, text);
+    firn::set_option(opts, key, text);
   } catch (const firn::error& e) {
     CHECK(e.details().fault == firn::fault::usage);
-    CHECK(chosen == firn::options{});
+    CHECK(opts == firn::options{});
     return e.what();
   }
   return {};
@@ -66,10 +66,10 @@ TEST_CASE("delimiters take escapes, hex, NONE and AUTO") {
 TEST_CASE("lists") {
   CHECK(with("NULL_IF", "").null_if.empty());
   CHECK(with("NULL_IF", "None,\\N,a\\,b,").null_if == strings{"None", "\\N", "a,b", ""});
-  firn::options chosen;
-  firn::set_option(chosen, "files", strings{"a,b.csv", "c.csv"});
-  CHECK(chosen.files == strings{"a,b.csv", "c.csv"});
-  CHECK_THROWS_AS(firn::set_option(chosen, "PATTERN", strings{"a", "b"}), firn::error);
+  firn::options opts;
+  firn::set_option(opts, "files", strings{"a,b.csv", "c.csv"});
+  CHECK(opts.files == strings{"a,b.csv", "c.csv"});
+  CHECK_THROWS_AS(firn::set_option(opts, "PATTERN", strings{"a", "b"}), firn::error);
   const auto metadata = with("INCLUDE_METADATA", "f=METADATA$FILENAME, n = metadata$start_scan_time").include_metadata;
   CHECK(metadata == decltype(metadata){{"f", firn::metadata::filename}, {"n", firn::metadata::start_scan_time}});
 }
@@ -108,9 +108,9 @@ TEST_CASE("words") {
 }
 
 TEST_CASE("options for one column") {
-  firn::options chosen = with("date_format.a.b", "DD/MM/YYYY");
-  firn::set_option(chosen, "TYPE.a.b", "date");
-  CHECK(chosen.columns ==
+  firn::options opts = with("date_format.a.b", "DD/MM/YYYY");
+  firn::set_option(opts, "TYPE.a.b", "date");
+  CHECK(opts.columns ==
         std::vector<firn::column_options>{{.name = "a.b", .date_format = "DD/MM/YYYY", .type = firn::type::date()}});
   CHECK(refusal("FORCE.a", "true").starts_with("FORCE cannot be set for one column"));
   CHECK(!refusal("DECIMAL_SEPARATOR.a", ";").empty());

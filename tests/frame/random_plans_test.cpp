@@ -139,7 +139,7 @@ class plan_maker {
 void write_case(std::ofstream& out, const std::string& sql, const std::vector<frame::row>& rows) {
   std::vector<value> all{sql};
   for (frame::row row : rows) {
-    for (value& item : row) item = item.index() == 0 ? item : value(to_string(item));
+    for (value& item : row) item = firn::is_null(item) ? item : value(to_string(item));
     all.push_back(detail::array_of(row));
   }
   out << to_string(detail::array_of(all)) << '\n';

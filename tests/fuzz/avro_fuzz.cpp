@@ -30,15 +30,15 @@ void check(const firn::field& declared, const firn::column& values, std::size_t 
 }
 
 void run(std::string_view bytes) {
-  const firn::options chosen{.infer_nested_types = true,
-                             .max_columns = 1000,
-                             .max_record_size = 1U << 16U,
-                             .memory_limit = 1U << 16U,
-                             .replace_invalid_characters = bytes.size() % 2 == 0};
-  const firn::context host{.codecs = firn::codecs::all()};
+  const firn::options opts{.infer_nested_types = true,
+                           .max_columns = 1000,
+                           .max_record_size = 1U << 16U,
+                           .memory_limit = 1U << 16U,
+                           .replace_invalid_characters = bytes.size() % 2 == 0};
+  const firn::context ctx{.codecs = firn::codecs::all()};
   const firn::opened_file file{.bytes = firn::bytes(bytes).open()};
   try {
-    const auto reader = firn::avro::open(file, chosen, host);
+    const auto reader = firn::avro::open(file, opts, ctx);
     for (std::size_t part = 0; part < reader->parts(); ++part) {
       reader->read(part, [&](const firn::batch& rows) {
         require(rows.columns.size() == reader->schema().size());

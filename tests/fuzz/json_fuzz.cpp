@@ -18,37 +18,37 @@ void require(bool holds) {
 }
 
 firn::options options_for(unsigned bits) {
-  firn::options chosen{.allow_duplicate = (bits & 1U) != 0,
-                       .enable_octal = (bits & 2U) != 0,
-                       .max_nesting = 40,
-                       .multi_line = (bits & 4U) == 0,
-                       .record_column = (bits & 8U) != 0 ? "v" : "",
-                       .replace_invalid_characters = (bits & 16U) != 0,
-                       .strip_null_values = (bits & 32U) != 0};
-  if ((bits & 128U) != 0) chosen.strip_outer_array = false;
-  return chosen;
+  firn::options opts{.allow_duplicate = (bits & 1U) != 0,
+                     .enable_octal = (bits & 2U) != 0,
+                     .max_nesting = 40,
+                     .multi_line = (bits & 4U) == 0,
+                     .record_column = (bits & 8U) != 0 ? "v" : "",
+                     .replace_invalid_characters = (bits & 16U) != 0,
+                     .strip_null_values = (bits & 32U) != 0};
+  if ((bits & 128U) != 0) opts.strip_outer_array = false;
+  return opts;
 }
 
-void check_framing(std::string_view text, const firn::options& chosen, std::size_t step) {
-  require(support::json_records(text, chosen, step) == support::json_records(text, chosen, text.size() + 1));
-  require(support::json_records(text, chosen, step, false) ==
-          support::json_records(text, chosen, text.size() + 1, true, false));
-  const std::size_t guess = support::open_json(text, chosen)->guess_record_start(text);
+void check_framing(std::string_view text, const firn::options& opts, std::size_t step) {
+  require(support::json_records(text, opts, step) == support::json_records(text, opts, text.size() + 1));
+  require(support::json_records(text, opts, step, false) ==
+          support::json_records(text, opts, text.size() + 1, true, false));
+  const std::size_t guess = support::open_json(text, opts)->guess_record_start(text);
   require(guess == std::string_view::npos || guess < text.size());
   require(firn::json::claims({.head = std::string(text)}) != firn::claim::by_name);
 }
 
 void check_value(std::string_view text) {
-  static const firn::options chosen{.allow_duplicate = true, .max_nesting = 100'000};
+  static const firn::options opts{.allow_duplicate = true, .max_nesting = 100'000};
   static simdjson::dom::parser reference;
   const simdjson::error_code verdict = reference.parse(text.data(), text.size()).error();
   try {
-    const std::string printed = to_string(firn::parse_json(text, chosen));
+    const std::string printed = to_string(firn::parse_json(text, opts));
     // simdjson refuses numbers that 64 bits do not hold.
     require(verdict == simdjson::SUCCESS || verdict == simdjson::DEPTH_ERROR ||
             std::string_view(simdjson::error_message(verdict)).find("NUMBER_ERROR") != std::string_view::npos ||
             std::string_view(simdjson::error_message(verdict)).find("BIGINT_ERROR") != std::string_view::npos);
-    require(!to_string(firn::parse_json(printed, chosen)).empty());
+    require(!to_string(firn::parse_json(printed, opts)).empty());
   } catch (const firn::error&) {
     require(verdict != simdjson::SUCCESS || text.starts_with("\xEF\xBB\xBF") ||
             text.find('\0') != std::string_view::npos);

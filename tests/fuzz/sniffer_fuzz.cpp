@@ -12,15 +12,15 @@
 namespace sniffer_fuzz {
 
 firn::options options_for(unsigned bits) {
-  firn::options chosen;
-  chosen.error_on_column_count_mismatch = (bits & 1U) == 0;
-  chosen.trim_space = (bits & 2U) != 0;
-  chosen.skip_footer = (bits >> 2U) & 1U;
-  chosen.skip_blank_lines = (bits & 8U) == 0;
-  if ((bits & 16U) != 0) chosen.skip_header = 1;
-  if ((bits & 64U) != 0) chosen.parse_header = false;
-  if ((bits & 128U) != 0) chosen.escape_unenclosed_field = "\\";
-  return chosen;
+  firn::options opts;
+  opts.error_on_column_count_mismatch = (bits & 1U) == 0;
+  opts.trim_space = (bits & 2U) != 0;
+  opts.skip_footer = (bits >> 2U) & 1U;
+  opts.skip_blank_lines = (bits & 8U) == 0;
+  if ((bits & 16U) != 0) opts.skip_header = 1;
+  if ((bits & 64U) != 0) opts.parse_header = false;
+  if ((bits & 128U) != 0) opts.escape_unenclosed_field = "\\";
+  return opts;
 }
 
 void run(std::string_view input) {

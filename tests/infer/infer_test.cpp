@@ -94,17 +94,17 @@ TEST_CASE("a profile knows what forced each type") {
 }
 
 TEST_CASE("a declared type takes what a cast takes, and never rounds") {
-  options chosen{.columns = {{.name = "a", .type = type::number(5, 1)}, {.name = "B", .type = type::boolean()}}};
-  CHECK(table_text(read(bytes("a,b\n007,yes\n1.50,0\nNA,\n"), chosen)) ==
+  options opts{.columns = {{.name = "a", .type = type::number(5, 1)}, {.name = "B", .type = type::boolean()}}};
+  CHECK(table_text(read(bytes("a,b\n007,yes\n1.50,0\nNA,\n"), opts)) ==
         "a NUMBER(5,1), b BOOLEAN: 7.0|true;1.5|false;NULL|NULL;");
-  CHECK(rows_text(read(bytes("{\"a\":\"12\",\"b\":true}"), chosen)) == "12.0|true;");
+  CHECK(rows_text(read(bytes("{\"a\":\"12\",\"b\":true}"), opts)) == "12.0|true;");
   for (const std::string_view text : {"a,b\n1.25,y\n", "a,b\n1.234,y\n", "a,b\n12345,y\n"}) {
-    const diagnostic problem = thrown_by([&] { return infer(bytes(text), chosen); });
+    const diagnostic problem = thrown_by([&] { return infer(bytes(text), opts); });
     CHECK(problem.line == 2);
     CHECK(problem.column == "a");
   }
-  chosen.columns[0].name = "typo";
-  CHECK(thrown_by([&] { return infer(bytes("a,b\n1,y\n"), chosen); }).fault == fault::usage);
+  opts.columns[0].name = "typo";
+  CHECK(thrown_by([&] { return infer(bytes("a,b\n1,y\n"), opts); }).fault == fault::usage);
 }
 
 TEST_CASE("names") {
@@ -127,8 +127,8 @@ TEST_CASE("sampling reads what it says, and a load still checks every value") {
   std::string text = "n,word\n";
   for (int i = 0; i < 5000; ++i) text += "1,abc\n";
   text += "2.5,abc\n";
-  const auto sampled = [&](const sampling::dynamic& policy, const context& host = {}) {
-    const profile found = pipeline{policy}.infer(bytes(text), {}, host);
+  const auto sampled = [&](const sampling::dynamic& policy, const context& ctx = {}) {
+    const profile found = pipeline{policy}.infer(bytes(text), {}, ctx);
     CHECK(found.bytes() == text.size());
     return fmt::format("{} {} {}", found.schema()[0].type, found.rows(), found.sampled());
   };

@@ -71,7 +71,7 @@ inline std::string explained(const profile& found) {
 
 TEST_SUITE("threads") {
   TEST_CASE("SIMD, threads and block size change no schema, row or message") {
-    const options chosen = with({"ON_ERROR=CONTINUE", "PARSE_HEADER=true"});
+    const options opts = with({"ON_ERROR=CONTINUE", "PARSE_HEADER=true"});
     for (unsigned seed = 0; seed < 40; ++seed) {
       random_values random(seed);
       const std::vector<unsigned> families = random_families(random);
@@ -79,13 +79,13 @@ TEST_SUITE("threads") {
           seed % 3 == 0 ? random_json(random, families, 80) : random_csv(random, families, 80, true);
       const source files{bytes(first, "a"), bytes(random_csv(random, families, 200, false), "b")};
       INFO("seed ", seed);
-      const std::string expected = table_text(read(files, chosen, reference));
-      const std::string reasons = explained(infer(files, chosen, reference));
-      for (const context& host : splits) {
+      const std::string expected = table_text(read(files, opts, reference));
+      const std::string reasons = explained(infer(files, opts, reference));
+      for (const context& ctx : splits) {
         text_sink converted;
-        REQUIRE(explained(pipeline{}.convert(files, converted, chosen, host)) == reasons);
+        REQUIRE(explained(pipeline{}.convert(files, converted, opts, ctx)) == reasons);
         REQUIRE(converted.text == expected);
-        REQUIRE(table_text(read(files, chosen, host)) == expected);
+        REQUIRE(table_text(read(files, opts, ctx)) == expected);
       }
     }
   }
@@ -98,18 +98,18 @@ TEST_SUITE("threads") {
       const std::string first = random_csv(random, families, 1000, false);
       const std::string second =
           seed % 4 == 0 ? random_json(random, families, 9) : random_csv(random, families, 9, true);
-      options chosen = with({"ON_ERROR=CONTINUE", "PARSE_HEADER=true"});
-      chosen.evolution = random.one_of<4>({"widening", "widening", "additive", "rescue"});
-      const auto outcome = [&](const context& host) {
+      options opts = with({"ON_ERROR=CONTINUE", "PARSE_HEADER=true"});
+      opts.evolution = random.one_of<4>({"widening", "widening", "additive", "rescue"});
+      const auto outcome = [&](const context& ctx) {
         const database db = database::in_memory();
-        load(db, "t", bytes(first), chosen, host);
-        const load_report report = load(db, "t", bytes(second), chosen, host);
+        load(db, "t", bytes(first), opts, ctx);
+        const load_report report = load(db, "t", bytes(second), opts, ctx);
         refused += report.errors.size();
         return table_text(db.table("t").snapshot()) + lines_of(report.errors) + lines_of(report.changes);
       };
       INFO("seed ", seed);
       const std::string expected = outcome(reference);
-      for (const context& host : splits) REQUIRE(outcome(host) == expected);
+      for (const context& ctx : splits) REQUIRE(outcome(ctx) == expected);
     }
     CHECK(refused > 500);
   }

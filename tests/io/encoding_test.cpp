@@ -15,17 +15,17 @@ namespace encoding_test {
 using firn::testing::dripping_stream;
 using namespace std::string_literals;
 
-std::string decode_in_drops(std::string_view bytes, const firn::options& chosen, std::size_t drop) {
-  const auto stream = firn::detail::decoded(std::make_unique<dripping_stream>(bytes, drop), chosen);
+std::string decode_in_drops(std::string_view bytes, const firn::options& opts, std::size_t drop) {
+  const auto stream = firn::detail::decoded(std::make_unique<dripping_stream>(bytes, drop), opts);
   std::string text;
   std::string room(1000, '\0');
   while (const std::size_t count = stream->read(room)) text.append(room, 0, count);
   return text;
 }
 
-std::string decode(std::string_view bytes, const firn::options& chosen) {
-  const std::string whole = decode_in_drops(bytes, chosen, bytes.size());
-  for (const std::size_t drop : {1, 3}) CHECK(decode_in_drops(bytes, chosen, drop) == whole);
+std::string decode(std::string_view bytes, const firn::options& opts) {
+  const std::string whole = decode_in_drops(bytes, opts, bytes.size());
+  for (const std::size_t drop : {1, 3}) CHECK(decode_in_drops(bytes, opts, drop) == whole);
   return whole;
 }
 

@@ -12,9 +12,9 @@ using namespace firn;
 
 /// The result as text, or the error.
 std::string outcome(const char* body, const type& result, const expr& argument = lit(value()),
-                    const type& of = type::variant(), const js::function_options& chosen = {}) {
+                    const type& of = type::variant(), const js::function_options& opts = {}) {
   try {
-    const expr applied = js::function("f", {{"X", of}}, result, body, chosen)(argument);
+    const expr applied = js::function("f", {{"X", of}}, result, body, opts)(argument);
     return to_string(detail::evaluate(detail::bind_term(node_of(applied), {}), {batch{.rows = 1}}).at(0));
   } catch (const error& failure) {
     return failure.what();
@@ -39,8 +39,8 @@ TEST_CASE("SQL's NULL is undefined, and JSON's is null") {
 }
 
 TEST_CASE("a function that fails ends the query with the cause") {
-  const auto failure = [](const char* body, const js::function_options& chosen = {}) {
-    return outcome(body, type::text(), lit(1), type::real(), chosen);
+  const auto failure = [](const char* body, const js::function_options& opts = {}) {
+    return outcome(body, type::text(), lit(1), type::real(), opts);
   };
   CHECK(failure("throw new Error('no')") == "the function f failed: Error: no");
   CHECK(failure("return (").starts_with("SyntaxError"));

@@ -37,8 +37,8 @@ inline std::vector<std::string> some_values(testing::random_values& random, unsi
 TEST_CASE_TEMPLATE("a lattice keeps the laws", Lattice, lattice::lossless, lattice::machine, lattice::snowflake,
                    lattice::text, own_type::lattice) {
   testing::random_values random(7);
-  const options chosen;
-  const detail::cell_rules rules(chosen, nullptr, false, detail::state_under<Lattice>(), false);
+  const options opts;
+  const detail::cell_rules rules(opts, nullptr, false, detail::state_under<Lattice>(), false);
   int converted = 0;
   for (int round = 0; round < 1500; ++round) {
     const unsigned family = random.below(random.families + 1);

@@ -258,10 +258,10 @@ TEST_CASE("hive partitions and metadata become columns") {
   const files_folder drop;
   drop.write("day=2024-03-31/code=7/a.csv", "n,row\n1,x\n1,2,3\n2,y\n");
   drop.write("day=__HIVE_DEFAULT_PARTITION__/code=0%2F7/b.json", "{\"n\":3}");
-  const options chosen{.include_metadata = {{"row", metadata::file_row_number}},
-                       .on_error = on_error::skip_row,
-                       .partitions = partitions::hive};
-  CHECK(table_text(read(drop.path(), chosen)) ==
+  const options opts{.include_metadata = {{"row", metadata::file_row_number}},
+                     .on_error = on_error::skip_row,
+                     .partitions = partitions::hive};
+  CHECK(table_text(read(drop.path(), opts)) ==
         "n NUMBER(1,0), day DATE, code TEXT, row NUMBER(18,0): 1|2024-03-31|7|1;2|2024-03-31|7|3;3|NULL|0/7|1;");
 }
 

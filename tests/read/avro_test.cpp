@@ -33,13 +33,13 @@ std::string header(const std::string& schema, const std::string& codec = "null")
          number(0) + marker;
 }
 
-std::string rows_in(const std::string& bytes, const firn::options& chosen = {}, const firn::context& host = {}) {
+std::string rows_in(const std::string& bytes, const firn::options& opts = {}, const firn::context& ctx = {}) {
   const firn::opened_file file{.bytes = firn::bytes(bytes).open()};
-  return support::printed_rows(*firn::avro::open(file, chosen, host));
+  return support::printed_rows(*firn::avro::open(file, opts, ctx));
 }
 
-std::string value_of(const std::string& schema, const std::string& record, const firn::options& chosen = {}) {
-  return rows_in(header(schema) + block(1, record), chosen);
+std::string value_of(const std::string& schema, const std::string& record, const firn::options& opts = {}) {
+  return rows_in(header(schema) + block(1, record), opts);
 }
 
 const std::string linked_list = R"({"type":"record","name":"a.n","fields":[{"name":"next","type":["null","n"]}]})";
@@ -47,9 +47,9 @@ const std::string linked_list = R"({"type":"record","name":"a.n","fields":[{"nam
 TEST_CASE("the schema needs only the header") {
   const std::string bytes = header(linked_list, "snappy") + "not a block";
   const firn::opened_file file{.bytes = firn::bytes(bytes).open()};
-  const firn::options chosen{.infer_nested_types = true};
-  const firn::context host;
-  CHECK(to_string(firn::avro::open(file, chosen, host)->schema()) == "next  OBJECT\n");
+  const firn::options opts{.infer_nested_types = true};
+  const firn::context ctx;
+  CHECK(to_string(firn::avro::open(file, opts, ctx)->schema()) == "next  OBJECT\n");
 }
 
 TEST_CASE("parts of any size give the same rows, and errors count rows from the file's start") {

@@ -27,22 +27,22 @@ std::string shown(const csv_file& file) {
 }
 
 /// Also checks that the detected options can be passed back.
-std::string read_csv(const std::string& text, const options& chosen = {}) {
-  const csv_file file(text, chosen);
+std::string read_csv(const std::string& text, const options& opts = {}) {
+  const csv_file file(text, opts);
   CHECK(shown(csv_file(text, file.passed_back())) == shown(file));
   return shown(file);
 }
 
-std::string noted(const std::string& text, const options& chosen = {}) {
-  const csv_file file(text, chosen);
+std::string noted(const std::string& text, const options& opts = {}) {
+  const csv_file file(text, opts);
   std::vector<std::string> names;
   for (const auto& note : file.layout().notes) names.push_back(note.option);
   return firn::detail::joined(names, " ");
 }
 
-std::string refusal(const std::string& text, const options& chosen = {}) {
+std::string refusal(const std::string& text, const options& opts = {}) {
   try {
-    return "accepted: " + read_csv(text, chosen);
+    return "accepted: " + read_csv(text, opts);
   } catch (const firn::error& e) {
     return e.details().option;
   }

@@ -17,22 +17,22 @@ namespace json_test {
 static_assert(firn::reader<firn::json>);
 
 /// The records, joined by `|`, after checking that neither the blocks nor `wants_values` change them.
-std::string read(std::string_view text, const firn::options& chosen = {}) {
-  const auto whole = support::json_records(text, chosen, text.size() + 1);
-  for (const std::size_t step : {1, 7, 150}) CHECK(support::json_records(text, chosen, step) == whole);
-  CHECK(support::json_records(text, chosen, 5, false) == support::json_records(text, chosen, 9, true, false));
+std::string read(std::string_view text, const firn::options& opts = {}) {
+  const auto whole = support::json_records(text, opts, text.size() + 1);
+  for (const std::size_t step : {1, 7, 150}) CHECK(support::json_records(text, opts, step) == whole);
+  CHECK(support::json_records(text, opts, 5, false) == support::json_records(text, opts, 9, true, false));
   return firn::detail::joined(whole, "|");
 }
 
 /// As `read`, without the place and cause of rejected records.
-std::string framed(std::string_view text, const firn::options& chosen = {}) {
-  std::vector<std::string> records = firn::detail::split(read(text, chosen), '|');
+std::string framed(std::string_view text, const firn::options& opts = {}) {
+  std::vector<std::string> records = firn::detail::split(read(text, opts), '|');
   for (std::string& record : records) record = record.substr(0, record.find('@'));
   return firn::detail::joined(records, "|");
 }
 
-bool says(std::string_view text, std::string_view part, const firn::options& chosen = {}) {
-  const std::string result = read(text, chosen);
+bool says(std::string_view text, std::string_view part, const firn::options& opts = {}) {
+  const std::string result = read(text, opts);
   if (result.find(part) == std::string::npos) MESSAGE(result);
   return result.find(part) != std::string::npos;
 }
@@ -201,8 +201,8 @@ TEST_CASE("guesses fall on records, and a block that ends at one is consumed") {
       text += f.record;
     }
     text += f.close;
-    const firn::options chosen;
-    const auto parser = support::open_json(text, chosen);
+    const firn::options opts;
+    const auto parser = support::open_json(text, opts);
     const std::size_t first = parser->layout().first_byte;
     for (std::size_t from = 200; from < 300; ++from) {
       const std::size_t guess = from + parser->guess_record_start(std::string_view(text).substr(from));
@@ -220,8 +220,8 @@ TEST_CASE("no guess is made from bytes that could all lie in one record") {
   record += "{}]},";
   std::string text = "[";
   for (int i = 0; i < 8; ++i) text += record;
-  const firn::options chosen;
-  const auto parser = support::open_json(text, chosen);
+  const firn::options opts;
+  const auto parser = support::open_json(text, opts);
   CHECK(parser->guess_record_start(std::string_view(text).substr(100, 4096)) == std::string_view::npos);
   CHECK(100 + parser->guess_record_start(std::string_view(text).substr(100)) == 1 + record.size());
 }
@@ -276,14 +276,14 @@ TEST_CASE("values that are written alike get the bytes that each gets alone") {
                                  any(), any()));
     text += "{\"v\":" + values.back() + "}\n";
   }
-  const firn::options chosen{.allow_duplicate = true};
+  const firn::options opts{.allow_duplicate = true};
   firn::detail::block_state block;
   block.reset(text, 0);
-  support::open_json(text, chosen)->parse(block, true);
+  support::open_json(text, opts)->parse(block, true);
   block.seal();
   REQUIRE(block.column(0).size == values.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
-    CHECK((block.column(0).raw(row) == firn::parse_json(values[row], chosen).bytes));
+    CHECK((block.column(0).raw(row) == firn::parse_json(values[row], opts).bytes));
   }
 }
 

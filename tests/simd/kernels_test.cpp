@@ -58,19 +58,19 @@ TEST_CASE("a kernel passes only over values that would not change the state" * d
   for (int round = 0; round < 1200; ++round) {
     const std::vector<std::string> values = values_of(random, random.below(15), 4);
     const one_column column(values);
-    const rule_options chosen{.trailing_zeros_count = !random.one_in(8)};
+    const rule_options opts{.trailing_zeros_count = !random.one_in(8)};
     state_ptr state = random_start(random);
     for (std::size_t i = 0; i < values.size(); ++i) {
       null_counter nulls;
-      const known_values known = state->candidates().empty() ? known_values{} : state->known(chosen);
+      const known_values known = state->candidates().empty() ? known_values{} : state->known(opts);
       const std::size_t stop = known.any() ? check_known(column.view(), {i, values.size()}, known, nulls) : i;
       for (; i < stop; ++i, ++passed) {
         INFO(values[i], " among ", joined(values, " | "));
-        REQUIRE((values[i].empty() ? nulls.count-- != 0 : !state->after(values[i], cell_kind::bare, chosen)));
+        REQUIRE((values[i].empty() ? nulls.count-- != 0 : !state->after(values[i], cell_kind::bare, opts)));
       }
       REQUIRE(nulls.count == 0);
       const state_ptr next =
-          i < values.size() && !values[i].empty() ? state->after(values[i], cell_kind::bare, chosen) : nullptr;
+          i < values.size() && !values[i].empty() ? state->after(values[i], cell_kind::bare, opts) : nullptr;
       if (next && !next->candidates().empty()) state = next;
     }
   }
@@ -79,14 +79,14 @@ TEST_CASE("a kernel passes only over values that would not change the state" * d
 
 TEST_CASE("kernels convert as the scalar reference does") {
   testing::random_values random(12);
-  const options chosen;
+  const options opts;
   arena memory;
   int typed = 0;
   for (int round = 0; round < 600; ++round) {
     const std::vector<std::string> values = values_of(random, random.below(random.families), 60);
     const one_column from(values);
     state_ptr state = random_start(random);
-    const cell_rules rules(chosen, nullptr, false, *state, true);
+    const cell_rules rules(opts, nullptr, false, *state, true);
     for (const std::string& text : values) {
       if (rules.content_of(text, cell_kind::bare) != cell_content::value) continue;
       if (const state_ptr next = state->after(text, cell_kind::bare, {})) state = next;

@@ -21,9 +21,9 @@ inline firn::database open_unsynced(const std::string& path) {
 
 /// Loads into the table `t`, in blocks so small that a file makes several segments.
 inline void load_files(const firn::database& db, const std::string& path, bool replaces = false) {
-  firn::options chosen;
-  if (replaces) chosen.on_changed_file = firn::on_changed_file::replace;
-  firn::load(db, "t", path, chosen, {.threads = 1, .block_size = 64});
+  firn::options opts;
+  if (replaces) opts.on_changed_file = firn::on_changed_file::replace;
+  firn::load(db, "t", path, opts, {.threads = 1, .block_size = 64});
 }
 
 /// Writes a CSV file with ids from `first` on and one more column.

@@ -74,13 +74,13 @@ class scenario {
  public:
   enum kind : std::uint8_t { first_load, evolving_load, load_with_upkeep };
 
-  explicit scenario(kind chosen) {
+  explicit scenario(kind wanted) {
     std::filesystem::create_directory(folder_ / "before");
-    if (chosen != first_load) {
+    if (wanted != first_load) {
       write_drop(folder_ / "in/a.csv", 0, 3);
       load_files(open_on(folder_ / "before"), folder_ / "in");
     }
-    if (chosen == load_with_upkeep) make_upkeep_due(open_on(folder_ / "before"));
+    if (wanted == load_with_upkeep) make_upkeep_due(open_on(folder_ / "before"));
     write_drop(folder_ / "in/b.csv", 100, 3, "other");
     write_drop(folder_ / "in/c.csv", 1000, 2);
     const database trial = open_on(fresh_copy());

@@ -118,7 +118,7 @@ class random_user {
       for (const std::string& name : names) {
         const firn::value& item = added.cells[name] = any_value(name);
         model_.widen(name, item);
-        text += (item.index() == 0 ? "" : to_string(item)) + (name == names.back() ? '\n' : ',');
+        text += (firn::is_null(item) ? "" : to_string(item)) + (name == names.back() ? '\n' : ',');
       }
     }
     write_file(path, model_.loaded[path] = text);

@@ -35,7 +35,7 @@ inline bool survives(firn::detail::segment_encoder& encoder, const firn::column&
   for (std::size_t row = 0; row < original.size(); ++row) {
     const firn::value item = original.at(row);
     if (!same(item, back.at(row))) return false;
-    if (item.index() != 0 && bounds.min.index() != 0 && !(bounds.min <= item && item <= bounds.max)) return false;
+    if (!firn::is_null(item) && !firn::is_null(bounds.min) && !(bounds.min <= item && item <= bounds.max)) return false;
   }
   return back.null_count() == original.null_count() &&
          (back.null_count() == back.size() || back.type() == original.type());

@@ -34,9 +34,9 @@ struct handed_over {
   std::vector<firn::diagnostic> notes;
 };
 
-handed_over hand_over(const type& of, const std::vector<value>& values, const firn::options& chosen = {}) {
+handed_over hand_over(const type& of, const std::vector<value>& values, const firn::options& opts = {}) {
   ArrowArrayStream stream{};
-  handed_over result{.notes = firn::to_arrow(table_of(of, values), &stream, chosen)};
+  handed_over result{.notes = firn::to_arrow(table_of(of, values), &stream, opts)};
   firn::detail::arrow_handle<ArrowSchema> schema;
   REQUIRE(stream.get_schema(&stream, schema.get()) == 0);
   result.format = schema->children[0]->format;

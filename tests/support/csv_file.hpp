@@ -19,10 +19,10 @@ namespace firn::testing {
 /// A text opened with `firn::csv`.
 class csv_file {
  public:
-  explicit csv_file(std::string text, options chosen = {}) : text_(std::move(text)), chosen_(std::move(chosen)) {
+  explicit csv_file(std::string text, options opts = {}) : text_(std::move(text)), opts_(std::move(opts)) {
     const input source = bytes(text_);
     file_ = {"test.csv", text_.substr(0, 1U << 16U), source.open(), source.open};
-    parser_ = csv::open(file_, chosen_, host_);
+    parser_ = csv::open(file_, opts_, ctx_);
   }
   csv_file(const csv_file&) = delete;
   csv_file& operator=(const csv_file&) = delete;
@@ -36,7 +36,7 @@ class csv_file {
 
   /// The options that were given, and on top of them those that were detected.
   [[nodiscard]] options passed_back() const {
-    options result = chosen_;
+    options result = opts_;
     for (const auto& [key, setting] : layout().detected) set_option(result, key, spelled(setting));
     return result;
   }
@@ -50,8 +50,8 @@ class csv_file {
   }
 
   std::string text_;
-  options chosen_;
-  context host_;
+  options opts_;
+  context ctx_;
   opened_file file_;
   std::unique_ptr<record_parser> parser_;
 };

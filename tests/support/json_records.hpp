@@ -15,8 +15,8 @@
 // Drives the JSON reader block by block, and shows each record as one line.
 namespace support {
 
-inline std::unique_ptr<firn::record_parser> open_json(std::string_view text, const firn::options& chosen) {
-  return firn::json::open({.head = std::string(text.substr(0, 65'536))}, chosen, {});
+inline std::unique_ptr<firn::record_parser> open_json(std::string_view text, const firn::options& opts) {
+  return firn::json::open({.head = std::string(text.substr(0, 65'536))}, opts, {});
 }
 
 inline std::string shown_json_cell(const firn::detail::cells& column, std::size_t i, bool with_values) {
@@ -52,9 +52,9 @@ inline void show_json_block(firn::detail::block_state& block, bool with_values, 
 }
 
 /// The text grows by `step` bytes at a time. `values` is `wants_values`; nested values are shown if `show_values`.
-inline std::vector<std::string> json_records(std::string_view text, const firn::options& chosen, std::size_t step,
+inline std::vector<std::string> json_records(std::string_view text, const firn::options& opts, std::size_t step,
                                              bool values = true, bool show_values = true) {
-  const auto parser = open_json(text, chosen);
+  const auto parser = open_json(text, opts);
   std::vector<std::string> lines;
   firn::detail::block_state block;
   block.want_values(values);

@@ -50,11 +50,11 @@ inline std::string lines_of(const auto& items) {
 
 /// From `KEY=VALUE` words, as on the command line.
 inline options with(const std::vector<std::string_view>& settings) {
-  options chosen;
+  options opts;
   for (const std::string_view setting : settings) {
-    set_option(chosen, setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
+    set_option(opts, setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
   }
-  return chosen;
+  return opts;
 }
 
 struct text_sink {

@@ -14,12 +14,12 @@ using namespace std::string_literals;
 const firn::schema two{{{"n", type::number(4, 2)}, {"a,b", type::text()}}};
 const firn::value minus_one = firn::decimal{-100, 2};
 
-std::string csv(const support::value_rows& rows, const firn::options& chosen = {}, const firn::schema& columns = two) {
-  return support::written_text<firn::csv_writer>(columns, rows, chosen);
+std::string csv(const support::value_rows& rows, const firn::options& opts = {}, const firn::schema& columns = two) {
+  return support::written_text<firn::csv_writer>(columns, rows, opts);
 }
-std::string field(const std::string& text, firn::options chosen = {}) {
-  chosen.parse_header = false;
-  return csv({{text}}, chosen, {{{"a", type::text()}}});
+std::string field(const std::string& text, firn::options opts = {}) {
+  opts.parse_header = false;
+  return csv({{text}}, opts, {{{"a", type::text()}}});
 }
 
 TEST_CASE("NULL stays apart from the empty text") {

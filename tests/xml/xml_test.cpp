@@ -13,25 +13,25 @@ namespace xml_test {
 
 static_assert(firn::reader<firn::xml>);
 
-std::vector<firn::batch> batches(std::string_view text, const firn::options& chosen) {
-  const firn::context host;
+std::vector<firn::batch> batches(std::string_view text, const firn::options& opts) {
+  const firn::context ctx;
   const firn::opened_file file{.head = std::string(text.substr(0, 100)), .bytes = firn::bytes(text).open()};
   std::vector<firn::batch> result;
-  firn::xml::open(file, chosen, host)->read(0, [&](const firn::batch& rows) { result.push_back(rows); });
+  firn::xml::open(file, opts, ctx)->read(0, [&](const firn::batch& rows) { result.push_back(rows); });
   return result;
 }
 
 /// The rows as JSON, joined by `|`.
-std::string records_of(std::string_view text, const firn::options& chosen = {}) {
+std::string records_of(std::string_view text, const firn::options& opts = {}) {
   std::vector<std::string> rows;
-  for (const firn::batch& each : batches(text, chosen)) {
+  for (const firn::batch& each : batches(text, opts)) {
     for (std::size_t row = 0; row < each.rows; ++row) rows.push_back(firn::to_string(each.columns.at(0).at(row)));
   }
   return firn::detail::joined(rows, "|");
 }
 
-std::string content(const std::string& text, const firn::options& chosen = {}) {
-  const std::string row = records_of("<a>" + text + "</a>", chosen);
+std::string content(const std::string& text, const firn::options& opts = {}) {
+  const std::string row = records_of("<a>" + text + "</a>", opts);
   const std::string_view before = R"({"@":"a","$":)";
   return row.substr(before.size(), row.size() - before.size() - 1);
 }

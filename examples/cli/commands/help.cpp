@@ -73,10 +73,10 @@ std::string man_page() {
 
 }  // namespace
 
-std::string help_text(const command* chosen) {
-  if (chosen != nullptr) {
-    return fmt::format("Usage: firn {} {} [FLAGS]\n\n{}.\n{}{}\n{}", chosen->name, chosen->operands, chosen->summary,
-                       flag_lines("Flags", chosen->flags), flag_lines("Common flags", common_flags()), about_operands);
+std::string help_text(const command* named) {
+  if (named != nullptr) {
+    return fmt::format("Usage: firn {} {} [FLAGS]\n\n{}.\n{}{}\n{}", named->name, named->operands, named->summary,
+                       flag_lines("Flags", named->flags), flag_lines("Common flags", common_flags()), about_operands);
   }
   std::string text = fmt::format("firn {}.\n\nUsage: firn COMMAND [OPERANDS] [FLAGS]\n\nCommands:\n", purpose);
   for (const command& each : commands()) {

@@ -27,10 +27,10 @@ std::string name_after(std::string_view path) {
 }
 
 std::string definition(const session& job, const firn::profile& found, std::string_view kind) {
-  firn::ddl_options chosen{.headroom = job.options.headroom,
-                           .name = job.given.value("name").value_or(name_after(job.given.operands.front()))};
-  for (const firn::column_profile& column : found.columns()) chosen.expressions.push_back(column.expression);
-  const std::string text = firn::ddl(found.schema(), firn::parse_ddl_kind(kind), chosen);
+  firn::ddl_options opts{.headroom = job.options.headroom,
+                         .name = job.given.value("name").value_or(name_after(job.given.operands.front()))};
+  for (const firn::column_profile& column : found.columns()) opts.expressions.push_back(column.expression);
+  const std::string text = firn::ddl(found.schema(), firn::parse_ddl_kind(kind), opts);
   return text.ends_with('\n') ? text : text + '\n';
 }
 
@@ -94,7 +94,7 @@ int run_infer(session& job) {
     refuse_usage("a profile is not for a terminal", "name a file, or pipe it");
   if (saved_path) job.stop_on_signals();
   // Uncompressed whatever its name, or it would not be recognised.
-  const auto saved = saved_path ? firn::create_file(*saved_path, {.compression = "NONE"}, job.host) : nullptr;
+  const auto saved = saved_path ? firn::create_file(*saved_path, {.compression = "NONE"}, job.ctx) : nullptr;
   const firn::profile found = profile_of(job, job.given.operands);
   if (saved) {
     saved->write(firn::save_profile(found));

@@ -7,7 +7,7 @@ namespace cli {
 
 int run_list(session& job) {
   report files;
-  for (const firn::input& file : firn::list_files(job.given.operands, job.options, job.host)) {
+  for (const firn::input& file : firn::list_files(job.given.operands, job.options, job.ctx)) {
     files.rows.push_back({{"file", file.name}, {"size", file.size ? count_value(*file.size) : firn::value()}});
   }
   job.out.print(job.wants_json() ? files.json() + '\n' : files.table());

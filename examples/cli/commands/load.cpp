@@ -23,15 +23,15 @@
 namespace cli {
 namespace {
 
-bool stores_nothing(const firn::options& chosen) {
-  return chosen.dry_run || chosen.validation_mode != firn::validation_mode{};
+bool stores_nothing(const firn::options& opts) {
+  return opts.dry_run || opts.validation_mode != firn::validation_mode{};
 }
 
 /// A load that stores nothing makes no folder either.
-firn::database database_for(const std::string& place, const firn::options& chosen) {
-  if (place == ":memory:" && chosen.purge)
+firn::database database_for(const std::string& place, const firn::options& opts) {
+  if (place == ":memory:" && opts.purge)
     refuse_usage("PURGE would remove files whose rows are only in memory", "load into a folder");
-  if (!stores_nothing(chosen)) return open_database(place);
+  if (!stores_nothing(opts)) return open_database(place);
   std::error_code ignored;
   const bool is_new = !std::filesystem::exists(place, ignored) || std::filesystem::is_empty(place, ignored);
   return existing_database(is_new ? ":memory:" : place);
@@ -100,13 +100,13 @@ int run_load(session& job) {
   if (const auto path = job.given.value("rejects")) {
     job.options.max_errors_kept = std::numeric_limits<std::uint64_t>::max();
     job.stop_on_signals();
-    rejects = *path == "-" ? job.out.text_output() : firn::create_file(*path, {}, job.host);
+    rejects = *path == "-" ? job.out.text_output() : firn::create_file(*path, {}, job.ctx);
   }
   const auto open = [&](const std::string& place) { return database_for(place, job.options); };
   // Never freed: the process is about to end, and that is quicker.
   static const auto* const to = new table_place(table_place_of(job, true, open));
   const std::vector<std::string> paths(operands.begin() + 2, operands.end());
-  const firn::load_report done = job.lattice().load(to->db, to->table, paths, job.options, job.host);
+  const firn::load_report done = job.lattice().load(to->db, to->table, paths, job.options, job.ctx);
   print_load(job, done);
   if (rejects) save_rejects(*rejects, done.errors);
   return exit_done;

@@ -34,7 +34,7 @@ std::string as_setting(const firn::value& detected) {
 }  // namespace
 
 int run_sniff(session& job) {
-  const named_values detected = job.lattice().sniff(job.given.operands.front(), job.options, job.host);
+  const named_values detected = job.lattice().sniff(job.given.operands.front(), job.options, job.ctx);
   std::string text;
   for (const auto& [name, value] : detected) text += fmt::format("--set {}={}\n", name, shell_word(as_setting(value)));
   job.out.print(job.wants_json() ? json_object(detected) + '\n' : text);

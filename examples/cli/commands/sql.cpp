@@ -31,8 +31,8 @@ struct script {
   std::string text{};
 };
 
-script read_script(const std::string& path, const firn::context& host) {
-  const std::vector<firn::input> files = firn::list_files(path, {}, host);
+script read_script(const std::string& path, const firn::context& ctx) {
+  const std::vector<firn::input> files = firn::list_files(path, {}, ctx);
   if (files.size() != 1) refuse_usage(fmt::format("\"{}\" is not one file", path), "name a script");
   script whole{files[0].name};
   const auto bytes = files[0].open();
@@ -56,9 +56,9 @@ void run_and_print(session& job, firn::sql_session& sql, const script& statement
 
 void run_typed(session& job, firn::sql_session& sql, const std::string& text) {
   const interruption control_c;
-  firn::context host = job.host;
-  host.stop = control_c.token();
-  sql.set_context(std::move(host));
+  firn::context ctx = job.ctx;
+  ctx.stop = control_c.token();
+  sql.set_context(std::move(ctx));
   try {
     run_and_print(job, sql, {"", text});
   } catch (const firn::error& failure) {
@@ -91,7 +91,7 @@ firn::sql_session open_sql_session(session& job, firn::database db) {
   javascript = firn::js::for_sql();
 #endif
   return with_lattice(job.given.value("lattice").value_or("lossless"), [&](auto lattice) {
-    return firn::sql_session(std::move(db), pipeline_for(lattice), job.host, javascript);
+    return firn::sql_session(std::move(db), pipeline_for(lattice), job.ctx, javascript);
   });
 }
 
@@ -109,7 +109,7 @@ int run_sql(session& job) {
     converse(job, sql);
     return exit_done;
   }
-  const script whole = operands.size() > 1 ? script{"", operands[1]} : read_script(file.value_or("-"), job.host);
+  const script whole = operands.size() > 1 ? script{"", operands[1]} : read_script(file.value_or("-"), job.ctx);
   job.stop_on_signals();
   firn::sql_session sql = open_sql_session(job, open_database(operands[0]));
   run_and_print(job, sql, whole);

@@ -21,7 +21,7 @@ std::string event_line(const std::string& event, const named_values& more, const
 void prepare_watch(session& job) {
   constexpr int patience_seconds = 30;  // A commit is never cut short, and may have to wait for another writer.
   job.stop_on_signals(patience_seconds);
-  job.host.on_progress = nullptr;
+  job.ctx.on_progress = nullptr;
 }
 
 void print_events(session& job, const firn::load_report& done, const named_values& more) {
@@ -43,7 +43,7 @@ int run_watch(session& job) {
   prepare_watch(job);
   const auto print = [&](const firn::load_report& done) { print_events(job, done, {{"table", operands[1]}}); };
   const table_place to = table_place_of(job, true, open_database);
-  job.lattice().watch(to.db, to.table, operands[2], print, job.options, job.host);
+  job.lattice().watch(to.db, to.table, operands[2], print, job.options, job.ctx);
   return exit_done;
 }
 

@@ -75,7 +75,7 @@ inline column spread(const column& from, std::span<const std::uint32_t> rows, st
 
 /// `size` rows of one value.
 inline column repeated(const value& item, const type& of, std::size_t size) {
-  if (std::holds_alternative<std::monostate>(item)) return column::nulls(size);
+  if (is_null(item)) return column::nulls(size);
   column_builder builder(of);
   for (std::size_t row = 0; row < size; ++row) builder.append(item);
   return builder.finish();

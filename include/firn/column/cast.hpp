@@ -54,7 +54,7 @@ inline value cast_scalar(const value& item, const type& to) {
 
 /// Nothing if the type cannot hold the value. A JSON null is NULL for every type but VARIANT.
 inline std::optional<value> cast_value(const value& item, const type& to) {
-  if (std::holds_alternative<std::monostate>(item)) return item;
+  if (is_null(item)) return item;
   if (const auto* held = std::get_if<nested>(&item)) {
     const nested_view view(*held);
     if (to.kind == kind::variant || (is_nested(to.kind) && view.kind() == to.kind)) return item;
@@ -68,7 +68,7 @@ inline std::optional<value> cast_value(const value& item, const type& to) {
     return nested{std::string(builder.finish())};
   }
   value result = cast_scalar(item, to);
-  if (std::holds_alternative<std::monostate>(result)) return std::nullopt;
+  if (is_null(result)) return std::nullopt;
   return result;
 }
 

@@ -45,9 +45,9 @@ struct column_output {
   throw error(std::move(details));
 }
 
-inline void check_nesting(std::size_t depth, const options& chosen) {
+inline void check_nesting(std::size_t depth, const options& opts) {
   constexpr std::uint64_t max_recursion = 4096;  // These readers recurse, and a stack has an end.
-  const std::uint64_t limit = std::min(chosen.max_nesting, max_recursion);
+  const std::uint64_t limit = std::min(opts.max_nesting, max_recursion);
   if (depth <= limit) return;
   throw error({.fault = fault::limit,
                .cause = fmt::format("values are nested over {} deep", limit),
@@ -56,9 +56,7 @@ inline void check_nesting(std::size_t depth, const options& chosen) {
 }
 
 /// The most that a file may make a reader allocate in one piece.
-inline std::uint64_t max_block_size(const options& chosen) {
-  return std::max(chosen.memory_limit, chosen.max_record_size);
-}
+inline std::uint64_t max_block_size(const options& opts) { return std::max(opts.memory_limit, opts.max_record_size); }
 
 [[noreturn]] inline void throw_block_too_large(std::uint64_t limit) {
   throw error({.fault = fault::limit,
@@ -69,9 +67,9 @@ inline std::uint64_t max_block_size(const options& chosen) {
 
 /// Passes `use` the bytes as UTF-8.
 template <class Use>
-void with_text(std::string_view bytes, const options& chosen, const Use& use) {
+void with_text(std::string_view bytes, const options& opts, const Use& use) {
   if (is_utf8(bytes)) return use(bytes);
-  if (!chosen.replace_invalid_characters) {
+  if (!opts.replace_invalid_characters) {
     throw error({.cause = fmt::format("the text \"{}\" is not UTF-8", shortened(bytes)),
                  .option = "REPLACE_INVALID_CHARACTERS",
                  .remedy = "set REPLACE_INVALID_CHARACTERS=TRUE to read such bytes as U+FFFD"});
@@ -84,12 +82,12 @@ void with_text(std::string_view bytes, const options& chosen, const Use& use) {
 }
 
 template <class Output>
-void add_text(Output& out, std::string_view bytes, const options& chosen) {
-  with_text(bytes, chosen, [&](std::string_view text) { out.add(text); });
+void add_text(Output& out, std::string_view bytes, const options& opts) {
+  with_text(bytes, opts, [&](std::string_view text) { out.add(text); });
 }
 
-inline void end_map(variant_builder& out, const options& chosen) {
-  if (out.end_object() || chosen.allow_duplicate) return;
+inline void end_map(variant_builder& out, const options& opts) {
+  if (out.end_object() || opts.allow_duplicate) return;
   throw error({.cause = "a map or struct repeats a key",
                .option = "ALLOW_DUPLICATE",
                .remedy = "set ALLOW_DUPLICATE=TRUE to keep the last value"});

@@ -23,7 +23,7 @@ struct progress {
   std::uint64_t bytes_total = 0;  ///< 0 if it is not known.
 };
 
-/// What the host lends to a call. Nothing here changes a result.
+/// What the program lends to a call. Nothing here changes a result.
 struct context {
   std::size_t threads = 0;  ///< 0 is one for each core.
   std::vector<std::shared_ptr<const codec>> codecs{};
@@ -43,12 +43,12 @@ struct context {
 
 namespace detail {
 
-inline std::size_t thread_count(const context& host) {
-  return host.threads != 0 ? host.threads : std::max<std::size_t>(1, std::thread::hardware_concurrency());
+inline std::size_t thread_count(const context& ctx) {
+  return ctx.threads != 0 ? ctx.threads : std::max<std::size_t>(1, std::thread::hardware_concurrency());
 }
 
-inline void throw_if_stopped(const context& host) {
-  if (host.stop.stop_requested()) throw error({.fault = fault::cancelled, .cause = "the call was cancelled"});
+inline void throw_if_stopped(const context& ctx) {
+  if (ctx.stop.stop_requested()) throw error({.fault = fault::cancelled, .cause = "the call was cancelled"});
 }
 
 }  // namespace detail

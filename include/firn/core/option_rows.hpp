@@ -69,7 +69,7 @@ template <auto Member, auto Read>
 constexpr option_row option_for(std::string_view group, std::string_view name, value_kind<Read> kind,
                                 std::string_view default_value, std::string_view help) {
   return {{group, name, kind.takes, default_value, help},
-          [](options& chosen, const option_value& given) { chosen.*Member = (given.*Read)(); }};
+          [](options& opts, const option_value& given) { opts.*Member = (given.*Read)(); }};
 }
 
 /// The one table of options, in the manual's order.

@@ -27,10 +27,10 @@ inline std::span<const option_row> snowflake_rows() {
   constexpr std::string_view group = "snowflake";
   constexpr auto any_flag = [](options&, const option_value& given) { static_cast<void>(given.flag()); };
   constexpr auto listed_word = [](options&, const option_value& given) { static_cast<void>(given.choice()); };
-  constexpr auto vectorized = [](options& chosen, const option_value& given) {
+  constexpr auto vectorized = [](options& opts, const option_value& given) {
     if (!given.flag()) return;
-    chosen.binary_as_text = false;
-    chosen.use_logical_type = true;
+    opts.binary_as_text = false;
+    opts.use_logical_type = true;
   };
   static constexpr auto rows = std::to_array<option_row>({
       option_for<&options::replace_invalid_characters>(group, "IGNORE_UTF8_ERRORS", as::flag, "FALSE",
@@ -66,7 +66,7 @@ inline const option_row& option_named(std::string_view key) {
                 fmt::format("did you mean {}?", nearest));
 }
 
-inline void set_file_option(options& chosen, std::string_view key, option_value given) {
+inline void set_file_option(options& opts, std::string_view key, option_value given) {
   const auto& [info, set] = option_named(key);
   if (set == nullptr) {
     refuse_option(info.name, fmt::format("{} has no meaning in firn", info.name),
@@ -77,7 +77,7 @@ inline void set_file_option(options& chosen, std::string_view key, option_value 
   if (given.ready_list != nullptr && given.ready_list->size() != 1 && !info.takes.starts_with(as::list.takes)) {
     given.refuse();
   }
-  set(chosen, given);
+  set(opts, given);
 }
 
 inline void set_column_option(column_options& column, std::string_view key, std::string_view text) {
@@ -114,23 +114,23 @@ inline std::vector<option_info> list_options() {
 
 /// Sets an option from text, as docs/options.md describes it. `key` is its name in any case, or `NAME.column` for one
 /// column. An unknown key or a wrong value throws a usage error and changes nothing.
-inline void set_option(options& chosen, std::string_view key, std::string_view text) {
+inline void set_option(options& opts, std::string_view key, std::string_view text) {
   const std::size_t dot = key.find('.');
   if (dot == std::string_view::npos) {
-    detail::set_file_option(chosen, detail::trimmed(key), {.text = text});
+    detail::set_file_option(opts, detail::trimmed(key), {.text = text});
     return;
   }
   const std::string_view name = key.substr(dot + 1);
   const auto known =
-      std::find_if(chosen.columns.begin(), chosen.columns.end(), [&](const auto& c) { return c.name == name; });
+      std::find_if(opts.columns.begin(), opts.columns.end(), [&](const auto& c) { return c.name == name; });
   column_options added{.name = std::string(name)};
-  detail::set_column_option(known == chosen.columns.end() ? added : *known, key.substr(0, dot), text);
-  if (known == chosen.columns.end()) chosen.columns.push_back(std::move(added));
+  detail::set_column_option(known == opts.columns.end() ? added : *known, key.substr(0, dot), text);
+  if (known == opts.columns.end()) opts.columns.push_back(std::move(added));
 }
 
 /// Sets an option from a ready list, whose items may hold commas.
-inline void set_option(options& chosen, std::string_view key, const std::vector<std::string>& items) {
-  detail::set_file_option(chosen, key, {.text = detail::joined(items, ","), .ready_list = &items});
+inline void set_option(options& opts, std::string_view key, const std::vector<std::string>& items) {
+  detail::set_file_option(opts, key, {.text = detail::joined(items, ","), .ready_list = &items});
 }
 
 }  // namespace firn

@@ -88,4 +88,6 @@ struct nested {
 using value = std::variant<std::monostate, bool, decimal, std::int64_t, double, date, time_of_day, timestamp,
                            zoned_timestamp, std::string, binary, nested>;
 
+constexpr bool is_null(const value& item) { return std::holds_alternative<std::monostate>(item); }
+
 }  // namespace firn

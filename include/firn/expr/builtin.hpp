@@ -83,7 +83,7 @@ inline column apply_by_row(const builtin& function, call_row in, std::size_t row
     value item = skipped ? value() : function.for_row(in);
     if (const auto number = is_exact_number(result.kind) ? exact_of(item) : std::nullopt) {
       item = rounded_to(*number, result);
-      if (item.index() == 0) throw_overflow(in.call);
+      if (is_null(item)) throw_overflow(in.call);
     }
     out.append(item);
   }

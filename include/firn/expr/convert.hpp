@@ -87,7 +87,7 @@ inline std::optional<zoned_timestamp> moment_of(const value& item) {
   if (const auto* local = std::get_if<timestamp>(&item)) return zoned_timestamp{*local};
   if (const auto* text = std::get_if<std::string>(&item)) {
     const value local = parse_as(*text, type::timestamp_ntz());
-    return moment_of(local.index() != 0 ? local : parse_as(*text, type::timestamp_tz()));
+    return moment_of(!is_null(local) ? local : parse_as(*text, type::timestamp_tz()));
   }
   if (const auto seconds = exact_of(item)) {
     const auto nanos = exact_of(rounded_to(*seconds, type::number(30, 9)));
@@ -139,11 +139,11 @@ class converter {
   converter(const type& to, bool nulls_failures) : out_(to), nulls_failures_(nulls_failures) {}
 
   void add(const value& item) {
-    if (item.index() == 0) return out_.append_null();
+    if (is_null(item)) return out_.append_null();
     if (const auto* held = std::get_if<nested>(&item)) return add(nested_view(*held));
     if (out_.type().kind == kind::variant) return encode(item);
     const value result = convert_scalar(item, out_.type());
-    if (result.index() == 0 && !nulls_failures_) throw_not_castable(to_string(item), out_.type());
+    if (is_null(result) && !nulls_failures_) throw_not_castable(to_string(item), out_.type());
     out_.append(result);
   }
 
@@ -153,7 +153,7 @@ class converter {
     if (item.is_null()) return out_.append_null();
     if (const auto text = to == kind::text ? item.text() : std::nullopt) return out_.append(*text);
     const value scalar = item.scalar();
-    if (scalar.index() != 0) return add(scalar);
+    if (!is_null(scalar)) return add(scalar);
     if (to == kind::text) return out_.append(to_string(item));
     if (!nulls_failures_) throw_not_castable(to_string(item), out_.type());
     out_.append_null();

@@ -19,13 +19,13 @@ namespace firn::detail {
 /// All rows of a batch, or some. A column is cut down to them only when it is used.
 struct row_set {
   const batch& rows;
-  const row_list* chosen = nullptr;
+  const row_list* selected = nullptr;
 
-  [[nodiscard]] std::size_t size() const { return chosen != nullptr ? chosen->size() : rows.rows; }
+  [[nodiscard]] std::size_t size() const { return selected != nullptr ? selected->size() : rows.rows; }
   /// The batch's rows at these positions of the set.
   [[nodiscard]] row_list rows_at(row_list positions) const {
-    if (chosen == nullptr) return positions;
-    for (std::uint32_t& position : positions) position = (*chosen)[position];
+    if (selected == nullptr) return positions;
+    for (std::uint32_t& position : positions) position = (*selected)[position];
     return positions;
   }
 };
@@ -157,7 +157,7 @@ inline column evaluate_lazily(const expr_node& node, const row_set& in) {
   if (node.folded) return *node.folded;
   if (node.form == expr_form::column) {
     const column& whole = in.rows.columns[*node.index];
-    return in.chosen != nullptr ? gather(whole, *in.chosen) : whole;
+    return in.selected != nullptr ? gather(whole, *in.selected) : whole;
   }
   const auto compute = [&] {
     return node.form == expr_form::call ? evaluate_call(node, in) : evaluate_conversion(node, in);
@@ -167,14 +167,14 @@ inline column evaluate_lazily(const expr_node& node, const row_set& in) {
 
 /// The rows for which all conditions are true, or nothing for all rows. Each sees only what those before it left.
 inline std::optional<row_list> rows_passing(const terms& conditions, const batch& rows) {
-  std::optional<row_list> chosen;
+  std::optional<row_list> selected;
   for (const term& condition : conditions) {
-    const row_set in{rows, chosen ? &*chosen : nullptr};
+    const row_set in{rows, selected ? &*selected : nullptr};
     if (in.size() == 0) break;
     row_list passing = rows_set_in(bits_where(evaluate_lazily(*condition, in), true, in.size()), in.size());
-    if (passing.size() != in.size()) chosen = in.rows_at(std::move(passing));
+    if (passing.size() != in.size()) selected = in.rows_at(std::move(passing));
   }
-  return chosen;
+  return selected;
 }
 
 }  // namespace firn::detail

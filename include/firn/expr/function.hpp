@@ -91,7 +91,7 @@ template <class T>
 struct passed_as<std::optional<T>> : passed_as<T> {
   static constexpr bool takes_null = true;
   static std::optional<T> from(const value& item) {
-    return item.index() == 0 ? std::nullopt : std::optional<T>(passed_as<T>::from(item));
+    return is_null(item) ? std::nullopt : std::optional<T>(passed_as<T>::from(item));
   }
   static value to(const std::optional<T>& item) { return item ? passed_as<T>::to(*item) : value(); }
 };
@@ -104,7 +104,7 @@ user_function deduced_function(std::string name, std::function<Result(Parameters
   if (result.kind == kind::unknown) result = passed<Result>::sql_type();
   auto body = [held = std::move(callable)](std::span<const value> arguments) {
     return [&]<std::size_t... at>(std::index_sequence<at...>) {
-      if (((arguments[at].index() == 0 && !passed<Parameters>::takes_null) || ...)) return value();
+      if (((is_null(arguments[at]) && !passed<Parameters>::takes_null) || ...)) return value();
       return passed<Result>::to(held(passed<Parameters>::from(arguments[at])...));
     }(std::index_sequence_for<Parameters...>());
   };

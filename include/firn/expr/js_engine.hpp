@@ -90,7 +90,7 @@ class js_engine {
   using owned = std::unique_ptr<JSValue, releaser>;
 
   static std::string tagged(const value& item) {
-    if (item.index() == 0) return "u";
+    if (is_null(item)) return "u";
     if (const auto* text = std::get_if<std::string>(&item)) return "s" + *text;
     if (const auto number = real_of(item))
       return std::isinf(*number) ? (*number < 0 ? "n-Infinity" : "nInfinity") : "n" + as_text(*number);

@@ -50,7 +50,7 @@ class sql_printer {
   }
 
   [[nodiscard]] std::string literal(const value& item, const type& of) const {
-    if (item.index() == 0) return of.kind == kind::unknown ? "NULL" : cast("NULL", of);
+    if (is_null(item)) return of.kind == kind::unknown ? "NULL" : cast("NULL", of);
     const std::string text = to_string(item);
     if (of.kind == kind::boolean) return upper_case(text);
     if (of.kind == kind::text) return quoted(text);

@@ -152,7 +152,7 @@ class accumulator {
     sort_rows(rows, std::span(all.columns).last(call_.order.size()), call_.order);
     std::stable_sort(rows.begin(), rows.end(),
                      [&](std::uint32_t a, std::uint32_t b) { return held_groups_[a] < held_groups_[b]; });
-    const std::string separator = call_.constant.index() == 0 ? "" : to_string(call_.constant);
+    const std::string separator = is_null(call_.constant) ? "" : to_string(call_.constant);
     column_builder out(call_.type);
     auto next = rows.begin();
     for (const std::int64_t count : counts_) {

@@ -25,12 +25,12 @@ class external_table {
  public:
   /// Each virtual column is an expression over the columns before it, named with `as`.
   template <class Pipeline = decltype(pipeline{})>
-  explicit external_table(source from, std::vector<expr> virtual_columns = {}, options chosen = {}, context host = {},
+  explicit external_table(source from, std::vector<expr> virtual_columns = {}, options opts = {}, context ctx = {},
                           const Pipeline& policies = Pipeline())
       : from_(std::move(from)),
         virtual_columns_(std::move(virtual_columns)),
-        chosen_(std::move(chosen)),
-        host_(std::move(host)),
+        opts_(std::move(opts)),
+        ctx_(std::move(ctx)),
         open_([policies](const source& files, const options& reading, const context& lent) {
           return frame_of_files(files, reading, lent, policies);
         }) {
@@ -42,8 +42,8 @@ class external_table {
 
   /// Lists the files and infers their schema again. If that fails, nothing changes.
   refresh_report refresh() {
-    const std::vector<input> files = list_files(from_, chosen_, host_);
-    const frame found = with_all_columns(open_(files, chosen_, host_), files);
+    const std::vector<input> files = list_files(from_, opts_, ctx_);
+    const frame found = with_all_columns(open_(files, opts_, ctx_), files);
     refresh_report report;
     std::set<std::string> names;
     for (const input& file : files) {
@@ -62,9 +62,9 @@ class external_table {
  private:
   [[nodiscard]] frame with_all_columns(const frame& inferred, const std::vector<input>& files) const {
     std::set<std::string> added;
-    for (const auto& entry : chosen_.include_metadata) added.insert(entry.first);
+    for (const auto& entry : opts_.include_metadata) added.insert(entry.first);
     for (const input& file : files) {
-      for (const auto& folder : detail::partitions_of(file.name, chosen_)) added.insert(folder.first);
+      for (const auto& folder : detail::partitions_of(file.name, opts_)) added.insert(folder.first);
     }
     std::vector<expr> members;
     const schema columns = inferred.schema();
@@ -78,8 +78,8 @@ class external_table {
 
   source from_;
   std::vector<expr> virtual_columns_;
-  options chosen_;
-  context host_;
+  options opts_;
+  context ctx_;
   std::function<frame(const source&, const options&, const context&)> open_;
   std::set<std::string> files_;
   std::optional<frame> rows_;

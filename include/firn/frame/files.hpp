@@ -55,7 +55,7 @@ class files_plan final : public plan {
                 const auto feed = [&](const batch& rows) {
                   return wanted = in_chunks(evaluate(reads, {rows}), run, take);
                 };
-                read_(reads, feed, run.host);
+                read_(reads, feed, run.ctx);
                 return wanted;
               }};
     });
@@ -69,14 +69,14 @@ class files_plan final : public plan {
 
 /// Lists the files and infers their schema now, and reads them again for each action. Later files do not show.
 template <class Pipeline = decltype(pipeline{})>
-[[nodiscard]] frame frame_of_files(const source& from, const options& chosen = {}, const context& host = {},
+[[nodiscard]] frame frame_of_files(const source& from, const options& opts = {}, const context& ctx = {},
                                    const Pipeline& policies = Pipeline()) {
-  const source files = list_files(from, chosen, host);
-  const schema found = policies.infer(files, chosen, host).schema();
+  const source files = list_files(from, opts, ctx);
+  const schema found = policies.infer(files, opts, ctx).schema();
   const auto read = [=](const detail::terms& /*reads*/, const detail::batch_taker& take, const context& lent) {
-    policies.convert(files, detail::query_feed{found, take}, chosen, lent);
+    policies.convert(files, detail::query_feed{found, take}, opts, lent);
   };
-  return frame(std::make_shared<detail::files_plan>(found, read)).with_context(host);
+  return frame(std::make_shared<detail::files_plan>(found, read)).with_context(ctx);
 }
 
 }  // namespace firn

@@ -59,7 +59,7 @@ struct join_table {
           rights.push_back(match);
         }
         if (lefts.size() == chunk_rows) {
-          throw_if_stopped(run.host);
+          throw_if_stopped(run.ctx);
           if (!emit(left, std::exchange(lefts, {}), std::exchange(rights, {}), matched, take)) return false;
         }
         if (match == no_row) break;

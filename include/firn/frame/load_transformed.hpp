@@ -134,17 +134,17 @@ class transforming_reader final : public batch_reader {
 };
 
 /// The options that concern the table.
-inline options without_fields(options chosen) {
-  chosen.columns.clear();
-  chosen.include_metadata.clear();
-  chosen.partitions = partitions::none;
-  chosen.record_column.clear();
-  return chosen;
+inline options without_fields(options opts) {
+  opts.columns.clear();
+  opts.include_metadata.clear();
+  opts.partitions = partitions::none;
+  opts.record_column.clear();
+  return opts;
 }
 
 /// The options that concern a file's fields. The load itself decides when a file has too many bad rows.
-inline options without_table(const options& chosen) {
-  options reading = options_for_load(chosen, {});
+inline options without_table(const options& opts) {
+  options reading = options_for_load(opts, {});
   if (reading.on_error != on_error::abort) reading.on_error = on_error::skip_row;
   return reading;
 }
@@ -166,11 +166,11 @@ inline std::vector<input> transformed(std::vector<input> files, const load_trans
 /// an item fails is a bad row, and a file that lacks a field is a bad file.
 template <class Pipeline = decltype(pipeline{})>
 load_report load_transformed(const database& target, const std::string& table, const source& from,
-                             const std::vector<expr>& items, const options& chosen = {}, const context& host = {},
+                             const std::vector<expr>& items, const options& opts = {}, const context& ctx = {},
                              const Pipeline& policies = Pipeline()) {
-  context quiet = host;
+  context quiet = ctx;
   quiet.on_progress = nullptr;
-  options for_fields = chosen;
+  options for_fields = opts;
   for_fields.column_list.clear();
   options reading = detail::without_table(for_fields);
   reading.include_metadata.emplace_back(detail::row_number_field, metadata::file_row_number);
@@ -192,8 +192,8 @@ load_report load_transformed(const database& target, const std::string& table, c
     if (item->has_aggregate)
       detail::throw_usage("a load cannot hold an aggregate", "load first, and then group a frame");
   }
-  return policies.load(target, table, detail::transformed(list_files(from, chosen, host), job),
-                       detail::without_fields(chosen), host);
+  return policies.load(target, table, detail::transformed(list_files(from, opts, ctx), job),
+                       detail::without_fields(opts), ctx);
 }
 
 }  // namespace firn

@@ -64,8 +64,8 @@ inline row_request split_request(const row_request& whole, term_slots& reads,
 }
 
 inline bool answer(const row_request& request, const batch& reads, const batch_taker& take) {
-  const auto chosen = rows_passing(request.conditions, reads);
-  return (chosen && chosen->empty()) || take(evaluate(request.outputs, {reads, chosen ? &*chosen : nullptr}));
+  const auto selected = rows_passing(request.conditions, reads);
+  return (selected && selected->empty()) || take(evaluate(request.outputs, {reads, selected ? &*selected : nullptr}));
 }
 
 inline std::vector<type> types_of(const terms& items) {

@@ -42,18 +42,18 @@ class file_records {
   }
 
   /// The fields in the widest first row of these CSV files.
-  static std::size_t width_of(const policies& rules, std::vector<input> files, options format, const context& host) {
+  static std::size_t width_of(const policies& rules, std::vector<input> files, options format, const context& ctx) {
     if (format.type != "CSV") return 1;
     format.match_by_column_name = match_by_column_name::none;
     format.error_on_column_count_mismatch = false;
     format.max_records_per_file = 1;
-    return infer_files(rules, std::move(files), format, host).schema().size();
+    return infer_files(rules, std::move(files), format, ctx).schema().size();
   }
 
   [[nodiscard]] const schema& columns() const { return columns_; }
 
   /// The metadata that `reads` do not use is NULL.
-  profile read(const input& file, const terms& reads, const batch_taker& take, const context& host) const {
+  profile read(const input& file, const terms& reads, const batch_taker& take, const context& ctx) const {
     options reading = format_;
     std::vector<std::size_t> places(width_);
     for (std::size_t i = 0; i < width_; ++i) places[i] = i;
@@ -62,13 +62,13 @@ class file_records {
       reading.include_metadata.emplace_back(facts[i].name, facts[i].what);
       places.push_back(width_ + i);
     }
-    return convert_files(rules_, file, reading, host, [&](const schema& /*found*/, const auto& produce) {
+    return convert_files(rules_, file, reading, ctx, [&](const schema& /*found*/, const auto& produce) {
       produce([&](const batch& rows) { return take(in_columns(rows, places)); });
     });
   }
 
   /// Each action reads the files again.
-  [[nodiscard]] frame rows_of(std::vector<input> files, const context& host) const {
+  [[nodiscard]] frame rows_of(std::vector<input> files, const context& ctx) const {
     auto read_all = [records = *this, files = std::move(files)](const terms& reads, const batch_taker& take,
                                                                 const context& lent) {
       bool wanted = true;
@@ -76,18 +76,18 @@ class file_records {
         records.read(*file, reads, [&](const batch& rows) { return wanted = take(rows); }, lent);
       }
     };
-    return frame(std::make_shared<files_plan>(columns_, std::move(read_all))).with_context(host);
+    return frame(std::make_shared<files_plan>(columns_, std::move(read_all))).with_context(ctx);
   }
 
   /// For a load of `items`, which are bound to `columns()`. This must outlive it.
-  [[nodiscard]] load_transform transform(const terms& items, const scope& made, context host) const {
-    host.on_progress = nullptr;
+  [[nodiscard]] load_transform transform(const terms& items, const scope& made, context ctx) const {
+    ctx.on_progress = nullptr;
     terms reads = items;
     reads.push_back(scope::of(columns_).at(columns_.size() - 1));
     return {format_, [this](const input&) { return std::pair(columns_, std::vector<diagnostic>()); },
             [=](const schema&) { return std::pair(items, made); },
-            [this, reads, host](const input& file, const schema&, const batch_taker& take) {
-              return read(file, reads, take, host);
+            [this, reads, ctx](const input& file, const schema&, const batch_taker& take) {
+              return read(file, reads, take, ctx);
             }};
   }
 

@@ -38,7 +38,7 @@ class segment_scan {
     const auto known = summary_of(a[flipped ? 1 : 0]);
     if (!known || is_nested(constant.type().kind)) return false;
     if (known->null_count == segment_.rows() || constant.is_null(0)) return true;
-    if (known->bounds.min.index() == 0 || known->bounds.max.index() == 0) return false;
+    if (is_null(known->bounds.min) || is_null(known->bounds.max)) return false;
     const int highest = compare_rows(one_row(known->type, known->bounds.max), 0, constant, 0);
     for (int order = compare_rows(one_row(known->type, known->bounds.min), 0, constant, 0); order <= highest; ++order) {
       if (satisfies(condition->name, flipped ? -order : order)) return false;

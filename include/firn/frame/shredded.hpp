@@ -47,7 +47,7 @@ inline std::optional<column_summary> shredded_summary(const segment_view& segmen
   const auto path = shredded_for(segment, item);
   if (!path || !reads_as(path->summary.type, item->type)) return std::nullopt;
   const auto cast_of = [&](const value& bound) {
-    return bound.index() == 0 ? bound : convert(one_row(path->summary.type, bound), item->type).at(0);
+    return is_null(bound) ? bound : convert(one_row(path->summary.type, bound), item->type).at(0);
   };
   const value_range& bounds = path->summary.bounds;
   return column_summary{item->type, path->summary.null_count, {cast_of(bounds.min), cast_of(bounds.max)}};

@@ -38,9 +38,9 @@ struct row_stream {
 
 /// What one action shares. It outlives its streams.
 struct query_run {
-  query_run(context lent, std::uint64_t limit) : host(std::move(lent)), memory_limit(limit) {}
+  query_run(context lent, std::uint64_t limit) : ctx(std::move(lent)), memory_limit(limit) {}
 
-  context host;
+  context ctx;
   std::uint64_t memory_limit;
   std::atomic<std::uint64_t> memory_held = 0;
   std::string* explanation = nullptr;  ///< If set, steps describe themselves and read nothing.
@@ -76,7 +76,7 @@ class memory_claim {
 
 inline bool in_chunks(const batch& rows, const query_run& run, const batch_taker& take) {
   for (std::size_t first = 0; first < rows.rows; first += chunk_rows) {
-    throw_if_stopped(run.host);
+    throw_if_stopped(run.ctx);
     if (!take(slice(rows, first, std::min(chunk_rows, rows.rows - first)))) return false;
   }
   return true;
@@ -87,7 +87,7 @@ inline row_stream stream_of(batch rows, row_list order, std::shared_ptr<memory_c
   const std::size_t parts = (order.size() + chunk_rows - 1) / chunk_rows;
   const auto held = std::make_shared<const std::pair<batch, row_list>>(std::move(rows), std::move(order));
   return {parts, [held, claim = std::move(claim), &run](std::size_t part, const batch_taker& take) {
-            throw_if_stopped(run.host);
+            throw_if_stopped(run.ctx);
             const auto rest = std::span(held->second).subspan(part * chunk_rows);
             return take(gather(held->first, rest.first(std::min(chunk_rows, rest.size()))));
           }};
@@ -160,7 +160,7 @@ class ordered_drain {
 inline void drain(const row_stream& from, const query_run& run, const batch_taker& take) {
   if (run.explanation != nullptr) return;
   ordered_drain parts(from, take);
-  for_each_ordered(from.parts, thread_count(run.host), [&](std::size_t part, std::size_t) { return parts.read(part); });
+  for_each_ordered(from.parts, thread_count(run.ctx), [&](std::size_t part, std::size_t) { return parts.read(part); });
 }
 
 }  // namespace firn::detail

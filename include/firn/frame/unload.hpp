@@ -62,7 +62,7 @@ struct unload_plan {
 /// A sink. No rows make no file.
 class unloader {
  public:
-  unloader(unload_plan plan, context host) : plan_(std::move(plan)), host_(std::move(host)) {}
+  unloader(unload_plan plan, context ctx) : plan_(std::move(plan)), ctx_(std::move(ctx)) {}
 
   void begin(const schema& columns) {
     columns_ = columns;
@@ -130,8 +130,8 @@ class unloader {
 
   std::unique_ptr<any_sink> writer_for(std::unique_ptr<byte_sink> target, unloaded_file& file) const {
     const options& format = plan_.format;
-    if (format.type == "PARQUET") return lent_parquet(host_).create(std::move(target), format);
-    if (const codec* packing = codec_for({}, {}, format, host_)) target = packing->encoder(std::move(target));
+    if (format.type == "PARQUET") return lent_parquet(ctx_).create(std::move(target), format);
+    if (const codec* packing = codec_for({}, {}, format, ctx_)) target = packing->encoder(std::move(target));
     target = std::make_unique<counting_sink>(std::move(target), file.plain_bytes);
     if (format.type == "JSON") return make_sink<json_value_writer>(std::move(target));
     csv_writer writer(std::move(target), format);
@@ -140,7 +140,7 @@ class unloader {
   }
 
   unload_plan plan_;
-  context host_;
+  context ctx_;
   schema columns_;
   value partition_;
   std::size_t number_ = 0;

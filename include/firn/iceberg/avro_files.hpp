@@ -93,7 +93,7 @@ inline void read_avro_records(const table_folder& folder, const std::string& url
   variant_builder record;
   read_batches(
       url, std::make_shared<memory_source>(folder.read(url)),
-      [&](const opened_file& file) { return avro::open(file, defaults, folder.host()); },
+      [&](const opened_file& file) { return avro::open(file, defaults, folder.ctx()); },
       [&](const schema& columns, const batch& rows) {
         for (std::size_t row = 0; row < rows.rows; ++row) {
           record.begin_object();

@@ -25,17 +25,17 @@ namespace firn::detail::iceberg {
 
 class data_file_writer : interface {
  public:
-  data_file_writer(const table_folder& folder, std::string url, const stored_columns& columns, const options& chosen)
+  data_file_writer(const table_folder& folder, std::string url, const stored_columns& columns, const options& opts)
       : columns_(&columns), tallies_(columns.size()), file_{std::move(url)} {
-    const bool rounds = chosen.timestamp_export == timestamp_export::round;
+    const bool rounds = opts.timestamp_export == timestamp_export::round;
     const options format{.compression = "ZSTD",
-                         .memory_limit = chosen.memory_limit,
+                         .memory_limit = opts.memory_limit,
                          .timestamp_export = rounds ? timestamp_export::round : timestamp_export::microseconds};
     for (const auto& [shown, stored] : columns) {
       physical_.fields.push_back(
           {.name = shown.name, .type = physical_type(stored), .nullable = shown.nullable, .id = shown.id});
     }
-    const file_format& parquet = lent_parquet(folder.host());
+    const file_format& parquet = lent_parquet(folder.ctx());
     sink_ = parquet.create(std::make_unique<counting_sink>(folder.create(file_.url), file_.size), format);
     sink_->begin(physical_);
   }
@@ -140,13 +140,13 @@ class data_file_segment final : public segment_source {
   [[nodiscard]] std::vector<std::vector<column>> read_parts(std::span<const std::size_t> positions,
                                                             const std::vector<std::uint32_t>& ids) const {
     const options defaults;
-    const context& host = folder_->host();
+    const context& ctx = folder_->ctx();
     std::vector<std::vector<column>> parts(ids.size());
     std::unordered_multimap<std::uint32_t, std::size_t> uses;
     for (std::size_t i = 0; i < ids.size(); ++i) uses.emplace(ids[i], i);
     read_batches(
         file_->url, folder_->existing(file_->url).open(),
-        [&](const opened_file& file) { return lent_parquet(host).open(file, defaults, host, ids); },
+        [&](const opened_file& file) { return lent_parquet(ctx).open(file, defaults, ctx, ids); },
         [&](const schema& found, const batch& rows) {
           for (std::size_t at = 0; at < found.size(); ++at) {
             if (found[at].id == 0) refuse_feature(file_->url, "data files without field ids");

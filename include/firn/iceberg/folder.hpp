@@ -43,19 +43,19 @@ inline std::string random_uuid() {
 /// A table's place, in a folder or behind a `file_system`. Files go by their full URLs, as in Iceberg's metadata.
 class table_folder {
  public:
-  table_folder(std::string_view location, context lender) : host_(std::move(lender)) {
+  table_folder(std::string_view location, context lender) : ctx_(std::move(lender)) {
     if (location.empty() || location == "-") throw_usage("an Iceberg table needs a folder or a URL");
-    remote_ = file_system_for(location, host_) != nullptr;
+    remote_ = file_system_for(location, ctx_) != nullptr;
     root_ = remote_ ? std::string(location) : "file://" + absolute(local_path(location));
     root_.erase(root_.find_last_not_of('/') + 1);
   }
 
-  [[nodiscard]] const context& host() const { return host_; }
+  [[nodiscard]] const context& ctx() const { return ctx_; }
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] std::string url(std::string_view name) const { return fmt::format("{}/{}", root_, name); }
 
   [[nodiscard]] std::optional<input> find(const std::string& url) const {
-    if (const file_system* remote = file_system_for(url, host_)) return remote->find(url);
+    if (const file_system* remote = file_system_for(url, ctx_)) return remote->find(url);
     const std::string path = path_of(url);
     const auto status = disk().status(path);
     return status ? std::optional(regular_file(path, path, *status)) : std::nullopt;
@@ -85,7 +85,7 @@ class table_folder {
     const std::string prefix = url(subfolder) + '/';
     if (!remote_) return disk().status(path_of(prefix)) ? disk().list(path_of(prefix)) : std::vector<std::string>();
     std::vector<std::string> names;
-    for (const input& file : file_system_for(prefix, host_)->list_prefix(prefix)) {
+    for (const input& file : file_system_for(prefix, ctx_)->list_prefix(prefix)) {
       names.push_back(file.name.substr(file.name.rfind('/') + 1));
     }
     return names;
@@ -93,7 +93,7 @@ class table_folder {
 
   [[nodiscard]] std::unique_ptr<byte_sink> create(const std::string& url) const {
     if (disk io; !remote_) make_folders(io, parent_of(path_of(url)));
-    return create_uncompressed(url, host_);
+    return create_uncompressed(url, ctx_);
   }
 
   void write(const std::string& url, std::string_view bytes) const {
@@ -106,7 +106,7 @@ class table_folder {
   [[nodiscard]] bool create_if_absent(const std::string& url, std::string_view bytes) const {
     if (remote_) {
       // A request that was repeated after its answer got lost finds its own file.
-      return file_system_for(url, host_)->create_if_absent(url, bytes) || (find(url) && read(url) == bytes);
+      return file_system_for(url, ctx_)->create_if_absent(url, bytes) || (find(url) && read(url) == bytes);
     }
     const std::string path = path_of(url);
     const std::string draft = fmt::format("{}/.{}.part", parent_of(path), random_uuid());
@@ -150,7 +150,7 @@ class table_folder {
     }
   }
 
-  context host_;
+  context ctx_;
   bool remote_ = false;
   std::string root_;
 };

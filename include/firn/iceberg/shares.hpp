@@ -23,23 +23,23 @@
 // One load on many machines: a plan from merged profiles, a part from each share of the files, and one commit.
 namespace firn::detail::iceberg {
 
-inline draft plan_load(const version_ptr& base, const profile& found, const options& chosen) {
+inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
   if (found.sampled()) throw_usage("a profile of a sample cannot plan a load", "infer it from all records");
   const policies rules =
-      policies{nullptr, sampling::dynamic(), matching::dynamic(), evolution::dynamic(), {}}.under(chosen);
-  target_table target = target_of(snapshot(pin_version(base)), rules.evolution, chosen);
-  target.match_with(rules.matching, chosen.column_list);
+      policies{nullptr, sampling::dynamic(), matching::dynamic(), evolution::dynamic(), {}}.under(opts);
+  target_table target = target_of(snapshot(pin_version(base)), rules.evolution, opts);
+  target.match_with(rules.matching, opts.column_list);
   std::vector<const file_profile*> files;
   for (const file_profile& file : files_of(found)) files.push_back(&file);
-  table_plan plan = planner(files, target, chosen).run();
+  table_plan plan = planner(files, target, opts).run();
   check_new_columns(plan, target);
 
   schema columns = plan.schema();
   if (columns.size() == 0) throw error({.cause = "no file gives the table a column"});
-  give_room(columns, plan.changes, *base->stored, chosen);
+  give_room(columns, plan.changes, *base->stored, opts);
   settle_ids(columns, *base, base->rows != 0);
   stamp_changes(plan.changes, columns, now());
-  draft change = draft_for(*base, columns, base->rows != 0, chosen);
+  draft change = draft_for(*base, columns, base->rows != 0, opts);
   make_writable(change.columns);
   change.changes = std::move(plan.changes);
   return change;
@@ -56,8 +56,8 @@ inline version_ptr base_of(const draft& plan, const std::shared_ptr<const table_
 /// Shows the table as the plan will leave it, without its rows, and keeps what one commit would publish.
 class share_store final : public single_table_store {
  public:
-  share_store(draft plan, const context& host)
-      : single_table_store(std::make_shared<const table_folder>(plan.location, host)), part_(std::move(plan)) {
+  share_store(draft plan, const context& ctx)
+      : single_table_store(std::make_shared<const table_folder>(plan.location, ctx)), part_(std::move(plan)) {
     auto planned = std::make_shared<table_version>(*base_of(part_, place(), false));
     planned->last_column_id = part_.last_column_id;
     show_as(*planned, part_.columns, place(), {});
@@ -79,9 +79,9 @@ class share_store final : public single_table_store {
   }
 
  private:
-  void keep(const draft& change, const options& chosen) {
-    if (chosen.purge) refuse_option("PURGE", "a share cannot purge files, as it does not commit", "leave PURGE out");
-    if (chosen.on_changed_file == on_changed_file::replace || change.clears) {
+  void keep(const draft& change, const options& opts) {
+    if (opts.purge) refuse_option("PURGE", "a share cannot purge files, as it does not commit", "leave PURGE out");
+    if (opts.on_changed_file == on_changed_file::replace || change.clears) {
       refuse_option("ON_CHANGED_FILE", "a share cannot replace rows", "load such files on one machine");
     }
     for (std::size_t i = 0; i < std::max(change.columns.size(), part_.columns.size()); ++i)
@@ -112,9 +112,9 @@ class share_store final : public single_table_store {
 /// Puts parts together. One counts once, however often its share was written, or published before.
 class part_merger {
  public:
-  part_merger(draft first, const context& host)
+  part_merger(draft first, const context& ctx)
       : whole_(std::move(first)),
-        folder_(std::make_shared<const table_folder>(whole_.location, host)),
+        folder_(std::make_shared<const table_folder>(whole_.location, ctx)),
         base_(base_of(whole_, folder_, true)),
         newest_(read_newest(folder_, base_)) {
     whole_.loads.clear();

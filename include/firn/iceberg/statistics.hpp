@@ -130,8 +130,8 @@ class column_tally {
       nans_ = count;
     }
     value_range own = range_of(rows);
-    if (std::holds_alternative<std::monostate>(own.min)) return;
-    if (std::holds_alternative<std::monostate>(range_.min) || own.min < range_.min) range_.min = std::move(own.min);
+    if (is_null(own.min)) return;
+    if (is_null(range_.min) || own.min < range_.min) range_.min = std::move(own.min);
     if (range_.max < own.max) range_.max = std::move(own.max);
   }
 

@@ -60,8 +60,8 @@ class single_table_store : public store {
 
 class iceberg_store final : public single_table_store {
  public:
-  iceberg_store(std::string_view location, const context& host)
-      : single_table_store(std::make_shared<const table_folder>(location, host)), known_(read_version(place(), 0)) {}
+  iceberg_store(std::string_view location, const context& ctx)
+      : single_table_store(std::make_shared<const table_folder>(location, ctx)), known_(read_version(place(), 0)) {}
 
   version_ptr current() override {
     const std::scoped_lock lock(mutex_);

@@ -25,12 +25,12 @@ namespace firn::detail::iceberg {
 
 /// Gives the columns that are new or changed room to grow, also in the records of those changes.
 inline void give_room(schema& columns, std::vector<schema_change>& changes, const stored_columns& before,
-                      const options& chosen) {
+                      const options& opts) {
   const columns_by_id earlier(before);
   std::unordered_map<std::string, type> roomy;
   for (field& f : columns.fields) {
     const stored_column* old = earlier[f.id];
-    if (old == nullptr || old->shown.type != f.type) roomy.emplace(f.name, (f = with_room(f, chosen)).type);
+    if (old == nullptr || old->shown.type != f.type) roomy.emplace(f.name, (f = with_room(f, opts)).type);
   }
   for (schema_change& change : changes) {
     if (const auto found = roomy.find(change.after.name); found != roomy.end()) change.after.type = found->second;
@@ -39,7 +39,7 @@ inline void give_room(schema& columns, std::vector<schema_change>& changes, cons
 
 /// A draft with these columns. One whose type Iceberg cannot promote gets a new id, under which it has no old values:
 /// that is right if it had none, or if all rows are written again.
-inline draft draft_for(const table_version& base, const schema& columns, bool keeps_files, const options& chosen) {
+inline draft draft_for(const table_version& base, const schema& columns, bool keeps_files, const options& opts) {
   draft change{.location = base.name, .uuid = base.uuid, .base = base.number, .last_column_id = base.last_column_id};
   for (const field& f : columns) change.last_column_id = std::max(change.last_column_id, f.id);
   const columns_by_id earlier(*base.stored);
@@ -53,7 +53,7 @@ inline draft draft_for(const table_version& base, const schema& columns, bool ke
       }
       f.id = ++change.last_column_id;
     }
-    change.columns.push_back({f, promoted.value_or(stored_type(f.type, chosen))});
+    change.columns.push_back({f, promoted.value_or(stored_type(f.type, opts))});
   }
   return change;
 }
@@ -106,7 +106,7 @@ class iceberg_turn final : public store_turn {
   using delivery = std::function<std::uint64_t(const version_ptr& base, const draft&, const options&)>;
 
   iceberg_turn(std::shared_ptr<const table_folder> folder, delivery deliver)
-      : folder_(std::move(folder)), deliver_(std::move(deliver)), host_(folder_->host()) {}
+      : folder_(std::move(folder)), deliver_(std::move(deliver)), ctx_(folder_->ctx()) {}
 
   stored_rows put(const batch& rows) override { return staged_.put(rows); }
   std::shared_ptr<const segment_source> open(const stored_rows& rows) override { return staged_.open(rows); }
@@ -116,9 +116,9 @@ class iceberg_turn final : public store_turn {
 
   void adapt(commit_request& request, const std::shared_ptr<const table_state>& base) override {
     base_ = std::static_pointer_cast<const table_version>(base);
-    if (request.chosen != nullptr) chosen_ = *request.chosen;
-    if (request.host != nullptr) host_ = *request.host;
-    if (chosen_.timestamp_export == timestamp_export::nanoseconds) {
+    if (request.opts != nullptr) opts_ = *request.opts;
+    if (request.ctx != nullptr) ctx_ = *request.ctx;
+    if (opts_.timestamp_export == timestamp_export::nanoseconds) {
       refuse_option("TIMESTAMP_EXPORT", "Iceberg's format version 2 has no nanoseconds", "set TIMESTAMP_EXPORT=TEXT");
     }
     if (!request.replaced.empty() && base_->has_foreign_files) {
@@ -134,7 +134,7 @@ class iceberg_turn final : public store_turn {
     std::erase_if(request.table_properties, [](const property_edit& e) { return e.key.starts_with("origin/"); });
     if (!request.columns) return;
     for (field& f : request.columns->fields) f.id = replaces_ ? 0 : f.id;
-    give_room(*request.columns, request.changes, *base_->stored, chosen_);
+    give_room(*request.columns, request.changes, *base_->stored, opts_);
   }
 
   void commit(commit_record record) override {
@@ -150,7 +150,7 @@ class iceberg_turn final : public store_turn {
       for (std::size_t i = 0; i < part.removed; ++i) removed.push_back(url_of(part.first + i));
       for (const segment_ptr& added : part.added) add_segment(*fresh, added);
     }
-    draft change = draft_for(*base_, *fresh->columns, removed.size() < base_->data_files.size(), chosen_);
+    draft change = draft_for(*base_, *fresh->columns, removed.size() < base_->data_files.size(), opts_);
     if (fresh->rows != 0) make_writable(change.columns);
     change.changes = std::move(edit.changes);
     change.loads = std::move(edit.loads);
@@ -173,7 +173,7 @@ class iceberg_turn final : public store_turn {
 
   /// A reader holds a whole data file in memory.
   [[nodiscard]] std::vector<planned_file> plan_files(const table_state& fresh) const {
-    const std::uint64_t max_weight = std::min(chosen_.memory_limit / 8, std::uint64_t{1} << 30U);
+    const std::uint64_t max_weight = std::min(opts_.memory_limit / 8, std::uint64_t{1} << 30U);
     std::vector<planned_file> files;
     std::uint64_t weight = 0;
     std::uint64_t rows = 0;
@@ -192,10 +192,10 @@ class iceberg_turn final : public store_turn {
   }
 
   ordered_step write_file(const pinned_table& fresh, const planned_file& planned, draft& change) {
-    data_file_writer writer(*folder_, planned.url, change.columns, chosen_);
+    data_file_writer writer(*folder_, planned.url, change.columns, opts_);
     new_file made;
     for (std::size_t i = planned.first; i < planned.end; ++i) {
-      throw_if_stopped(host_);
+      throw_if_stopped(ctx_);
       writer.write(segment_view(fresh, i).read());
       for (const origin& from : fresh.state->segments[i]->origins) {
         if (made.origins.empty() || made.origins.back().load != from.load) made.origins.push_back({from.load, 0});
@@ -219,10 +219,10 @@ class iceberg_turn final : public store_turn {
     for (const planned_file& file : files) urls.push_back(file.url);
     bool may_be_published = false;
     try {
-      for_each_ordered(files.size(), thread_count(host_),
+      for_each_ordered(files.size(), thread_count(ctx_),
                        [&](std::size_t i, std::size_t) { return write_file(fresh, files[i], change); });
       may_be_published = true;
-      outcome_.id = deliver_(base_, change, chosen_);
+      outcome_.id = deliver_(base_, change, opts_);
     } catch (const commit_conflict&) {
       folder_->discard(urls);
       throw;
@@ -234,8 +234,8 @@ class iceberg_turn final : public store_turn {
 
   std::shared_ptr<const table_folder> folder_;
   delivery deliver_;
-  context host_;
-  options chosen_;
+  context ctx_;
+  options opts_;
   version_ptr base_;
   bool replaces_ = false;
   staging_area staged_;

@@ -97,9 +97,9 @@ inline type physical_type(const std::string& stored) { return type_named(stored)
 constexpr bool is_long(const type& t) { return t.kind == kind::number && t.scale == 0 && value_width(t) == 8; }
 
 /// The Iceberg type for a new column.
-inline std::string stored_type(const type& of, const options& chosen) {
+inline std::string stored_type(const type& of, const options& opts) {
   const bool has_clock = of.kind == kind::time || is_timestamp(of.kind);
-  if (has_clock && chosen.timestamp_export == timestamp_export::text) return "string";
+  if (has_clock && opts.timestamp_export == timestamp_export::text) return "string";
   if (is_long(of)) return "long";
   if (of.kind == kind::number) return decimal_name(of);
   for (const auto& [name, held] : plain_types) {
@@ -109,12 +109,12 @@ inline std::string stored_type(const type& of, const options& chosen) {
 }
 
 /// An inferred number gets room to grow.
-inline field with_room(field column, const options& chosen) {
+inline field with_room(field column, const options& opts) {
   type& held = column.type;
   if (column.declared || held.kind != kind::number) return column;
   if (is_long(held)) {
     held = type::bigint().named(held.extension());
-  } else if (chosen.headroom) {
+  } else if (opts.headroom) {
     held.precision = held.precision <= max_narrow_precision ? max_narrow_precision : type::max_precision;
   }
   return column;

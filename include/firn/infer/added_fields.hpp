@@ -24,9 +24,9 @@ constexpr type type_of_metadata(metadata what) {
 
 inline bool is_added_column(const job& call, const scanned_file& file, std::size_t column) {
   const auto gives = [&](const auto& entry) { return call.table.columns.find(entry.first) == column; };
-  const auto folders = partitions_of(file.source.name, call.chosen);
+  const auto folders = partitions_of(file.source.name, call.opts);
   return std::any_of(folders.begin(), folders.end(), gives) ||
-         std::any_of(call.chosen.include_metadata.begin(), call.chosen.include_metadata.end(), gives);
+         std::any_of(call.opts.include_metadata.begin(), call.opts.include_metadata.end(), gives);
 }
 
 /// The profile of a field whose format declares its type.
@@ -52,7 +52,7 @@ inline void add_outer_fields(const job& call, scanned_file& file) {
   const auto goal_for = [&](const std::string& name) -> const column_goal& {
     return file.goals.emplace_back(std::move(call.goals_for({&name, 1}, file.goals.size(), {}, file.pins)[0]));
   };
-  for (auto& [name, text] : partitions_of(file.source.name, call.chosen)) {
+  for (auto& [name, text] : partitions_of(file.source.name, call.opts)) {
     // Some writers keep a partition's column in the files too.
     const std::string folded = case_folded(name);
     const auto& fields = file.profile.fields;
@@ -66,7 +66,7 @@ inline void add_outer_fields(const job& call, scanned_file& file) {
     file.profile.fields.back().values *= file.profile.rows;
     file.partitions.push_back(std::move(text));
   }
-  for (const auto& [name, what] : call.chosen.include_metadata) {
+  for (const auto& [name, what] : call.opts.include_metadata) {
     file.profile.fields.push_back(
         typed_field(goal_for(name), {.type = type_of_metadata(what)}, field_origin::metadata));
   }

@@ -21,28 +21,28 @@ namespace firn::detail {
 /// Gets the schema and a function that produces the rows.
 using sink_filler = std::function<void(const schema&, const std::function<void(const batch_writer&)>&)>;
 
-FIRN_ENTRY_POINT profile infer_files(const policies& rules, const source& from, const options& chosen,
-                                     const context& host);
+FIRN_ENTRY_POINT profile infer_files(const policies& rules, const source& from, const options& opts,
+                                     const context& ctx);
 FIRN_ENTRY_POINT std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from,
-                                                                       const options& chosen, const context& host);
-FIRN_ENTRY_POINT profile convert_files(const policies& rules, const source& from, const options& chosen,
-                                       const context& host, const sink_filler& fill);
+                                                                       const options& opts, const context& ctx);
+FIRN_ENTRY_POINT profile convert_files(const policies& rules, const source& from, const options& opts,
+                                       const context& ctx, const sink_filler& fill);
 
 #ifdef FIRN_DEFINES_ENGINE
 
-profile infer_files(const policies& rules, const source& from, const options& chosen, const context& host) {
-  job call(rules, chosen, host);
-  ingest run(call, list_files(from, chosen, host));
+profile infer_files(const policies& rules, const source& from, const options& opts, const context& ctx) {
+  job call(rules, opts, ctx);
+  ingest run(call, list_files(from, opts, ctx));
   run.scan({.sample = call.rules.sampling.reads_all() ? nullptr : scan_sample});
   return std::move(run).to_profile();
 }
 
-std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from, const options& chosen,
-                                                      const context& host) {
-  const std::vector<input> inputs = list_files(from, chosen, host);
+std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from, const options& opts,
+                                                      const context& ctx) {
+  const std::vector<input> inputs = list_files(from, opts, ctx);
   if (inputs.empty()) throw error({.cause = "there is no file to look at"});
   try {
-    const file_reader reader = open_reader(inputs[0], inputs[0].open(), rules.readers, chosen, host);
+    const file_reader reader = open_reader(inputs[0], inputs[0].open(), rules.readers, opts, ctx);
     std::vector<std::pair<std::string, value>> found{{"TYPE", reader.format}};
     if (!reader.compression.empty()) found.emplace_back("COMPRESSION", reader.compression);
     if (reader.parser)
@@ -55,10 +55,10 @@ std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, con
   }
 }
 
-profile convert_files(const policies& rules, const source& from, const options& chosen, const context& host,
+profile convert_files(const policies& rules, const source& from, const options& opts, const context& ctx,
                       const sink_filler& fill) {
-  job call(rules, chosen, host);
-  ingest run(call, list_files(from, chosen, host));
+  job call(rules, opts, ctx);
+  ingest run(call, list_files(from, opts, ctx));
   call.passes = 2;
   run.scan({});
   fill(run.plan.schema(), [&](const batch_writer& write) { write_rows(call, run, write); });

@@ -72,19 +72,19 @@ inline std::string column_descriptions(const schema& columns, ddl_kind kind,
 
 /// A schema as another system's definition. Names are quoted. One that the system cannot take (too long, empty, or
 /// like another) is changed, and the output says what it was.
-inline std::string ddl(const schema& columns, ddl_kind kind, const ddl_options& chosen = {}) {
+inline std::string ddl(const schema& columns, ddl_kind kind, const ddl_options& opts = {}) {
   if (columns.size() == 0) throw error({.cause = "there are no columns to define"});
   const auto create = [&](const detail::ddl_dialect& dialect) {
-    return detail::create_table(columns, chosen.name, dialect, chosen.headroom);
+    return detail::create_table(columns, opts.name, dialect, opts.headroom);
   };
   switch (kind) {
     case ddl_kind::snowflake: return create(detail::snowflake_dialect);
     case ddl_kind::postgres: return create(detail::postgres_dialect);
     case ddl_kind::duckdb: return create(detail::duckdb_dialect);
     case ddl_kind::spark: return create(detail::spark_dialect);
-    case ddl_kind::cpp: return detail::cpp_struct(columns, chosen.name);
-    case ddl_kind::json_schema: return detail::json_schema(columns, chosen.name);
-    default: return detail::column_descriptions(columns, kind, chosen.expressions);
+    case ddl_kind::cpp: return detail::cpp_struct(columns, opts.name);
+    case ddl_kind::json_schema: return detail::json_schema(columns, opts.name);
+    default: return detail::column_descriptions(columns, kind, opts.expressions);
   }
 }
 

@@ -51,10 +51,10 @@ namespace detail {
 
 class differ {
  public:
-  differ(const schema& before, const options& chosen)
-      : chosen_(chosen),
-        matcher_(matching::dynamic::named(chosen.matching.empty() ? "ignore_case" : chosen.matching)),
-        policy_name_(chosen.evolution.empty() ? "widening" : chosen.evolution),
+  differ(const schema& before, const options& opts)
+      : opts_(opts),
+        matcher_(matching::dynamic::named(opts.matching.empty() ? "ignore_case" : opts.matching)),
+        policy_name_(opts.evolution.empty() ? "widening" : opts.evolution),
         table_{.columns = before, .is_new = false, .has_rows = true, .policy = evolution::dynamic::named(policy_name_)},
         free_table_{.columns = before, .is_new = false, .has_rows = true} {
     for (field& column : free_table_.columns.fields) column.declared = false;
@@ -84,12 +84,10 @@ class differ {
   }
 
   [[nodiscard]] std::string unless(bool allowed) const { return allowed ? "" : "EVOLUTION is " + policy_name_; }
-  [[nodiscard]] bool takes_other_widths() const {
-    return table_.policy.adds || !chosen_.error_on_column_count_mismatch;
-  }
+  [[nodiscard]] bool takes_other_widths() const { return table_.policy.adds || !opts_.error_on_column_count_mismatch; }
 
   [[nodiscard]] std::string why_not_added(std::uint64_t added) const {
-    const std::uint64_t limit = chosen_.max_new_columns.value_or(table_.policy.max_new_columns);
+    const std::uint64_t limit = opts_.max_new_columns.value_or(table_.policy.max_new_columns);
     if (table_.policy.adds && added > limit) return fmt::format("{} are new, and MAX_NEW_COLUMNS is {}", added, limit);
     return unless(takes_other_widths());
   }
@@ -132,7 +130,7 @@ class differ {
     return both ? std::optional(both->type) : std::nullopt;
   }
 
-  const options& chosen_;
+  const options& opts_;
   matching::dynamic matcher_;
   std::string policy_name_;
   target_table table_;
@@ -145,12 +143,12 @@ class differ {
 /// What loading data of the schema `after` would do to a table of the schema `before`, under `EVOLUTION`,
 /// `MAX_NEW_COLUMNS`, `MATCHING` and `ERROR_ON_COLUMN_COUNT_MISMATCH`. It sees types and not values, so it refuses
 /// what only some values of a type would allow, such as REAL for numbers of over 15 digits. A dry run is exact.
-inline schema_diff diff(const schema& before, const schema& after, const options& chosen = {}) {
-  return detail::differ(before, chosen).compare(after);
+inline schema_diff diff(const schema& before, const schema& after, const options& opts = {}) {
+  return detail::differ(before, opts).compare(after);
 }
 
-inline schema_diff diff(const profile& before, const profile& after, const options& chosen = {}) {
-  return diff(before.schema(), after.schema(), chosen);
+inline schema_diff diff(const profile& before, const profile& after, const options& opts = {}) {
+  return diff(before.schema(), after.schema(), opts);
 }
 
 }  // namespace firn

@@ -19,7 +19,7 @@ class ingest {
  public:
   ingest(job& call, std::vector<input> inputs) : call_(&call) {
     for (input& one : inputs)
-      files.push_back({.source = std::move(one), .hashes = !call.chosen.include_metadata.empty()});
+      files.push_back({.source = std::move(one), .hashes = !call.opts.include_metadata.empty()});
   }
 
   /// Reads each file that has not failed already.
@@ -37,7 +37,7 @@ class ingest {
     for (std::size_t round = 0; round <= 8 * files.size(); ++round) {
       std::vector<const file_profile*> profiles;
       for (const scanned_file& file : files) profiles.push_back(&file.profile);
-      plan = planner(profiles, call_->table, call_->chosen).run();
+      plan = planner(profiles, call_->table, call_->opts).run();
       std::vector<scanned_file*> again;
       bool refused = false;
       for (std::size_t f = 0; f < files.size(); ++f) {
@@ -55,7 +55,7 @@ class ingest {
   }
 
   void limit_errors() {
-    std::uint64_t room = call_->chosen.max_errors_kept;
+    std::uint64_t room = call_->opts.max_errors_kept;
     for (scanned_file& file : files) detail::limit_errors(file.profile, room);
   }
 
@@ -89,7 +89,7 @@ class ingest {
 
   /// A type for a column that does not exist is a slip of the pen, and the column that was meant would go untyped.
   void check_declared_names() const {
-    for (const column_options& own : call_->chosen.columns) {
+    for (const column_options& own : call_->opts.columns) {
       if (!own.type || plan.columns.empty()) continue;
       const std::string folded = case_folded(own.name);
       const auto has_it = [&](const scanned_file& file) {

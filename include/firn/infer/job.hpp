@@ -25,18 +25,18 @@ namespace firn::detail {
 class job {
  public:
   job(const policies& own, options given, const context& lender, target_table into = {})
-      : chosen(std::move(given)), host(lender), rules(own.under(chosen)), table(std::move(into)) {
-    table.match_with(rules.matching, chosen.column_list);
+      : opts(std::move(given)), ctx(lender), rules(own.under(opts)), table(std::move(into)) {
+    table.match_with(rules.matching, opts.column_list);
     for (const bool json : {false, true}) {
-      usual_rules_.emplace_back(chosen, nullptr, json, *rules.lattice, host.simd);
-      text_rules_.emplace_back(chosen, nullptr, json, *as_written_, host.simd);
+      usual_rules_.emplace_back(opts, nullptr, json, *rules.lattice, ctx.simd);
+      text_rules_.emplace_back(opts, nullptr, json, *as_written_, ctx.simd);
     }
-    const std::uint64_t affordable = chosen.memory_limit / (memory_per_chunk_byte * default_chunk_size);
-    spaces_.resize(std::clamp<std::uint64_t>(affordable, 1, thread_count(host)) + 1);
+    const std::uint64_t affordable = opts.memory_limit / (memory_per_chunk_byte * default_chunk_size);
+    spaces_.resize(std::clamp<std::uint64_t>(affordable, 1, thread_count(ctx)) + 1);
   }
 
-  const options chosen;
-  const context host;
+  const options opts;
+  const context ctx;
   const policies rules;
   target_table table;
   std::uint64_t passes = 1;  ///< How often the bytes will be read, for the progress callback.
@@ -50,10 +50,10 @@ class job {
 
   /// A chunk becomes a batch, whose columns should not be tiny; but one that is only checked should stay in the cache.
   [[nodiscard]] std::size_t chunk_size(std::size_t width, bool converts) const {
-    if (host.block_size != 0) return host.block_size;
+    if (ctx.block_size != 0) return ctx.block_size;
     const std::size_t wanted =
         converts ? std::max(default_chunk_size, width * 4096) : std::max(default_chunk_size / 4, width * 512);
-    const std::uint64_t affordable = chosen.memory_limit / (memory_per_chunk_byte * threads());
+    const std::uint64_t affordable = opts.memory_limit / (memory_per_chunk_byte * threads());
     return std::min<std::uint64_t>({wanted, std::max<std::uint64_t>(affordable, 1U << 16U), 1U << 25U});
   }
 
@@ -61,7 +61,7 @@ class job {
   [[nodiscard]] std::optional<column_options> options_for(const std::string& own_name, const std::string& name) const {
     std::optional<column_options> merged;
     for (const bool exactly : {true, false}) {
-      for (const column_options& own : chosen.columns) {
+      for (const column_options& own : opts.columns) {
         const auto is = [&](const std::string& other) {
           return exactly ? own.name == other : case_folded(own.name) == case_folded(other);
         };
@@ -90,12 +90,12 @@ class job {
 
   /// Also the place where a call notices that it was cancelled.
   void advance(std::uint64_t bytes) {
-    throw_if_stopped(host);
-    if (!host.on_progress) return;
+    throw_if_stopped(ctx);
+    if (!ctx.on_progress) return;
     const std::scoped_lock lock(mutex_);
     progress_.bytes_done += bytes;
     if (progress_.bytes_total != 0) progress_.bytes_done = std::min(progress_.bytes_done, progress_.bytes_total);
-    host.on_progress(progress_);
+    ctx.on_progress(progress_);
   }
 
  private:
@@ -124,7 +124,7 @@ class job {
                      .table = &table,
                      .column = pin.column.value_or(column),
                      .semicolons = layout.semicolons};
-    goal.declared = json && !chosen.record_column.empty() ? type::variant() : (own ? own->type : std::nullopt);
+    goal.declared = json && !opts.record_column.empty() ? type::variant() : (own ? own->type : std::nullopt);
     goal.fixed = goal.declared;
     if (goal.column) aim_at_column(goal, *goal.column, pin);
     if (json || !goal.fixed) goal.demand.parse_json = nullptr;
@@ -132,8 +132,8 @@ class job {
     if (goal.start == as_written_) {
       goal.rules = text_rules_[json ? 1 : 0];
     } else if (own || goal.fixed) {
-      goal.rules = cell_rules(chosen, own ? kept(*own) : nullptr, json, *goal.start,
-                              host.simd && goal.demand.parse_json == nullptr);
+      goal.rules = cell_rules(opts, own ? kept(*own) : nullptr, json, *goal.start,
+                              ctx.simd && goal.demand.parse_json == nullptr);
     }
     goal.rules.spelled.trailing_zeros_count = !goal.held || table.policy.widens;
     goal.rules.spelled.in_utc = goal.demand.in_utc;
@@ -169,7 +169,7 @@ class job {
 
   void aim_at_column(column_goal& goal, std::size_t index, const field_pin& pin) const {
     const field& column = table.columns[index];
-    if (loads_by_position(chosen)) goal.name = column.name;
+    if (loads_by_position(opts)) goal.name = column.name;
     if (!table.demands.empty()) goal.demand = table.demands[index];
     goal.preferred = column.spelling;
     goal.rejects_null = !table.allows_nulls(index);

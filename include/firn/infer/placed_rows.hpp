@@ -75,7 +75,7 @@ struct file_view {
   }
 
   [[nodiscard]] bool has_added_fields() const {
-    return !file->partitions.empty() || !call->chosen.include_metadata.empty();
+    return !file->partitions.empty() || !call->opts.include_metadata.empty();
   }
 
   /// Whether a column that was kept can stand as it is.
@@ -87,13 +87,13 @@ struct file_view {
   /// Adds the partition and metadata columns. `numbers` are the rows' places among the file's records.
   void add_outer_columns(placed_rows& out, std::span<const std::uint64_t> numbers) const {
     const std::vector<field_profile>& fields = file->profile.fields;
-    const std::size_t first_metadata = fields.size() - call->chosen.include_metadata.size();
+    const std::size_t first_metadata = fields.size() - call->opts.include_metadata.size();
     for (std::size_t i = first_metadata - file->partitions.size(); i < fields.size(); ++i) {
       const candidate& as = placed->fields[i].reading;
       if (!column_of(i)) continue;
       if (i >= first_metadata) {
         out.add(i, as,
-                widened(metadata_column(call->chosen.include_metadata[i - first_metadata].second, as.type, numbers),
+                widened(metadata_column(call->opts.include_metadata[i - first_metadata].second, as.type, numbers),
                         as.type));
         continue;
       }

@@ -29,13 +29,13 @@ inline std::string name_list(const std::vector<std::string>& names) {
 
 class planner {
  public:
-  planner(std::span<const file_profile* const> files, const target_table& table, const options& chosen)
-      : files_(files), table_(&table), chosen_(&chosen), plan_{uniter(files, table).run()} {}
+  planner(std::span<const file_profile* const> files, const target_table& table, const options& opts)
+      : files_(files), table_(&table), opts_(&opts), plan_{uniter(files, table).run()} {}
 
   table_plan run() && {
     leave_out_refused_columns();
-    if (plan_.columns.size() > std::max<std::uint64_t>(chosen_->max_columns, old_size()))
-      throw too_many_columns(*chosen_, true);
+    if (plan_.columns.size() > std::max<std::uint64_t>(opts_->max_columns, old_size()))
+      throw too_many_columns(*opts_, true);
     for (std::size_t f = 0; f < files_.size(); ++f) {
       if (!table_->is_new && !files_[f]->failed && !files_[f]->fields.empty()) check_file(*files_[f], plan_.files[f]);
     }
@@ -74,9 +74,9 @@ class planner {
                             file.fields[i].origin != field_origin::metadata);
     }
     const bool drops = !left_out.empty() && !table_->policy.rescues;
-    const bool counts = file.fixed_width && chosen_->error_on_column_count_mismatch && chosen_->column_list.empty() &&
+    const bool counts = file.fixed_width && opts_->error_on_column_count_mismatch && opts_->column_list.empty() &&
                         (drops || (!table_->policy.adds && !table_->policy.rescues));
-    const bool by_position = loads_by_position(*chosen_);
+    const bool by_position = loads_by_position(*opts_);
     const std::string evolve = by_position ? "load by name with evolution on" : "turn evolution on";
     const char* const why_fixed = by_position ? "fields go to columns by position" : "evolution is off";
     if (!matches && !file.named_fields) {
@@ -182,7 +182,7 @@ class planner {
 
   std::span<const file_profile* const> files_;
   const target_table* table_;
-  const options* chosen_;
+  const options* opts_;
   table_plan plan_;
   std::vector<std::pair<std::size_t, std::string>> relaxed_by_;
 };

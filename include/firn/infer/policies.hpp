@@ -12,8 +12,8 @@
 namespace firn::detail {
 
 /// Such a load adds no column, whatever the policy.
-inline bool loads_by_position(const options& chosen) {
-  return !chosen.column_list.empty() || chosen.match_by_column_name == match_by_column_name::none;
+inline bool loads_by_position(const options& opts) {
+  return !opts.column_list.empty() || opts.match_by_column_name == match_by_column_name::none;
 }
 
 /// A pipeline's policies without their types. From here on nothing is a template.
@@ -25,25 +25,25 @@ struct policies {
   std::vector<any_reader> readers;
 
   /// Options that name a policy come before the pipeline's.
-  [[nodiscard]] policies under(const options& chosen) const {
+  [[nodiscard]] policies under(const options& opts) const {
     policies result = *this;
-    if (chosen.max_records_per_file == 0 || chosen.max_file_count == 0) {
+    if (opts.max_records_per_file == 0 || opts.max_file_count == 0) {
       throw_usage("MAX_RECORDS_PER_FILE and MAX_FILE_COUNT are at least 1");
     }
-    if (!chosen.sampling.empty() || chosen.max_records_per_file) {
-      result.sampling = sampling::dynamic::named(chosen.sampling.empty() ? "head" : chosen.sampling,
-                                                 chosen.max_records_per_file.value_or(sampling::head{}.records));
+    if (!opts.sampling.empty() || opts.max_records_per_file) {
+      result.sampling = sampling::dynamic::named(opts.sampling.empty() ? "head" : opts.sampling,
+                                                 opts.max_records_per_file.value_or(sampling::head{}.records));
     }
-    if (const std::string name = matching_name(chosen); !name.empty()) result.matching = matching::dynamic::named(name);
+    if (const std::string name = matching_name(opts); !name.empty()) result.matching = matching::dynamic::named(name);
     return result;
   }
 
  private:
-  static std::string matching_name(const options& chosen) {
-    if (loads_by_position(chosen)) return "by_position";
-    if (chosen.match_by_column_name == match_by_column_name::case_sensitive) return "exact";
-    if (!chosen.matching.empty()) return chosen.matching;
-    return chosen.match_by_column_name || chosen.ignore_case ? "ignore_case" : "";
+  static std::string matching_name(const options& opts) {
+    if (loads_by_position(opts)) return "by_position";
+    if (opts.match_by_column_name == match_by_column_name::case_sensitive) return "exact";
+    if (!opts.matching.empty()) return opts.matching;
+    return opts.match_by_column_name || opts.ignore_case ? "ignore_case" : "";
   }
 };
 

@@ -88,9 +88,9 @@ class ranked_sample {
     const auto work = [&](workspace& space, const chunk& place) -> chunk_run::step {
       const std::size_t bad = space.block.bad_records().size();
       return [&, bad, rows = space.block.rows(), picked = pick(space.block, place),
-              problems = placed_problems(space.block, place.begin, reader_->layout().line_end,
-                                         call.chosen.max_errors_kept + 1)](const file_position& at,
-                                                                           const parsed_extent& extent) mutable {
+              problems =
+                  placed_problems(space.block, place.begin, reader_->layout().line_end, call.opts.max_errors_kept + 1)](
+                 const file_position& at, const parsed_extent& extent) mutable {
         scan.add_problems(bad, std::move(problems), at, records);
         records += rows + bad;
         for (record& own : picked) add(std::move(own), at);

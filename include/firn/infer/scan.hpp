@@ -62,7 +62,7 @@ inline void scan_text(job& call, scanned_file& file, file_session& session, std:
                                                                [](const std::string& name) { return !name.empty(); });
   profile.semicolons = layout.semicolons;
   profile.notes = layout.notes;
-  const chunk_reader reader(parser, *session.reader.file->bytes, call.chosen);
+  const chunk_reader reader(parser, *session.reader.file->bytes, call.opts);
   text_scan scan(call, file, parser, reader, mode.keep);
   if (mode.sample != nullptr) {
     mode.sample(call, profile, reader, scan, spaces);
@@ -76,7 +76,7 @@ inline void scan_text(job& call, scanned_file& file, file_session& session, std:
 
 inline void scan_typed(const job& call, scanned_file& file, const batch_reader& reader) {
   const schema& declared = reader.schema();
-  if (declared.size() > call.chosen.max_columns) throw too_many_columns(call.chosen, false);
+  if (declared.size() > call.opts.max_columns) throw too_many_columns(call.opts, false);
   std::vector<std::string> names;
   for (const field& own : declared) names.push_back(own.name);
   file.goals = call.goals_for(column_names(std::move(names)), 0, {}, file.pins);
@@ -88,11 +88,11 @@ inline void scan_typed(const job& call, scanned_file& file, const batch_reader& 
 }
 
 inline void scan_file(job& call, scanned_file& file, std::span<workspace> spaces, const scan_mode& mode) {
-  throw_if_stopped(call.host);
+  throw_if_stopped(call.ctx);
   for (bool done = false; !done;) {
     file.profile = {.name = file.source.name,
                     .mixed_as_text = call.rules.lattice->habits().mixed_as_text,
-                    .in_capitals = call.chosen.ignore_case};
+                    .in_capitals = call.opts.ignore_case};
     file.goals.clear();
     file.partitions.clear();
     file.pieces.clear();
@@ -126,7 +126,7 @@ inline void scan_files(job& call, const std::vector<scanned_file*>& files, const
     known = known && file->source.size;
   }
   call.expect_bytes(known ? total : 0);
-  std::uint64_t room = call.chosen.max_errors_kept;
+  std::uint64_t room = call.opts.max_errors_kept;
   for_each_file(call, files, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
     scan_file(call, file, spaces, mode);
     return [&] {

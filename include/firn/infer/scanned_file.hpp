@@ -73,7 +73,7 @@ class file_session {
   file_session(job& call, scanned_file& file) : file_(&file) {
     std::shared_ptr<byte_source> raw = file.source.open();
     if (file.hashes && !file.hash) raw = hashed_ = std::make_shared<hashing_source>(std::move(raw));
-    reader = open_reader(file.source, std::move(raw), call.rules.readers, call.chosen, call.host);
+    reader = open_reader(file.source, std::move(raw), call.rules.readers, call.opts, call.ctx);
     for (const diagnostic& sign : file.revisions) {
       if (auto revised = reader.parser ? reader.parser->revised(sign) : nullptr) {
         earlier_.push_back(std::exchange(reader.parser, std::move(revised)));
@@ -96,7 +96,7 @@ class file_session {
   std::vector<std::unique_ptr<record_parser>> earlier_;
 };
 
-inline bool aborts(const job& call) { return call.chosen.on_error.what == on_error::action::abort; }
+inline bool aborts(const job& call) { return call.opts.on_error.what == on_error::action::abort; }
 
 /// Counts bad rows, of which `problems` are the first. Throws if they end the call.
 inline void add_bad_rows(const job& call, file_profile& file, std::uint64_t count, std::vector<diagnostic> problems) {
@@ -104,7 +104,7 @@ inline void add_bad_rows(const job& call, file_profile& file, std::uint64_t coun
   for (diagnostic& problem : problems) {
     problem.file = file.name;
     if (aborts(call)) throw error(std::move(problem));
-    if (file.errors.size() < std::max<std::uint64_t>(call.chosen.max_errors_kept, 1))
+    if (file.errors.size() < std::max<std::uint64_t>(call.opts.max_errors_kept, 1))
       file.errors.push_back(std::move(problem));
   }
 }
@@ -141,7 +141,7 @@ inline void limit_errors(file_profile& file, std::uint64_t& room) {
 inline void guard_file(const job& call, file_profile& file, const std::function<void()>& read) {
   try {
     read();
-    file.failed = file.failed || has_too_many_errors(file, call.chosen.on_error);
+    file.failed = file.failed || has_too_many_errors(file, call.opts.on_error);
   } catch (const error& failure) {
     fail_file(call, file, failure.details());
   } catch (const keeper_failure& failure) {

@@ -27,7 +27,7 @@ inline void read_text_pieces(const file_view& view, const std::vector<piece*>& p
   if (pieces.empty()) return;
   file_session session(*view.call, *view.file);
   if (!session.reader.parser) throw file_source::changed({});
-  const chunk_reader reader(*session.reader.parser, *session.reader.file->bytes, view.call->chosen);
+  const chunk_reader reader(*session.reader.parser, *session.reader.file->bytes, view.call->opts);
   const text_rows rows(view, reader);
   reader.release(pieces.front()->place.begin);
   for_each_ordered(pieces.size(), threads_of(spaces), [&](std::size_t i, std::size_t worker) -> ordered_step {
@@ -45,7 +45,7 @@ inline void read_typed_file(const file_view& view, std::span<workspace> spaces, 
   scanned_file& file = *view.file;
   file_session session(*view.call, file);
   if (!session.reader.batches) throw file_source::changed({});
-  const bool with_metadata = !view.call->chosen.include_metadata.empty();
+  const bool with_metadata = !view.call->opts.include_metadata.empty();
   if (with_metadata) session.finish_hash();
   file.pieces.clear();
   file.profile.errors.clear();

@@ -103,9 +103,9 @@ struct target_table {
   }
 };
 
-inline error too_many_columns(const options& chosen, bool keys_in_records) {
+inline error too_many_columns(const options& opts, bool keys_in_records) {
   return error({.fault = fault::limit,
-                .cause = fmt::format("there are over {} columns", chosen.max_columns),
+                .cause = fmt::format("there are over {} columns", opts.max_columns),
                 .reason = keys_in_records ? "the keys may be data" : "",
                 .option = "MAX_COLUMNS",
                 .remedy = keys_in_records ? "load each record as one value with RECORD_COLUMN, or raise MAX_COLUMNS"

@@ -46,8 +46,8 @@ class text_scan {
     add_goals(reader.names());
     for (const column_goal& goal : goals_) tallies_.emplace_back(goal);
     shapes_ = layout_->self_describing &&
-              (call.chosen.infer_nested_types || std::any_of(call.table.columns.begin(), call.table.columns.end(),
-                                                             [](const field& f) { return !f.children.empty(); }));
+              (call.opts.infer_nested_types || std::any_of(call.table.columns.begin(), call.table.columns.end(),
+                                                           [](const field& f) { return !f.children.empty(); }));
   }
 
   [[nodiscard]] bool wants_values() const { return *keep_ || shapes_; }
@@ -132,7 +132,7 @@ class text_scan {
   };
 
   void check_width(std::size_t width) const {
-    if (width > call_->chosen.max_columns) throw too_many_columns(call_->chosen, layout_->self_describing);
+    if (width > call_->opts.max_columns) throw too_many_columns(call_->opts, layout_->self_describing);
   }
 
   /// Makes goals for the names that have none.
@@ -175,7 +175,7 @@ class text_scan {
   /// A NOT NULL column that no record of the block has, and that the file's path does not give either.
   [[nodiscard]] std::string absent_required(std::span<const checked_column> columns) const {
     const target_table& table = call_->table;
-    const bool added = call_->chosen.partitions != partitions::none || !call_->chosen.include_metadata.empty();
+    const bool added = call_->opts.partitions != partitions::none || !call_->opts.include_metadata.empty();
     for (std::size_t i = 0; i < table.columns.size() && layout_->self_describing; ++i) {
       if (table.allows_nulls(i) || (added && is_added_column(*call_, *file_, i))) continue;
       if (std::none_of(columns.begin(), columns.end(), [&](const checked_column& c) { return c.goal->column == i; })) {
@@ -200,8 +200,7 @@ class text_scan {
         std::find_if(bad.begin(), bad.end(), [&](const bad_record& b) { return b.record.begin == unparsed; });
     if (first != bad.end()) found.first_unparsed = static_cast<std::size_t>(first - bad.begin());
     found.bad_rows = bad.size();
-    const std::size_t wanted =
-        std::max<std::size_t>(call_->chosen.max_errors_kept, found.first_unparsed.value_or(0) + 1);
+    const std::size_t wanted = std::max<std::size_t>(call_->opts.max_errors_kept, found.first_unparsed.value_or(0) + 1);
     found.problems = placed_problems(block, found.part.place.begin, layout_->line_end, wanted);
     found.part.rows = block.rows();
     for (std::size_t i = 0; i < found.columns.size(); ++i) {

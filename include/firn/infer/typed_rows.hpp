@@ -35,7 +35,7 @@ class typed_cast {
     std::vector<std::uint64_t> numbers;
     for (std::uint32_t row = 0; row < from_->rows; ++row) {
       if (const auto refusal = refused_.find(row); refusal != refused_.end()) {
-        if (result_.bad_rows++ <= view_->call->chosen.max_errors_kept)
+        if (result_.bad_rows++ <= view_->call->opts.max_errors_kept)
           result_.problems.push_back(problem(row, refusal->second));
         continue;
       }

@@ -19,22 +19,21 @@ inline std::size_t codec_ending(const codec& format, std::string_view name) {
 }
 
 /// The codec that `COMPRESSION` names, or else that the first bytes or the name show. Null for none.
-inline const codec* codec_for(std::string_view name, std::string_view head, const options& chosen,
-                              const context& host) {
+inline const codec* codec_for(std::string_view name, std::string_view head, const options& opts, const context& ctx) {
   for (const std::string_view inner : {"NONE", "SNAPPY", "LZO"}) {  // The last two lie within Parquet files.
-    if (equals_ignoring_case(chosen.compression, inner) && (inner == "NONE" || !head.empty())) return nullptr;
+    if (equals_ignoring_case(opts.compression, inner) && (inner == "NONE" || !head.empty())) return nullptr;
   }
-  if (!chosen.compression.empty() && !equals_ignoring_case(chosen.compression, "AUTO")) {
-    for (const auto& format : host.codecs) {
-      if (equals_ignoring_case(format->name(), chosen.compression)) return format.get();
+  if (!opts.compression.empty() && !equals_ignoring_case(opts.compression, "AUTO")) {
+    for (const auto& format : ctx.codecs) {
+      if (equals_ignoring_case(format->name(), opts.compression)) return format.get();
     }
-    throw_usage(fmt::format("there is no codec for COMPRESSION={}", chosen.compression),
+    throw_usage(fmt::format("there is no codec for COMPRESSION={}", opts.compression),
                 "those of <firn/io/codecs.hpp> are GZIP, BZ2, BROTLI, ZSTD, XZ, DEFLATE and RAW_DEFLATE");
   }
-  for (const auto& format : host.codecs) {
+  for (const auto& format : ctx.codecs) {
     if (!head.empty() && format->recognises(head)) return format.get();
   }
-  for (const auto& format : host.codecs) {
+  for (const auto& format : ctx.codecs) {
     if (codec_ending(*format, name) != 0) return format.get();
   }
   return nullptr;

@@ -107,15 +107,15 @@ class repairing_stream final : public utf8_stream {
 
 class iconv_stream final : public utf8_stream {
  public:
-  iconv_stream(std::unique_ptr<byte_stream> raw, const options& chosen)
+  iconv_stream(std::unique_ptr<byte_stream> raw, const options& opts)
       : utf8_stream(std::move(raw)),
-        name_(iconv_name(chosen.encoding)),
-        replace_(chosen.replace_invalid_characters),
+        name_(iconv_name(opts.encoding)),
+        replace_(opts.replace_invalid_characters),
         // A name with a slash could ask iconv to drop or approximate characters.
         converter_(name_.find('/') == std::string::npos ? iconv_open("UTF-8", name_.c_str()) : failed()) {
     if (converter_ != failed()) return;
     throw error({.fault = fault::usage,
-                 .cause = fmt::format("there is no encoding named \"{}\"", chosen.encoding),
+                 .cause = fmt::format("there is no encoding named \"{}\"", opts.encoding),
                  .option = "ENCODING",
                  .remedy = "set ENCODING to a name such as WINDOWS1252, ISO88591, UTF16 or SHIFTJIS"});
   }
@@ -186,18 +186,18 @@ class iconv_stream final : public utf8_stream {
   std::uint64_t lines_ = 0;
 };
 
-inline bool names_other_encoding(const options& chosen) {
-  return !chosen.encoding.empty() && iconv_name(chosen.encoding) != "UTF-8";
+inline bool names_other_encoding(const options& opts) {
+  return !opts.encoding.empty() && iconv_name(opts.encoding) != "UTF-8";
 }
 
-inline bool needs_decoding(const options& chosen) {
-  return names_other_encoding(chosen) || chosen.replace_invalid_characters;
+inline bool needs_decoding(const options& opts) {
+  return names_other_encoding(opts) || opts.replace_invalid_characters;
 }
 
 /// The text of `raw` in UTF-8, as `ENCODING` and `REPLACE_INVALID_CHARACTERS` say. Not for binary formats.
-inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, const options& chosen) {
-  if (names_other_encoding(chosen)) return std::make_unique<iconv_stream>(std::move(raw), chosen);
-  if (chosen.replace_invalid_characters) return std::make_unique<repairing_stream>(std::move(raw));
+inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, const options& opts) {
+  if (names_other_encoding(opts)) return std::make_unique<iconv_stream>(std::move(raw), opts);
+  if (opts.replace_invalid_characters) return std::make_unique<repairing_stream>(std::move(raw));
   return raw;
 }
 

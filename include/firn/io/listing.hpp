@@ -22,10 +22,10 @@ namespace firn {
 namespace detail {
 
 /// The file system for a URL, or null for a local path.
-inline const file_system* file_system_for(std::string_view location, const context& host) {
+inline const file_system* file_system_for(std::string_view location, const context& ctx) {
   const std::string_view scheme = location.substr(0, location.find("://"));
   if (scheme.size() == location.size() || !is_plain_name(scheme) || scheme == "file") return nullptr;
-  for (const auto& candidate : host.file_systems) {
+  for (const auto& candidate : ctx.file_systems) {
     if (equals_ignoring_case(candidate->scheme(), scheme)) return candidate.get();
   }
   throw_usage(fmt::format("there is no file system for {}://", scheme),
@@ -80,9 +80,9 @@ inline std::vector<input> list_remote(const file_system& remote, const std::stri
   return found;
 }
 
-inline std::vector<input> list_location(const std::string& location, const context& host) {
+inline std::vector<input> list_location(const std::string& location, const context& ctx) {
   if (location == "-") return {standard_input()};
-  const file_system* remote = file_system_for(location, host);
+  const file_system* remote = file_system_for(location, ctx);
   const std::size_t wildcard = location.find_first_of("*?[");
   std::vector<input> found;
   if (wildcard == std::string::npos || (remote == nullptr && ::access(location.c_str(), F_OK) == 0)) {
@@ -111,8 +111,8 @@ inline input missing_file(std::string name) {
   return {.name = std::move(name), .open = fail};
 }
 
-inline std::vector<input> named_files(std::vector<input> found, const std::string& location, const options& chosen) {
-  std::set<std::string> missing(chosen.files.begin(), chosen.files.end());
+inline std::vector<input> named_files(std::vector<input> found, const std::string& location, const options& opts) {
+  std::set<std::string> missing(opts.files.begin(), opts.files.end());
   std::erase_if(found, [&](const input& file) {
     return missing.erase(path_below(file.name, location)) + missing.erase(file.name) == 0;
   });
@@ -123,15 +123,15 @@ inline std::vector<input> named_files(std::vector<input> found, const std::strin
 }  // namespace detail
 
 /// The files that a source stands for under `FILES`, `PATTERN` and `MAX_FILE_COUNT`, each once, in path order.
-inline std::vector<input> list_files(const source& from, const options& chosen = {}, const context& host = {}) {
+inline std::vector<input> list_files(const source& from, const options& opts = {}, const context& ctx = {}) {
   std::vector<input> files = from.inputs();
   for (const std::string& given : from.locations()) {
     const std::string location = detail::local_path(given);
-    std::vector<input> found = detail::list_location(location, host);
-    if (!chosen.files.empty()) {
-      found = detail::named_files(std::move(found), location, chosen);
-    } else if (!chosen.pattern.empty()) {
-      std::erase_if(found, [&, pattern = detail::path_pattern(chosen.pattern)](const input& file) {
+    std::vector<input> found = detail::list_location(location, ctx);
+    if (!opts.files.empty()) {
+      found = detail::named_files(std::move(found), location, opts);
+    } else if (!opts.pattern.empty()) {
+      std::erase_if(found, [&, pattern = detail::path_pattern(opts.pattern)](const input& file) {
         return !pattern.matches(file.name) && !pattern.matches(detail::path_below(file.name, location));
       });
     }
@@ -143,7 +143,7 @@ inline std::vector<input> list_files(const source& from, const options& chosen =
   std::vector<input> result;
   for (const auto& [name, index] : order) {
     const std::string& identity = files[index].identity;
-    if (result.size() == chosen.max_file_count) break;
+    if (result.size() == opts.max_file_count) break;
     if (identity.empty() || seen.insert(identity).second) result.push_back(std::move(files[index]));
   }
   return result;

@@ -84,9 +84,9 @@ class replacing_sink final : public byte_sink {
   std::optional<file> file_;
 };
 
-inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location, const context& host) {
+inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location, const context& ctx) {
   if (location == "-") return std::make_unique<direct_sink>(file(::dup(STDOUT_FILENO), "<stdout>"));
-  if (const file_system* remote = file_system_for(location, host)) return remote->create(location);
+  if (const file_system* remote = file_system_for(location, ctx)) return remote->create(location);
   const std::string path = local_path(location);
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::make_unique<replacing_sink>(path);
@@ -98,10 +98,10 @@ inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location,
 
 /// A new file at a path or URL, which appears whole on `finish`; or standard output for `-`. It is compressed as
 /// `COMPRESSION` or the name's ending says.
-inline std::unique_ptr<byte_sink> create_file(std::string_view location, const options& chosen = {},
-                                              const context& host = {}) {
-  const codec* format = detail::codec_for(location, {}, chosen, host);
-  auto target = detail::create_uncompressed(location, host);
+inline std::unique_ptr<byte_sink> create_file(std::string_view location, const options& opts = {},
+                                              const context& ctx = {}) {
+  const codec* format = detail::codec_for(location, {}, opts, ctx);
+  auto target = detail::create_uncompressed(location, ctx);
   return format != nullptr ? format->encoder(std::move(target)) : std::move(target);
 }
 

@@ -28,13 +28,13 @@ inline std::string percent_decoded(std::string_view text) {
 }
 
 /// The names and values of the folders such as `day=2024-03-31` in a path.
-inline std::vector<std::pair<std::string, std::string>> partitions_of(std::string_view path, const options& chosen) {
+inline std::vector<std::pair<std::string, std::string>> partitions_of(std::string_view path, const options& opts) {
   std::vector<std::pair<std::string, std::string>> found;
   std::vector<std::string> folders = split(path, '/');
   folders.pop_back();
   for (const std::string_view folder : folders) {
     const std::size_t equals = folder.find('=');
-    if (chosen.partitions == partitions::none || equals == 0 || equals == std::string_view::npos) continue;
+    if (opts.partitions == partitions::none || equals == 0 || equals == std::string_view::npos) continue;
     const std::string_view text = folder.substr(equals + 1);
     found.emplace_back(percent_decoded(folder.substr(0, equals)),
                        text == "__HIVE_DEFAULT_PARTITION__" ? "" : percent_decoded(text));

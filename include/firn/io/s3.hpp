@@ -32,7 +32,7 @@ namespace firn {
 /// What is left unset comes from AWS's environment variables. So do credentials, which firn never sees.
 struct s3_options {
   bool anonymous = false;         ///< For public buckets. Also `AWS_NO_SIGN_REQUEST=true`.
-  std::string endpoint{};         ///< `http://host:9000`. Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`.
+  std::string endpoint{};         ///< `http://ctx:9000`. Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`.
   std::int64_t max_attempts = 0;  ///< For each request. Else `AWS_MAX_ATTEMPTS`, or 3.
   std::string region{};           ///< Else `AWS_REGION`, `AWS_DEFAULT_REGION`, or the bucket's.
 };
@@ -139,7 +139,7 @@ class aws_sdk_start : interface {
 
 class s3_file_system final : public file_system {
  public:
-  explicit s3_file_system(s3_options chosen) : chosen_(std::move(chosen)) {}
+  explicit s3_file_system(s3_options opts) : opts_(std::move(opts)) {}
 
   [[nodiscard]] std::string_view scheme() const override { return "s3"; }
 
@@ -162,7 +162,7 @@ class s3_file_system final : public file_system {
   }
 
   [[nodiscard]] std::shared_ptr<const file_system> at_endpoint(std::string_view endpoint) const override {
-    s3_options elsewhere = chosen_;
+    s3_options elsewhere = opts_;
     elsewhere.endpoint = endpoint;
     return std::make_shared<const s3_file_system>(std::move(elsewhere));
   }
@@ -247,16 +247,16 @@ class s3_file_system final : public file_system {
 
   [[nodiscard]] arrow::fs::S3Options settings_for(const std::string& bucket, const arrow_errors& errors) const {
     const bool anonymous =
-        chosen_.anonymous || equals_ignoring_case(given_or_environment("", {"AWS_NO_SIGN_REQUEST"}), "true");
+        opts_.anonymous || equals_ignoring_case(given_or_environment("", {"AWS_NO_SIGN_REQUEST"}), "true");
     auto settings = anonymous ? arrow::fs::S3Options::Anonymous() : arrow::fs::S3Options::Defaults();
-    settings.endpoint_override = given_or_environment(chosen_.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+    settings.endpoint_override = given_or_environment(opts_.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
     if (settings.endpoint_override.starts_with("http://")) settings.scheme = "http";
-    settings.region = given_or_environment(chosen_.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
+    settings.region = given_or_environment(opts_.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
     if (settings.region.empty()) {
       settings.region =
           settings.endpoint_override.empty() ? errors.check(arrow::fs::ResolveS3BucketRegion(bucket)) : "us-east-1";
     }
-    std::int64_t attempts = chosen_.max_attempts;
+    std::int64_t attempts = opts_.max_attempts;
     const std::string text = given_or_environment("", {"AWS_MAX_ATTEMPTS"});
     if (attempts <= 0) std::from_chars(text.data(), text.data() + text.size(), attempts);
     settings.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsStandardRetryStrategy(attempts > 0 ? attempts : 3);
@@ -281,7 +281,7 @@ class s3_file_system final : public file_system {
     return client;
   }
 
-  s3_options chosen_;
+  s3_options opts_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, s3_client> clients_;
 };
@@ -289,8 +289,8 @@ class s3_file_system final : public file_system {
 }  // namespace detail
 
 /// `s3://BUCKET/PREFIX`, for `context::file_systems`. It connects on first use.
-inline std::shared_ptr<const file_system> s3(s3_options chosen = {}) {
-  return std::make_shared<const detail::s3_file_system>(std::move(chosen));
+inline std::shared_ptr<const file_system> s3(s3_options opts = {}) {
+  return std::make_shared<const detail::s3_file_system>(std::move(opts));
 }
 
 }  // namespace firn

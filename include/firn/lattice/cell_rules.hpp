@@ -18,24 +18,24 @@ enum class cell_content : std::uint8_t { value, null, marker };
 class cell_rules {
  public:
   /// `own` may be null. `start` is the state before any value.
-  cell_rules(const options& chosen, const column_options* own, bool json, const column_state& start, bool simd)
-      : null_if_(chosen.null_if), empty_is_null_(chosen.empty_field_as_null) {
+  cell_rules(const options& opts, const column_options* own, bool json, const column_state& start, bool simd)
+      : null_if_(opts.null_if), empty_is_null_(opts.empty_field_as_null) {
     const auto pick = [&](std::string column_options::* mine, const std::string& all) -> std::string_view {
       return own != nullptr && !(own->*mine).empty() ? own->*mine : all;
     };
-    const std::string_view mark = pick(&column_options::decimal_separator, chosen.decimal_separator);
+    const std::string_view mark = pick(&column_options::decimal_separator, opts.decimal_separator);
     if (!mark.empty() && mark != "." && mark != ",") throw_usage("DECIMAL_SEPARATOR is '.' or ','");
-    spelled = {.date_format = pick(&column_options::date_format, chosen.date_format),
-               .time_format = pick(&column_options::time_format, chosen.time_format),
-               .timestamp_format = pick(&column_options::timestamp_format, chosen.timestamp_format),
-               .true_values = chosen.true_values,
-               .false_values = chosen.false_values,
-               .binary_format = chosen.binary_format,
+    spelled = {.date_format = pick(&column_options::date_format, opts.date_format),
+               .time_format = pick(&column_options::time_format, opts.time_format),
+               .timestamp_format = pick(&column_options::timestamp_format, opts.timestamp_format),
+               .true_values = opts.true_values,
+               .false_values = opts.false_values,
+               .binary_format = opts.binary_format,
                .json = json};
     if (!mark.empty()) spelled.decimal_mark = mark == "," ? spelling::decimal_comma : spelling::decimal_point;
     spelled.date_order = order_of_format(spelled.date_format);
     if (spelled.date_order == spelling::none) spelled.date_order = order_of_format(spelled.timestamp_format);
-    if (start.habits().forgiving && !json) markers_ = chosen.null_markers;
+    if (start.habits().forgiving && !json) markers_ = opts.null_markers;
     for (const std::string& word : null_if_) null_words_.add(word);
     text_kernels_ = simd && has_simd() && empty_is_null_ && !holds(null_if_, "");
     value_kernels_ = text_kernels_ && !any_is_typed(null_if_, start) && !any_is_typed(markers_, start);

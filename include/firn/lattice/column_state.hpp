@@ -20,10 +20,10 @@ using state_ptr = std::shared_ptr<const column_state>;
 class column_state : public interface {
  public:
   /// The state after one more value, or null if that tells nothing new.
-  [[nodiscard]] virtual state_ptr after(std::string_view text, cell_kind kind, const rule_options& chosen) const = 0;
+  [[nodiscard]] virtual state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const = 0;
 
   /// What kernels can take for granted. Cells must be of the kinds that the state has seen, here and below.
-  [[nodiscard]] virtual known_values known(const rule_options& chosen) const = 0;
+  [[nodiscard]] virtual known_values known(const rule_options& opts) const = 0;
 
   /// For states that have candidates but no kernel: passes over empty cells and over values that tell nothing new,
   /// and returns where it stopped, which may be early.
@@ -56,25 +56,25 @@ class state_under final : public column_state {
     Lattice::for_each_rule([&](auto /*rule*/, const auto& own) { rules_in_ += own ? 1 : 0; }, seen_);
   }
 
-  [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& chosen) const override {
+  [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const override {
     state next = seen_;
-    Lattice::observe(next, text, chosen, kind);
+    Lattice::observe(next, text, opts, kind);
     return next == seen_ ? nullptr : std::make_shared<const state_under>(next);
   }
 
-  [[nodiscard]] known_values known(const rule_options& chosen) const override {
+  [[nodiscard]] known_values known(const rule_options& opts) const override {
     known_values result;
     Lattice::for_each_rule(
         [&]<class R>(R, const auto& own) {
-          if constexpr (requires { R::known(*own, chosen); }) {
-            if (own && rules_in_ == 1) result = R::known(*own, chosen);
+          if constexpr (requires { R::known(*own, opts); }) {
+            if (own && rules_in_ == 1) result = R::known(*own, opts);
           }
         },
         seen_);
     return result;
   }
 
-  std::size_t skip_known(const cells& column, cell_range range, const rule_options& chosen,
+  std::size_t skip_known(const cells& column, cell_range range, const rule_options& opts,
                          null_counter& nulls) const override {
     // Each rule vouches for no more than those before it did, so the last one's count of NULLs is the right one.
     null_counter counted;
@@ -82,7 +82,7 @@ class state_under final : public column_state {
         [&]<class R>(R, const auto& own) {
           if (!own) return;
           counted = {};
-          range.to = skip_under<R>(*own, column, range, chosen, counted);
+          range.to = skip_under<R>(*own, column, range, opts, counted);
         },
         seen_);
     if (rules_in_ == 0) return range.from;
@@ -99,7 +99,7 @@ class state_under final : public column_state {
 
   template <class R>
   static std::size_t skip_under(const typename R::state& own, const cells& column, cell_range range,
-                                const rule_options& chosen, null_counter& nulls) {
+                                const rule_options& opts, null_counter& nulls) {
     for (; range.from < range.to; ++range.from) {
       const std::string_view raw = column.raw(range.from);
       if (raw.empty()) {
@@ -108,8 +108,7 @@ class state_under final : public column_state {
       }
       if (column.doubled_quote != '\0' && raw.find(column.doubled_quote) != std::string_view::npos) break;
       typename R::state next = own;
-      if (!R::observe(next, Lattice::habits.forgiving && !chosen.json ? trimmed(raw) : raw, chosen) || next != own)
-        break;
+      if (!R::observe(next, Lattice::habits.forgiving && !opts.json ? trimmed(raw) : raw, opts) || next != own) break;
     }
     return range.from;
   }

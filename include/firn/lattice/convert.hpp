@@ -53,7 +53,7 @@ inline value convert_cell(std::string_view text, cell_kind kind, const candidate
   } else {
     result = parse_as(text, as.type, kind == cell_kind::number ? spelling::decimal_point : as.spelling, rules.spelled);
   }
-  if (!std::holds_alternative<std::monostate>(result)) return result;
+  if (!is_null(result)) return result;
   // Only a file that changed, or a rule that accepts what it cannot convert, leads here.
   throw error({.cause = fmt::format("'{}' passed for {} but cannot be converted to it", shortened(text), as.type),
                .value = std::string(text),
@@ -116,7 +116,7 @@ class column_converter {
       return;
     }
     const value item = convert_cell(text, cells_.kind(i), as_, *rules_);
-    flags_[i] = std::holds_alternative<std::monostate>(item) ? 1 : 0;
+    flags_[i] = is_null(item) ? 1 : 0;
     std::visit([&](const auto& held) { this->store(i, held); }, item);
   }
 

@@ -14,8 +14,8 @@
 namespace firn::detail {
 
 /// The plain values that a type holds.
-inline known_values values_of(const type& t, spelling how, const rule_options& chosen) {
-  if (t.kind == kind::boolean) return {.booleans = chosen.true_values.empty() && chosen.false_values.empty()};
+inline known_values values_of(const type& t, spelling how, const rule_options& opts) {
+  if (t.kind == kind::boolean) return {.booleans = opts.true_values.empty() && opts.false_values.empty()};
   if (is_numeric(t.kind)) {
     const unsigned whole = t.kind == kind::number ? t.precision - t.scale : (t.kind == kind::bigint ? 18 : 15);
     return {number_limits{.mark = how == spelling::decimal_comma ? ',' : '.',
@@ -25,8 +25,7 @@ inline known_values values_of(const type& t, spelling how, const rule_options& c
                           .significant = t.kind == kind::real ? 17U : 31U,
                           .exponent = t.kind == kind::real}};
   }
-  if ((t.kind != kind::date && !is_timestamp(t.kind)) || !chosen.date_format.empty() ||
-      !chosen.timestamp_format.empty())
+  if ((t.kind != kind::date && !is_timestamp(t.kind)) || !opts.date_format.empty() || !opts.timestamp_format.empty())
     return {};
   return {.moments = kind_bit(t.kind) | (t.kind == kind::timestamp_ntz ? kind_bit(kind::date) : 0)};
 }
@@ -53,17 +52,17 @@ class declared_state final : public column_state {
       : column_state(listed(declared, seen), seen.kinds, {}), type_(declared), seen_(seen) {}
   explicit declared_state(const type& declared) : declared_state(declared, facts{}) {}
 
-  [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& chosen) const override {
+  [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const override {
     facts next = seen_;
     next.kinds |= bit_of(kind);
     const std::array<spelling, 2> both = spellings_of(type_.kind);
     std::array<value, 2> values;
     for (std::size_t i = 0; i < 2; ++i) {
       reading& own = next.readings[i];
-      own.written = own.written && is_written(trimmed(text), kind, both[i], chosen);
+      own.written = own.written && is_written(trimmed(text), kind, both[i], opts);
       if (own.written && own.fits && !is_nested(type_.kind)) {
-        values[i] = parse_as(text, type_, both[i], chosen);
-        own.fits = !std::holds_alternative<std::monostate>(values[i]);
+        values[i] = parse_as(text, type_, both[i], opts);
+        own.fits = !is_null(values[i]);
       }
       own.marked = own.marked || (is_numeric(type_.kind) && text.find(i == 0 ? '.' : ',') != std::string_view::npos);
       next.spelling_matters = next.spelling_matters || !own.written || own.marked;
@@ -74,8 +73,8 @@ class declared_state final : public column_state {
     return next == seen_ ? nullptr : std::make_shared<const declared_state>(type_, next);
   }
 
-  [[nodiscard]] known_values known(const rule_options& chosen) const override {
-    known_values result = values_of(type_, candidates().front().spelling, chosen);
+  [[nodiscard]] known_values known(const rule_options& opts) const override {
+    known_values result = values_of(type_, candidates().front().spelling, opts);
     if (result.numbers && seen_.readings[0].written && seen_.readings[1].written) result.numbers->marked_whole = 0;
     return result;
   }
@@ -97,17 +96,17 @@ class declared_state final : public column_state {
     return result;
   }
 
-  [[nodiscard]] bool is_written(std::string_view text, cell_kind cell, spelling how, const rule_options& chosen) const {
+  [[nodiscard]] bool is_written(std::string_view text, cell_kind cell, spelling how, const rule_options& opts) const {
     if (type_.kind == kind::object) return cell == cell_kind::object;
     if (type_.kind == kind::array) return cell == cell_kind::array;
     if (cell == cell_kind::object || cell == cell_kind::array) return false;
     if (is_numeric(type_.kind)) {
-      const spelling given = cell == cell_kind::number ? spelling::decimal_point : chosen.decimal_mark;
+      const spelling given = cell == cell_kind::number ? spelling::decimal_point : opts.decimal_mark;
       if (given != spelling::none && given != how) return false;
       return is_non_finite(text) || split_number(text, how == spelling::decimal_comma ? ',' : '.');
     }
     if (type_.kind != kind::date && !is_timestamp(type_.kind)) return true;
-    const auto moment = read_moment(text, chosen);
+    const auto moment = read_moment(text, opts);
     return moment && (how == spelling::day_first ? moment->day_first : moment->month_first);
   }
 

@@ -56,7 +56,7 @@ struct basic_lattice {
   }
 
   /// Adds a value that is neither NULL nor a marker.
-  static constexpr void observe(state& seen, std::string_view text, const rule_options& chosen = {},
+  static constexpr void observe(state& seen, std::string_view text, const rule_options& opts = {},
                                 cell_kind kind = cell_kind::bare) {
     seen.kinds |= bit_of(kind);
     const bool plain = bit_of(kind) == bit_of(cell_kind::bare);
@@ -65,7 +65,7 @@ struct basic_lattice {
         [&]<class R>(R, auto& own) {
           if (!own) return;
           const auto before = *own;
-          const bool in = (plain || kind == json_kind_of<R>()) && R::observe(*own, text, chosen);
+          const bool in = (plain || kind == json_kind_of<R>()) && R::observe(*own, text, opts);
           if (!in || (*own != before && R::candidates(*own).empty())) own.reset();
         },
         seen);

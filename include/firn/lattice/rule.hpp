@@ -55,8 +55,8 @@ template <class R>
 concept has_regular_state = std::regular<typename R::state>;
 template <class R>
 concept observes =
-    has_regular_state<R> && requires(typename R::state& state, std::string_view text, const rule_options& chosen) {
-      { R::observe(state, text, chosen) } -> std::same_as<bool>;
+    has_regular_state<R> && requires(typename R::state& state, std::string_view text, const rule_options& opts) {
+      { R::observe(state, text, opts) } -> std::same_as<bool>;
     };
 template <class R>
 concept merges = observes<R> && requires(typename R::state& state) {

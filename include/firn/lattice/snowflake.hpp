@@ -15,8 +15,8 @@ namespace detail::snowflake {
 
 struct boolean : stateless_rule {
   static constexpr cell_kind json_kind = cell_kind::boolean;
-  static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& chosen) {
-    return read_boolean(text, chosen) || read_boolean_word(text);
+  static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& opts) {
+    return read_boolean(text, opts) || read_boolean_word(text);
   }
   static constexpr candidate_list candidates(const state& /*seen*/) { return {{type::boolean()}}; }
 };
@@ -35,11 +35,11 @@ struct exact_number {
     friend constexpr bool operator==(const state&, const state&) = default;
   };
 
-  static constexpr bool observe(state& seen, std::string_view text, const rule_options& chosen) {
+  static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
     const auto number = split(text);
     if (!number || number->has_exponent) return false;
     const significand digits = significand_of(*number);
-    const bool bare_zero = digits.digits == 0 && !chosen.json;
+    const bool bare_zero = digits.digits == 0 && !opts.json;
     seen = merge(
         seen, {digits.digits == 0 ? 1 : digits.magnitude, bare_zero ? 0 : static_cast<int>(number->fraction.size())});
     return true;

@@ -25,14 +25,14 @@ namespace firn {
 class channel {
  public:
   channel(detail::policies rules, std::shared_ptr<detail::store> store, std::string table, std::string name,
-          const options& chosen, context host)
+          const options& opts, context ctx)
       : rules_(std::move(rules)),
         store_(std::move(store)),
         table_(std::move(table)),
         name_(std::move(name)),
-        chosen_(detail::options_for_channel(chosen)),
-        host_(std::move(host)),
-        rows_(chosen_) {
+        opts_(detail::options_for_channel(opts)),
+        ctx_(std::move(ctx)),
+        rows_(opts_) {
     if (name_.empty()) detail::throw_usage("a channel needs a name");
     detail::transaction turn(store_, table_);
     state_ = {next_commit(), turn.base() ? detail::channel_state::in(*turn.base(), name_).token : std::nullopt};
@@ -83,7 +83,7 @@ class channel {
 
   load_report commit_parts(detail::channel_state& next) {
     require_held();  // Sooner than a complaint about rows that no longer matter.
-    chosen_.parse_header = rows_.has_header();
+    opts_.parse_header = rows_.has_header();
     const std::string label = fmt::format("<channel {}>", name_);
     const auto add_token = [&](detail::commit_request& request) {
       require_held();
@@ -93,17 +93,17 @@ class channel {
       request.table_properties.push_back(next.stored_as(name_));
     };
     // The callback may throw, and must not do so between the commit and this object's knowing of it.
-    context host = host_;
-    host.on_change = nullptr;
-    if (host.block_size == 0) host.block_size = share_of_a_thread();
-    load_report done = detail::copy_files(rules_, store_, table_, false, rows_.inputs(label), chosen_, host,
+    context ctx = ctx_;
+    ctx.on_change = nullptr;
+    if (ctx.block_size == 0) ctx.block_size = share_of_a_thread();
+    load_report done = detail::copy_files(rules_, store_, table_, false, rows_.inputs(label), opts_, ctx,
                                           {.keeps_history = false, .before_commit = add_token});
     state_ = std::move(next);
     if (rows_.bytes() == 0) done.notes.clear();
     rows_.clear();
     if (!done.files.empty()) done.files = {merged(done.files, label)};
     for (const schema_change& change : done.changes) {
-      if (host_.on_change) host_.on_change(change);
+      if (ctx_.on_change) ctx_.on_change(change);
     }
     return done;
   }
@@ -112,7 +112,7 @@ class channel {
   [[nodiscard]] std::size_t share_of_a_thread() const {
     constexpr std::size_t least = std::size_t{128} << 10U;
     constexpr std::size_t usual = std::size_t{1} << 20U;
-    const std::size_t share = (rows_.bytes() / detail::thread_count(host_)) + 1;
+    const std::size_t share = (rows_.bytes() / detail::thread_count(ctx_)) + 1;
     return share < usual ? std::max(share, least) : 0;
   }
 
@@ -127,7 +127,7 @@ class channel {
 
   /// A text must not be skipped for the fault of another that was read with it.
   void isolate_failures(const std::vector<load_record>& parts) {
-    const bool by_share = chosen_.on_error.what == on_error::action::skip_file_percent;
+    const bool by_share = opts_.on_error.what == on_error::action::skip_file_percent;
     std::vector<bool> doubtful;
     for (const load_record& part : parts)
       doubtful.push_back(part.status == load_status::failed || (by_share && part.errors_seen != 0));
@@ -162,8 +162,8 @@ class channel {
   std::shared_ptr<detail::store> store_;
   std::string table_;
   std::string name_;
-  options chosen_;
-  context host_;
+  options opts_;
+  context ctx_;
   detail::row_buffer rows_;
   detail::channel_state state_;
 };

@@ -22,13 +22,13 @@ inline void refuse_any(std::initializer_list<option_use> uses, std::string_view 
 }
 
 /// Refuses the options that make sense only for a load that runs once.
-inline void require_continuous(const options& chosen, std::string_view user) {
-  refuse_any({{"FILES", !chosen.files.empty()},
-              {"FORCE", chosen.force},
-              {"SIZE_LIMIT", chosen.size_limit.has_value()},
-              {"VALIDATION_MODE", chosen.validation_mode != validation_mode{}},
-              {"DRY_RUN", chosen.dry_run},
-              {"RETURN_FAILED_ONLY", chosen.return_failed_only}},
+inline void require_continuous(const options& opts, std::string_view user) {
+  refuse_any({{"FILES", !opts.files.empty()},
+              {"FORCE", opts.force},
+              {"SIZE_LIMIT", opts.size_limit.has_value()},
+              {"VALIDATION_MODE", opts.validation_mode != validation_mode{}},
+              {"DRY_RUN", opts.dry_run},
+              {"RETURN_FAILED_ONLY", opts.return_failed_only}},
              user);
 }
 

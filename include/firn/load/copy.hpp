@@ -21,28 +21,28 @@ namespace firn::detail {
 
 /// Loads into the table of this name, which is made if it is missing and `creates` is set.
 FIRN_ENTRY_POINT load_report copy_files(const policies& rules, const std::shared_ptr<store>& database,
-                                        const std::string& table, bool creates, const source& from,
-                                        const options& chosen, const context& host, const copy_extras& extras = {});
+                                        const std::string& table, bool creates, const source& from, const options& opts,
+                                        const context& ctx, const copy_extras& extras = {});
 
 #ifdef FIRN_DEFINES_ENGINE
 
 load_report copy_files(const policies& rules, const std::shared_ptr<store>& database, const std::string& table,
-                       bool creates, const source& from, const options& chosen, const context& host,
+                       bool creates, const source& from, const options& opts, const context& ctx,
                        const copy_extras& extras) {
   constexpr int max_attempts = 50;
   std::optional<std::vector<input>> inputs;
   for (int attempt = 1;; ++attempt) {
     std::optional<transaction> turn;
     std::optional<snapshot> base;
-    if (!chosen.dry_run && chosen.validation_mode.returns == validation_mode::result::none) {
+    if (!opts.dry_run && opts.validation_mode.returns == validation_mode::result::none) {
       base = turn.emplace(database, table).base();
     } else if (auto found = database->pin(table)) {
       base.emplace(std::move(*found));
     }
     if (!base && !creates) throw_no_table(*database, table);
-    if (!inputs) inputs = list_files(from, chosen, host);
+    if (!inputs) inputs = list_files(from, opts, ctx);
     try {
-      return copy_run(rules, base, turn ? &*turn : nullptr, *inputs, chosen, host, extras).run();
+      return copy_run(rules, base, turn ? &*turn : nullptr, *inputs, opts, ctx, extras).run();
     } catch (const commit_conflict&) {
       if (attempt == max_attempts) throw;
     }

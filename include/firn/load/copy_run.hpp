@@ -26,12 +26,12 @@ class copy_run {
  public:
   /// `turn` is null for a load that stores nothing.
   copy_run(const policies& rules, const std::optional<snapshot>& base, transaction* turn, std::vector<input> inputs,
-           const options& chosen, const context& host, copy_extras extras)
+           const options& opts, const context& ctx, copy_extras extras)
       : base_(base),
         turn_(turn),
         extras_(std::move(extras)),
-        call_(rules, options_for_load(chosen, base ? base->schema() : schema{}), host,
-              target_of(base, rules.evolution, chosen)),
+        call_(rules, options_for_load(opts, base ? base->schema() : schema{}), ctx,
+              target_of(base, rules.evolution, opts)),
         run_(call_, std::move(inputs)) {}
 
   load_report run() && {
@@ -42,15 +42,15 @@ class copy_run {
         return base_ ? last_load(*base_, identity) : nullptr;
       });
     }
-    const options& chosen = call_.chosen;
-    const bool waits = turn_ == nullptr || call_.table.policy.rescues || chosen.partitions != partitions::none ||
-                       !chosen.include_metadata.empty() ||
+    const options& opts = call_.opts;
+    const bool waits = turn_ == nullptr || call_.table.policy.rescues || opts.partitions != partitions::none ||
+                       !opts.include_metadata.empty() ||
                        std::any_of(demands.begin(), demands.end(), [](const column_demand& own) { return own.cuts; });
     call_.passes = waits && turn_ != nullptr ? 2 : 1;
     run_.scan({.keep = waits ? batch_keeper() : [&](const batch& rows) { return std::any(turn_->stage(rows)); }});
     while (!finish_files()) run_.settle();
     run_.limit_errors();
-    if (chosen.validation_mode.returns == validation_mode::result::rows) fill_preview();
+    if (opts.validation_mode.returns == validation_mode::result::rows) fill_preview();
     report_.changes = run_.plan.changes;
     report_.schema = run_.plan.schema();
     for (const scanned_file& file : run_.files) report_.files.push_back(record_of(file));
@@ -113,7 +113,7 @@ class copy_run {
   }
 
   void fill_preview() {
-    std::uint64_t left = call_.chosen.validation_mode.rows;
+    std::uint64_t left = call_.opts.validation_mode.rows;
     ingest copy = run_;  // Stopping early must not change the counts.
     write_rows(call_, copy, [&](const batch& rows) {
       std::vector<std::uint32_t> first(std::min<std::uint64_t>(left, rows.rows));
@@ -136,7 +136,7 @@ class copy_run {
 
   commit_request request() {
     commit_request result{
-        .columns = report_.schema, .changes = report_.changes, .chosen = &call_.chosen, .host = &call_.host};
+        .columns = report_.schema, .changes = report_.changes, .opts = &call_.opts, .ctx = &call_.ctx};
     std::sort(history_.replaced.begin(), history_.replaced.end());
     for (std::size_t f = 0; f < run_.files.size(); ++f) {
       scanned_file& file = run_.files[f];
@@ -158,8 +158,8 @@ class copy_run {
   void commit() {
     commit_request wanted = request();
     if (extras_.before_commit) extras_.before_commit(wanted);
-    const std::vector<load_record> stored = call_.chosen.purge ? wanted.loads : std::vector<load_record>();
-    throw_if_stopped(call_.host);
+    const std::vector<load_record> stored = call_.opts.purge ? wanted.loads : std::vector<load_record>();
+    throw_if_stopped(call_.ctx);
     const commit_result done = turn_->commit(std::move(wanted));
     report_.changes = done.changes;
     report_.notes.insert(report_.notes.end(), done.notes.begin(), done.notes.end());
@@ -168,10 +168,10 @@ class copy_run {
       file.time = done.time;
       file.commit = done.id;
     }
-    for (std::size_t f = 0; f < run_.files.size() && call_.chosen.purge; ++f)
+    for (std::size_t f = 0; f < run_.files.size() && call_.opts.purge; ++f)
       purge(run_.files[f].source, stored[f], report_.notes);
     for (const schema_change& change : report_.changes) {
-      if (call_.host.on_change) call_.host.on_change(change);
+      if (call_.ctx.on_change) call_.ctx.on_change(change);
     }
   }
 
@@ -189,8 +189,7 @@ class copy_run {
     std::vector<load_record> all;
     std::merge(report_.files.begin(), report_.files.end(), history_.skipped.begin(), history_.skipped.end(),
                std::back_inserter(all), [](const load_record& a, const load_record& b) { return a.file < b.file; });
-    std::erase_if(all,
-                  [&](const load_record& file) { return call_.chosen.return_failed_only && file.errors_seen == 0; });
+    std::erase_if(all, [&](const load_record& file) { return call_.opts.return_failed_only && file.errors_seen == 0; });
     report_.files = std::move(all);
   }
 

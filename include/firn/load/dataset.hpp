@@ -22,12 +22,12 @@ class dataset : public snapshot {
 
 namespace detail {
 
-inline dataset read_files(const policies& rules, const source& from, options chosen, const context& host) {
-  if (chosen.purge) throw_usage("PURGE would remove files whose rows are only in memory", "load them into a table");
-  chosen.dry_run = false;
-  chosen.validation_mode = {};
+inline dataset read_files(const policies& rules, const source& from, options opts, const context& ctx) {
+  if (opts.purge) throw_usage("PURGE would remove files whose rows are only in memory", "load them into a table");
+  opts.dry_run = false;
+  opts.validation_mode = {};
   const database scratch = database::in_memory();
-  load_report report = copy_files(rules, store_of(scratch), "rows", true, from, chosen, host, {.keeps_history = false});
+  load_report report = copy_files(rules, store_of(scratch), "rows", true, from, opts, ctx, {.keeps_history = false});
   return {scratch.table("rows").snapshot(), std::move(report)};
 }
 

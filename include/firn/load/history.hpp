@@ -42,7 +42,7 @@ inline void hash_known_files(job& call, std::vector<scanned_file>& files, const 
 
 /// Takes out the files that were loaded before, and those past `SIZE_LIMIT`.
 inline history_verdict apply_history(job& call, std::vector<scanned_file>& files, const history_lookup& last_load) {
-  const options& chosen = call.chosen;
+  const options& opts = call.opts;
   hash_known_files(call, files, last_load);
   history_verdict verdict;
   std::vector<scanned_file> wanted;
@@ -51,17 +51,17 @@ inline history_verdict apply_history(job& call, std::vector<scanned_file>& files
     const load_record* earlier = file.hash ? last_load(file.source.identity) : nullptr;
     const bool same = earlier != nullptr && earlier->hash == to_content_hash(file.hash.value_or(0));
     const bool rechecks =
-        same && chosen.validation_mode.returns == validation_mode::result::all_errors && earlier->errors_seen != 0;
-    if (same && !chosen.force && !rechecks) {
+        same && opts.validation_mode.returns == validation_mode::result::all_errors && earlier->errors_seen != 0;
+    if (same && !opts.force && !rechecks) {
       verdict.skipped.push_back(
           {file.source.name, file.source.identity, earlier->hash, earlier->size, load_status::skipped});
       continue;
     }
-    if (bytes > chosen.size_limit.value_or(UINT64_MAX)) break;
+    if (bytes > opts.size_limit.value_or(UINT64_MAX)) break;
     bytes += file.source.size.value_or(0);
-    if (earlier != nullptr && chosen.on_changed_file == on_changed_file::replace)
+    if (earlier != nullptr && opts.on_changed_file == on_changed_file::replace)
       verdict.replaced.push_back(file.source.identity);
-    if (earlier != nullptr && !same && !chosen.force && chosen.on_changed_file == on_changed_file::error) {
+    if (earlier != nullptr && !same && !opts.force && opts.on_changed_file == on_changed_file::error) {
       fail_file(call, file.profile,
                 {.cause = "the file was loaded before, with other content",
                  .option = "ON_CHANGED_FILE",

@@ -142,17 +142,17 @@ struct stage_folder {
 };
 
 /// Shows a file's bytes to `take`, piece by piece.
-inline void each_piece(const input& from, const context& host, const std::function<void(std::string_view)>& take) {
+inline void each_piece(const input& from, const context& ctx, const std::function<void(std::string_view)>& take) {
   source_stream bytes(from.open());
   std::string piece(std::min<std::uint64_t>(from.size.value_or(UINT32_MAX) + 1, std::size_t{1} << 20U), '\0');
   while (const std::size_t count = bytes.read(piece)) {
-    throw_if_stopped(host);
+    throw_if_stopped(ctx);
     take(std::string_view(piece).substr(0, count));
   }
 }
 
-inline void copy_bytes(const input& from, byte_sink& to, const context& host) {
-  each_piece(from, host, [&](std::string_view piece) { to.write(piece); });
+inline void copy_bytes(const input& from, byte_sink& to, const context& ctx) {
+  each_piece(from, ctx, [&](std::string_view piece) { to.write(piece); });
   to.finish();
 }
 

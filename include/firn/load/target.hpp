@@ -21,13 +21,13 @@ inline std::string origin_key(const field& column) { return fmt::format("origin/
 
 /// Options come before the table's settings and those before the pipeline's policy, but nothing overrides a table
 /// whose evolution is off.
-inline evolution::dynamic policy_for(evolution::dynamic policy, const table_settings& settings, const options& chosen) {
+inline evolution::dynamic policy_for(evolution::dynamic policy, const table_settings& settings, const options& opts) {
   if (!settings.evolves) return evolution::dynamic(evolution::frozen{});
-  if (const std::string& name = chosen.evolution.empty() ? settings.evolution : chosen.evolution; !name.empty()) {
+  if (const std::string& name = opts.evolution.empty() ? settings.evolution : opts.evolution; !name.empty()) {
     policy = evolution::dynamic::named(name);
   }
-  policy.max_new_columns = chosen.max_new_columns.value_or(settings.max_new_columns.value_or(policy.max_new_columns));
-  if (loads_by_position(chosen)) policy.adds = false;
+  policy.max_new_columns = opts.max_new_columns.value_or(settings.max_new_columns.value_or(policy.max_new_columns));
+  if (loads_by_position(opts)) policy.adds = false;
   return policy;
 }
 
@@ -39,8 +39,8 @@ inline bool real_holds_column(const snapshot& table, std::size_t index) {
 }
 
 inline target_table target_of(const std::optional<snapshot>& base, const evolution::dynamic& policy,
-                              const options& chosen) {
-  target_table target{.policy = policy_for(policy, base ? base->settings() : table_settings{}, chosen)};
+                              const options& opts) {
+  target_table target{.policy = policy_for(policy, base ? base->settings() : table_settings{}, opts)};
   if (!base || base->schema().size() == 0) return target;
   struct answers {
     std::mutex mutex;
@@ -64,22 +64,22 @@ inline target_table target_of(const std::optional<snapshot>& base, const evoluti
 }
 
 /// The options as a load into these columns follows them.
-inline options options_for_load(options chosen, const schema& columns) {
+inline options options_for_load(options opts, const schema& columns) {
   using result = validation_mode::result;
-  const result returns = chosen.validation_mode.returns;
+  const result returns = opts.validation_mode.returns;
   const bool lists_errors =
-      returns == result::errors || returns == result::all_errors || (chosen.dry_run && returns == result::none);
-  if (lists_errors && chosen.on_error == on_error::abort) chosen.on_error = on_error::skip_row;
-  if (returns == result::rows) chosen.on_error = on_error::abort;
-  chosen.dry_run = chosen.dry_run || returns != result::none;
+      returns == result::errors || returns == result::all_errors || (opts.dry_run && returns == result::none);
+  if (lists_errors && opts.on_error == on_error::abort) opts.on_error = on_error::skip_row;
+  if (returns == result::rows) opts.on_error = on_error::abort;
+  opts.dry_run = opts.dry_run || returns != result::none;
   // With no matching, Snowflake puts each whole record into a table of one nested column.
-  const bool one_column = chosen.column_list.size() == 1 || (chosen.column_list.empty() && columns.size() == 1);
-  if (one_column && chosen.record_column.empty() &&
-      (chosen.match_by_column_name == match_by_column_name::none || !chosen.column_list.empty())) {
-    const field& only = columns[chosen.column_list.empty() ? 0 : columns.index_of(chosen.column_list[0])];
-    if (only.type == type::variant()) chosen.record_column = only.name;
+  const bool one_column = opts.column_list.size() == 1 || (opts.column_list.empty() && columns.size() == 1);
+  if (one_column && opts.record_column.empty() &&
+      (opts.match_by_column_name == match_by_column_name::none || !opts.column_list.empty())) {
+    const field& only = columns[opts.column_list.empty() ? 0 : columns.index_of(opts.column_list[0])];
+    if (only.type == type::variant()) opts.record_column = only.name;
   }
-  return chosen;
+  return opts;
 }
 
 }  // namespace firn::detail

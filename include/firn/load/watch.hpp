@@ -19,22 +19,22 @@ namespace firn::detail {
 FIRN_ENTRY_POINT void watch_files(const policies& rules, const std::shared_ptr<store>& database,
                                   const std::string& table, const std::string& location,
                                   const std::function<void(const load_report&)>& on_load, const options& given,
-                                  const context& host);
+                                  const context& ctx);
 
 #ifdef FIRN_DEFINES_ENGINE
 
 void watch_files(const policies& rules, const std::shared_ptr<store>& database, const std::string& table,
                  const std::string& location, const std::function<void(const load_report&)>& on_load,
-                 const options& given, const context& host) {
-  const options chosen = options_for_watch(given);
+                 const options& given, const context& ctx) {
+  const options opts = options_for_watch(given);
   const auto load = [&](std::vector<input> files, const copy_extras& extras) {
-    return copy_files(rules, database, table, true, std::move(files), chosen, host, extras);
+    return copy_files(rules, database, table, true, std::move(files), opts, ctx, extras);
   };
-  const std::string folder = file_system_for(location, host) != nullptr ? child_path(location, "") : location;
-  watcher files({folder, chosen, database, table, load, on_load}, host);
+  const std::string folder = file_system_for(location, ctx) != nullptr ? child_path(location, "") : location;
+  watcher files({folder, opts, database, table, load, on_load}, ctx);
   try {
-    while (!host.stop.stop_requested()) {
-      if (!files.load_arrived()) rest(host, chosen.settle_seconds);
+    while (!ctx.stop.stop_requested()) {
+      if (!files.load_arrived()) rest(ctx, opts.settle_seconds);
     }
   } catch (const error& failure) {
     if (failure.details().fault != fault::cancelled) throw;

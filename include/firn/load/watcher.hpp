@@ -28,7 +28,7 @@ namespace firn::detail {
 
 struct watch_plan {
   std::string location{};  ///< A folder, or a prefix in a file system of the context.
-  options chosen{};        ///< For `PATTERN`, `SETTLE_SECONDS`, `MAX_FILE_COUNT` and `ON_CHANGED_FILE`.
+  options opts{};          ///< For `PATTERN`, `SETTLE_SECONDS`, `MAX_FILE_COUNT` and `ON_CHANGED_FILE`.
   std::shared_ptr<store> database{};
   std::string table{};
   /// One load into that table, which passes the extras on and skips bad files. It must keep each `identity`.
@@ -40,34 +40,34 @@ struct watch_plan {
 };
 
 /// The options as a watcher's loads follow them.
-inline options options_for_watch(options chosen) {
-  require_continuous(chosen, "files that are watched");
-  if (!(chosen.settle_seconds >= 0)) refuse_option("SETTLE_SECONDS", "SETTLE_SECONDS is below 0", "give 0 or more");
-  if (chosen.max_file_count == 0) refuse_option("MAX_FILE_COUNT", "MAX_FILE_COUNT is 0", "give 1 or more");
-  if (chosen.on_error == on_error::abort) chosen.on_error = on_error::skip_file;
-  return chosen;
+inline options options_for_watch(options opts) {
+  require_continuous(opts, "files that are watched");
+  if (!(opts.settle_seconds >= 0)) refuse_option("SETTLE_SECONDS", "SETTLE_SECONDS is below 0", "give 0 or more");
+  if (opts.max_file_count == 0) refuse_option("MAX_FILE_COUNT", "MAX_FILE_COUNT is 0", "give 1 or more");
+  if (opts.on_error == on_error::abort) opts.on_error = on_error::skip_file;
+  return opts;
 }
 
 /// Sleeps while more files gather. Returns false once the context is stopped.
-inline bool rest(const context& host, double settle_seconds) {
+inline bool rest(const context& ctx, double settle_seconds) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   const std::chrono::duration<double> pause(std::clamp(settle_seconds / 8, 0.01, 0.25));
-  std::condition_variable_any().wait_for(lock, host.stop, pause, [] { return false; });
-  return !host.stop.stop_requested();
+  std::condition_variable_any().wait_for(lock, ctx.stop, pause, [] { return false; });
+  return !ctx.stop.stop_requested();
 }
 
 class watcher {
  public:
   /// Throws if a local folder cannot be watched.
-  watcher(watch_plan plan, context host)
-      : plan_(std::move(plan)), host_(std::move(host)), arrivals_(plan_.location, plan_.chosen, host_) {}
+  watcher(watch_plan plan, context ctx)
+      : plan_(std::move(plan)), ctx_(std::move(ctx)), arrivals_(plan_.location, plan_.opts, ctx_) {}
 
   /// Loads one batch of the files that have arrived, without waiting for any. Returns whether more may be due at once.
   /// After it has thrown, only a new watcher finds the files of that batch again.
   bool load_arrived() {
     if (std::vector<diagnostic> notes = arrivals_.refresh(); !notes.empty()) tell({.notes = std::move(notes)});
-    std::vector<sighting> files = arrivals_.take(plan_.chosen.max_file_count.value_or(batch_files), batch_bytes);
+    std::vector<sighting> files = arrivals_.take(plan_.opts.max_file_count.value_or(batch_files), batch_bytes);
     if (files.empty()) return false;
     std::optional<snapshot> table;
     if (auto found = plan_.database->pin(plan_.table)) table.emplace(std::move(*found));
@@ -92,7 +92,7 @@ class watcher {
 
   /// Nothing if the file cannot be read.
   [[nodiscard]] std::optional<content_hash> hash_of(const input& file) const {
-    throw_if_stopped(host_);
+    throw_if_stopped(ctx_);
     try {
       return to_content_hash(hashing_source(file.open()).finish());
     } catch (const error&) {
@@ -109,7 +109,7 @@ class watcher {
     const load_record* last = last_load(table, found.file.identity, true);
     if (last == nullptr || last->size != found.file.size) return false;
     const bool was_refused_as_changed = !last->errors.empty() && last->errors[0].option == "ON_CHANGED_FILE";
-    if (was_refused_as_changed && plan_.chosen.on_changed_file != on_changed_file::error) return false;
+    if (was_refused_as_changed && plan_.opts.on_changed_file != on_changed_file::error) return false;
     const std::optional<content_hash> hash = hash_of(found.file);
     if (!could_not_be_read(*last)) return hash == last->hash;
     if (!hash) arrivals_.offer_later(found);
@@ -211,7 +211,7 @@ class watcher {
   }
 
   watch_plan plan_;
-  context host_;
+  context ctx_;
   arrivals arrivals_;
 };
 

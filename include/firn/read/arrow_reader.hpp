@@ -36,13 +36,13 @@ class arrow_reader : public batch_reader {
   [[nodiscard]] const std::shared_ptr<arrow_input>& input() const { return input_; }
   [[nodiscard]] arrow_importer& importer() { return *importer_; }
 
-  [[nodiscard]] std::vector<arrow_type> columns_of(const arrow::Schema& declared, const options& chosen) const {
+  [[nodiscard]] std::vector<arrow_type> columns_of(const arrow::Schema& declared, const options& opts) const {
     arrow_handle<ArrowSchema> exported;
     errors_->check(arrow::ExportSchema(declared, exported.get()));
-    return read_arrow_columns(*exported, chosen);
+    return read_arrow_columns(*exported, opts);
   }
-  void set_columns(std::vector<arrow_type> columns, const options& chosen) {
-    importer_.emplace(std::move(columns), chosen);
+  void set_columns(std::vector<arrow_type> columns, const options& opts) {
+    importer_.emplace(std::move(columns), opts);
   }
 
   /// The next batch, which is released already at the end.

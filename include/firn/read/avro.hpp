@@ -18,16 +18,16 @@ struct avro {
   static constexpr std::string_view name = "AVRO";
 
   [[nodiscard]] static FIRN_ENTRY_POINT claim claims(const opened_file& file);
-  [[nodiscard]] static FIRN_ENTRY_POINT std::unique_ptr<batch_reader> open(const opened_file& file,
-                                                                           const options& chosen, const context& host);
+  [[nodiscard]] static FIRN_ENTRY_POINT std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
+                                                                           const context& ctx);
 };
 
 #ifdef FIRN_DEFINES_ENGINE
 
 claim avro::claims(const opened_file& file) { return detail::claim_binary(file, detail::avro_signature, {".avro"}); }
 
-std::unique_ptr<batch_reader> avro::open(const opened_file& file, const options& chosen, const context& host) {
-  return std::make_unique<detail::avro_reader>(file, chosen, host);
+std::unique_ptr<batch_reader> avro::open(const opened_file& file, const options& opts, const context& ctx) {
+  return std::make_unique<detail::avro_reader>(file, opts, ctx);
 }
 
 #endif

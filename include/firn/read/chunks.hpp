@@ -50,13 +50,13 @@ struct file_position {
 /// Reads and parses any chunk of one file.
 class chunk_reader {
  public:
-  chunk_reader(const record_parser& parser, byte_source& bytes, const options& chosen)
+  chunk_reader(const record_parser& parser, byte_source& bytes, const options& opts)
       : parser_(&parser),
         bytes_(&bytes),
         names_(column_names(parser.layout().names)),
         end_(parser.layout().end_byte ? parser.layout().end_byte : bytes.size()),
-        max_record_size_(std::min(chosen.max_record_size, std::uint64_t{1} << 30U)),
-        max_errors_kept_(chosen.max_errors_kept) {}
+        max_record_size_(std::min(opts.max_record_size, std::uint64_t{1} << 30U)),
+        max_errors_kept_(opts.max_errors_kept) {}
 
   [[nodiscard]] const record_layout& layout() const { return parser_->layout(); }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

@@ -23,14 +23,14 @@ struct csv {
   [[nodiscard]] static claim claims(const opened_file& /*file*/) { return claim::fallback; }
 
   [[nodiscard]] static FIRN_ENTRY_POINT std::unique_ptr<record_parser> open(const opened_file& file,
-                                                                            const options& chosen, const context& host);
+                                                                            const options& opts, const context& ctx);
 };
 
 #ifdef FIRN_DEFINES_ENGINE
 
-std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& chosen, const context& host) {
-  detail::require_text(file.head, chosen);
-  return std::make_unique<detail::detected_csv>(detail::plan_csv(file, chosen), file, chosen, host.simd);
+std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts, const context& ctx) {
+  detail::require_text(file.head, opts);
+  return std::make_unique<detail::detected_csv>(detail::plan_csv(file, opts), file, opts, ctx.simd);
 }
 
 #endif

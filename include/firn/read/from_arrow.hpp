@@ -57,8 +57,8 @@ class taken_arrow_stream {
 
 class arrow_stream_reader final : public batch_reader {
  public:
-  arrow_stream_reader(std::shared_ptr<taken_arrow_stream> stream, const options& chosen)
-      : stream_(std::move(stream)), importer_(read_arrow_columns(stream_->schema(), chosen), chosen) {}
+  arrow_stream_reader(std::shared_ptr<taken_arrow_stream> stream, const options& opts)
+      : stream_(std::move(stream)), importer_(read_arrow_columns(stream_->schema(), opts), opts) {}
 
   [[nodiscard]] const firn::schema& schema() const override { return importer_.schema(); }
   [[nodiscard]] std::vector<diagnostic> notes() const override { return importer_.notes(); }
@@ -77,8 +77,8 @@ inline input from_arrow(ArrowArrayStream* stream, std::string name = "<arrow>") 
   if (stream == nullptr || stream->release == nullptr) detail::throw_usage("the Arrow stream was released already");
   input result = bytes("", std::move(name));
   result.size.reset();
-  result.open_batches = [taken = std::make_shared<detail::taken_arrow_stream>(stream)](const options& chosen) {
-    return std::make_unique<detail::arrow_stream_reader>(taken, chosen);
+  result.open_batches = [taken = std::make_shared<detail::taken_arrow_stream>(stream)](const options& opts) {
+    return std::make_unique<detail::arrow_stream_reader>(taken, opts);
   };
   return result;
 }

@@ -22,12 +22,12 @@ struct json {
 
   [[nodiscard]] static FIRN_ENTRY_POINT claim claims(const opened_file& file);
   [[nodiscard]] static FIRN_ENTRY_POINT std::unique_ptr<record_parser> open(const opened_file& file,
-                                                                            const options& chosen, const context& host);
+                                                                            const options& opts, const context& ctx);
 };
 
 /// One JSON value of any kind, with its numbers exact. Of the options, those for JSON values apply: `ALLOW_DUPLICATE`,
 /// `ENABLE_OCTAL`, `MAX_NESTING` and `STRIP_NULL_VALUES`. Throws `firn::error` if the text is anything else.
-FIRN_ENTRY_POINT nested parse_json(std::string_view text, const options& chosen);
+FIRN_ENTRY_POINT nested parse_json(std::string_view text, const options& opts);
 
 inline nested parse_json(std::string_view text) {
   static const options defaults;
@@ -43,12 +43,12 @@ claim json::claims(const opened_file& file) {
   return detail::json_head(file.head, true).looks_like_json() ? claim::by_look : claim::none;
 }
 
-std::unique_ptr<record_parser> json::open(const opened_file& file, const options& chosen, const context& /*host*/) {
-  detail::json_style style = detail::json_head(file.head, chosen.skip_byte_order_mark).style(chosen);
-  return std::make_unique<detail::json_parser>(file.head, std::move(style), chosen);
+std::unique_ptr<record_parser> json::open(const opened_file& file, const options& opts, const context& /*host*/) {
+  detail::json_style style = detail::json_head(file.head, opts.skip_byte_order_mark).style(opts);
+  return std::make_unique<detail::json_parser>(file.head, std::move(style), opts);
 }
 
-nested parse_json(std::string_view text, const options& chosen) { return detail::parse_single_value(text, chosen); }
+nested parse_json(std::string_view text, const options& opts) { return detail::parse_single_value(text, opts); }
 
 #endif
 

@@ -30,22 +30,21 @@ struct file_reader {
 
 inline constexpr std::size_t file_head_size = std::size_t{1} << 16U;
 
-inline const any_reader& reader_for(const opened_file& file, std::span<const any_reader> readers,
-                                    const options& chosen) {
+inline const any_reader& reader_for(const opened_file& file, std::span<const any_reader> readers, const options& opts) {
   const any_reader* best = nullptr;
   claim best_claim = claim::none;
   std::vector<std::string> names;
   for (const any_reader& candidate : readers) {
-    if (equals_ignoring_case(candidate.name, chosen.type)) return candidate;
+    if (equals_ignoring_case(candidate.name, opts.type)) return candidate;
     names.push_back(candidate.name);
-    if (const claim own = chosen.type.empty() ? candidate.claims(file) : claim::none; own > best_claim) {
+    if (const claim own = opts.type.empty() ? candidate.claims(file) : claim::none; own > best_claim) {
       best = &candidate;
       best_claim = own;
     }
   }
   if (best != nullptr) return *best;
   const std::string known = "this pipeline's readers are " + joined(names, ", ");
-  if (!chosen.type.empty()) throw_usage(fmt::format("there is no reader for TYPE={}", chosen.type), known);
+  if (!opts.type.empty()) throw_usage(fmt::format("there is no reader for TYPE={}", opts.type), known);
   throw error({.cause = "no reader knows this file's format",
                .reason = known,
                .option = "TYPE",
@@ -64,37 +63,37 @@ inline void apply_filter(opened_file& file, const stream_filter& filter) {
   file.head = read_range(*file.bytes, 0, file_head_size);
 }
 
-inline std::unique_ptr<batch_reader> as_chosen(std::unique_ptr<batch_reader> batches, const options& chosen) {
+inline std::unique_ptr<batch_reader> as_in_options(std::unique_ptr<batch_reader> batches, const options& opts) {
   const schema& own = batches->schema();
-  if (chosen.record_column.empty() ||
-      (own.size() == 1 && own[0].name == chosen.record_column && own[0].type == type::variant()))
+  if (opts.record_column.empty() ||
+      (own.size() == 1 && own[0].name == opts.record_column && own[0].type == type::variant()))
     return batches;
-  return std::make_unique<whole_records>(std::move(batches), chosen.record_column);
+  return std::make_unique<whole_records>(std::move(batches), opts.record_column);
 }
 
 /// `raw` is the input, opened. The options and the context must outlive the result.
 inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> raw, std::span<const any_reader> readers,
-                               const options& chosen, const context& host) {
+                               const options& opts, const context& ctx) {
   file_reader result{.file = std::make_unique<opened_file>(
                          opened_file{from.name, read_range(*raw, 0, file_head_size), std::move(raw), from.open})};
   opened_file& file = *result.file;
   if (from.open_batches) {
-    result.batches = as_chosen(from.open_batches(chosen), chosen);
+    result.batches = as_in_options(from.open_batches(opts), opts);
     return result;
   }
-  if (const codec* packing = codec_for(file.name, file.head, chosen, host)) {
+  if (const codec* packing = codec_for(file.name, file.head, opts, ctx)) {
     result.compression = packing->name();
     file.name.resize(file.name.size() - codec_ending(*packing, file.name));
     apply_filter(file, [packing](std::unique_ptr<byte_stream> packed) { return packing->decoder(std::move(packed)); });
   }
-  const any_reader* format = &reader_for(file, readers, chosen);
-  if (format->is_text && needs_decoding(chosen)) {
-    apply_filter(file, [&chosen](std::unique_ptr<byte_stream> encoded) { return decoded(std::move(encoded), chosen); });
-    format = &reader_for(file, readers, chosen);
+  const any_reader* format = &reader_for(file, readers, opts);
+  if (format->is_text && needs_decoding(opts)) {
+    apply_filter(file, [&opts](std::unique_ptr<byte_stream> encoded) { return decoded(std::move(encoded), opts); });
+    format = &reader_for(file, readers, opts);
   }
   result.format = format->name;
   if (format->open_text) {
-    result.parser = format->open_text(file, chosen, host);
+    result.parser = format->open_text(file, opts, ctx);
     return result;
   }
   if (!format->is_text && !file.bytes->size()) {  // Typed formats keep their metadata at the end.
@@ -102,7 +101,7 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     whole->pull_all();
     file.bytes = whole;
   }
-  result.batches = as_chosen(format->open_typed(file, chosen, host), chosen);
+  result.batches = as_in_options(format->open_typed(file, opts, ctx), opts);
   return result;
 }
 

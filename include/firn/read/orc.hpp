@@ -18,9 +18,9 @@ namespace detail {
 
 class orc_reader final : public arrow_reader {
  public:
-  orc_reader(const opened_file& file, const options& chosen) : arrow_reader(file, "ORC") {
+  orc_reader(const opened_file& file, const options& opts) : arrow_reader(file, "ORC") {
     auto first = take_file();
-    set_columns(columns_of(*errors()->run([&] { return first->ReadSchema(); }), chosen), chosen);
+    set_columns(columns_of(*errors()->run([&] { return first->ReadSchema(); }), opts), opts);
     for (std::int64_t i = 0; i < first->NumberOfStripes(); ++i) {
       if (const auto stripe = first->GetStripeInformation(i); stripe.num_rows != 0) stripes_.push_back(stripe);
     }
@@ -70,9 +70,9 @@ class orc_reader final : public arrow_reader {
 
 /// Reads ORC files, a stripe on each thread. Needs the target firn::arrow.
 struct orc : orc_signature {
-  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
                                                           const context& /*host*/) {
-    return std::make_unique<detail::orc_reader>(file, chosen);
+    return std::make_unique<detail::orc_reader>(file, opts);
   }
 };
 

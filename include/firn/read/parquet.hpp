@@ -51,19 +51,19 @@ class checked_pool final : public arrow::ProxyMemoryPool {
 class parquet_reader final : public arrow_reader {
  public:
   /// Unless `ids` is empty, columns with another id are left out.
-  parquet_reader(const opened_file& file, const options& chosen, const context& host,
+  parquet_reader(const opened_file& file, const options& opts, const context& ctx,
                  std::span<const std::uint32_t> ids = {})
-      : arrow_reader(file, "Parquet"), pool_(std::make_shared<checked_pool>(max_block_size(chosen), errors())) {
+      : arrow_reader(file, "Parquet"), pool_(std::make_shared<checked_pool>(max_block_size(opts), errors())) {
     const auto whole = open(settings(arrow::TimeUnit::MICRO));
     metadata_ = whole->parquet_reader()->metadata();
     std::shared_ptr<arrow::Schema> declared;
     errors()->run([&] { return whole->GetSchema(&declared); });
-    choose_columns(columns_of(*declared, chosen), {ids.begin(), ids.end()}, chosen);
+    choose_columns(columns_of(*declared, opts), {ids.begin(), ids.end()}, opts);
     for (int group = 0; group < metadata_->num_row_groups(); ++group) {
       first_rows_.push_back(first_rows_.back() + static_cast<std::uint64_t>(group_at(group)->num_rows()));
     }
     // Arrow's own pool has a thread for each core, so it is used only if the host allows as many.
-    splits_columns_ = first_rows_.size() - 1 < thread_count(host) && thread_count(host) >= thread_count({});
+    splits_columns_ = first_rows_.size() - 1 < thread_count(ctx) && thread_count(ctx) >= thread_count({});
   }
 
   [[nodiscard]] const firn::schema& schema() const override { return schema_; }
@@ -138,7 +138,7 @@ class parquet_reader final : public arrow_reader {
     return twins;
   }
 
-  void choose_columns(std::vector<arrow_type> all, std::vector<std::uint32_t> wanted, const options& chosen) {
+  void choose_columns(std::vector<arrow_type> all, std::vector<std::uint32_t> wanted, const options& opts) {
     std::sort(wanted.begin(), wanted.end());
     const auto& top = *metadata_->schema()->group_node();
     if (static_cast<std::size_t>(top.field_count()) != all.size()) errors()->fail("its two schemas differ");
@@ -146,7 +146,7 @@ class parquet_reader final : public arrow_reader {
     std::vector<std::uint32_t> ids;
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto first = static_cast<std::ptrdiff_t>(leaves_.size());
-      const bool has_int96 = refine(all[i], chosen);
+      const bool has_int96 = refine(all[i], opts);
       const auto id = static_cast<std::uint32_t>(std::max(top.field(static_cast<int>(i))->field_id(), 0));
       if (id != 0 && !wanted.empty() && !std::binary_search(wanted.begin(), wanted.end(), id)) continue;
       chosen_leaves_.insert(chosen_leaves_.end(), leaves_.begin() + first, leaves_.end());
@@ -157,7 +157,7 @@ class parquet_reader final : public arrow_reader {
       kept.push_back(std::move(all[i]));
       ids.push_back(id);
     }
-    set_columns(std::move(kept), chosen);
+    set_columns(std::move(kept), opts);
     schema_ = importer().schema();
     for (std::size_t i = 0; i < ids.size(); ++i) schema_.fields[i].id = ids[i];
   }
@@ -168,10 +168,10 @@ class parquet_reader final : public arrow_reader {
   }
 
   /// Adds what Parquet declares and Arrow's types leave out. Returns whether one is an INT96.
-  bool refine(arrow_type& part, const options& chosen) {
+  bool refine(arrow_type& part, const options& opts) {
     bool has_int96 = false;
     for (arrow_type& child : part.children) {
-      has_int96 = refine(child, chosen) || has_int96;
+      has_int96 = refine(child, opts) || has_int96;
       if (part.kind == arrow_kind::record && child.kind == arrow_kind::binary && in_variant(leaves_.back())) {
         part.kind = arrow_kind::variant;
       }
@@ -187,7 +187,7 @@ class parquet_reader final : public arrow_reader {
     if (part.kind != arrow_kind::timestamp) return false;
     part.nanos_in_twin = leaf.physical_type() == ::parquet::Type::INT96;
     const bool needs_logical_type = !part.nanos_in_twin && (!part.utc || part.per_second == nanos_per_second);
-    if (needs_logical_type && !chosen.use_logical_type) part.kind = arrow_kind::integer;
+    if (needs_logical_type && !opts.use_logical_type) part.kind = arrow_kind::integer;
     return part.nanos_in_twin;
   }
 
@@ -206,9 +206,9 @@ class parquet_reader final : public arrow_reader {
 
 /// Reads Parquet files, a row group on each thread. Needs the target firn::arrow.
 struct parquet : parquet_signature {
-  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
-                                                          const context& host) {
-    return std::make_unique<detail::parquet_reader>(file, chosen, host);
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
+                                                          const context& ctx) {
+    return std::make_unique<detail::parquet_reader>(file, opts, ctx);
   }
 };
 

@@ -100,11 +100,11 @@ class batch_reader : public detail::interface {
 /// or a `batch_reader`; the three arguments outlive it. Errors that it throws get the file's name from firn.
 /// A batch reader with `static constexpr bool is_text = true` gets decoded text, which may have no known size.
 template <class R>
-concept reader = requires(const R& r, const opened_file& file, const options& chosen, const context& host) {
+concept reader = requires(const R& r, const opened_file& file, const options& opts, const context& ctx) {
   { r.name } -> std::convertible_to<std::string_view>;
   { r.claims(file) } -> std::same_as<claim>;
-  requires std::convertible_to<decltype(r.open(file, chosen, host)), std::unique_ptr<record_parser>> ||
-               std::convertible_to<decltype(r.open(file, chosen, host)), std::unique_ptr<batch_reader>>;
+  requires std::convertible_to<decltype(r.open(file, opts, ctx)), std::unique_ptr<record_parser>> ||
+               std::convertible_to<decltype(r.open(file, opts, ctx)), std::unique_ptr<batch_reader>>;
 };
 
 }  // namespace firn

@@ -60,8 +60,8 @@ struct any_reader {
   template <reader Reader>
   static any_reader of(const Reader& model) {
     any_reader result{std::string(model.name), [model](const opened_file& file) { return model.claims(file); }};
-    const auto open = [model](const opened_file& file, const options& chosen, const context& host) {
-      return model.open(file, chosen, host);
+    const auto open = [model](const opened_file& file, const options& opts, const context& ctx) {
+      return model.open(file, opts, ctx);
     };
     if constexpr (std::convertible_to<decltype(open), opener<record_parser>>) {
       result.open_text = open;

@@ -29,11 +29,11 @@ namespace detail {
 
 class xml_reader final : public batch_reader {
  public:
-  xml_reader(std::shared_ptr<byte_source> bytes, const options& chosen, const context& host)
+  xml_reader(std::shared_ptr<byte_source> bytes, const options& opts, const context& ctx)
       : bytes_(std::move(bytes)),
-        chosen_(chosen),
-        host_(host),
-        schema_{{{.name = chosen.record_column.empty() ? "value" : chosen.record_column, .type = type::variant()}}} {}
+        opts_(opts),
+        ctx_(ctx),
+        schema_{{{.name = opts.record_column.empty() ? "value" : opts.record_column, .type = type::variant()}}} {}
 
   [[nodiscard]] const firn::schema& schema() const override { return schema_; }
 
@@ -50,9 +50,9 @@ class xml_reader final : public batch_reader {
       size += row.size();
       if (size >= batch_size) flush();
     };
-    xml_record record(chosen_);
+    xml_record record(opts_);
     for (std::optional<xml_place> start = xml_place{}; start;) {
-      xml_document document(*start, chosen_, record, add_row);
+      xml_document document(*start, opts_, record, add_row);
       start = read_document(document, start->byte);
     }
     flush();
@@ -66,7 +66,7 @@ class xml_reader final : public batch_reader {
   /// Returns where the next document begins, if there is one.
   std::optional<xml_place> read_document(xml_document& document, std::uint64_t offset) {
     for (std::size_t wanted = first_read;; wanted = std::min(2 * wanted, largest_read)) {
-      throw_if_stopped(host_);
+      throw_if_stopped(ctx_);
       const std::string piece = read_range(*bytes_, offset, wanted);
       if (offset == 0 && piece.empty()) return std::nullopt;
       if (!document.feed(piece, piece.empty())) return document.place();
@@ -76,8 +76,8 @@ class xml_reader final : public batch_reader {
   }
 
   std::shared_ptr<byte_source> bytes_;
-  const options& chosen_;
-  const context& host_;
+  const options& opts_;
+  const context& ctx_;
   firn::schema schema_;
 };
 
@@ -100,15 +100,15 @@ struct xml {
     return first != std::string_view::npos && head[first] == '<' && closes ? claim::by_look : claim::none;
   }
 
-  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
-                                                          const context& host) {
-    if (!chosen.skip_byte_order_mark && file.head.starts_with(detail::utf8_byte_order_mark)) {
+  [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
+                                                          const context& ctx) {
+    if (!opts.skip_byte_order_mark && file.head.starts_with(detail::utf8_byte_order_mark)) {
       throw error({.cause = "the XML begins with a byte-order mark",
                    .line = 1,
                    .option = "SKIP_BYTE_ORDER_MARK",
                    .remedy = "set SKIP_BYTE_ORDER_MARK=true"});
     }
-    return std::make_unique<detail::xml_reader>(file.bytes, chosen, host);
+    return std::make_unique<detail::xml_reader>(file.bytes, opts, ctx);
   }
 };
 

@@ -26,7 +26,7 @@ namespace sql {
 struct session_state;
 }  // namespace sql
 
-FIRN_ENTRY_POINT std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context host,
+FIRN_ENTRY_POINT std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context ctx,
                                                               sql_language javascript);
 FIRN_ENTRY_POINT frame run_sql(sql::session_state& session, std::string_view statement, std::vector<value> parameters);
 FIRN_ENTRY_POINT void run_sql_script(sql::session_state& session, std::string_view script,
@@ -35,13 +35,13 @@ FIRN_ENTRY_POINT void run_sql_pipes(const sql::session_state& session,
                                     const std::function<void(const std::string&, const load_report&)>& on_load,
                                     double settle_seconds);
 FIRN_ENTRY_POINT std::vector<diagnostic> sql_notes(const sql::session_state& session);
-FIRN_ENTRY_POINT void set_sql_context(sql::session_state& session, context host);
+FIRN_ENTRY_POINT void set_sql_context(sql::session_state& session, context ctx);
 FIRN_ENTRY_POINT bool is_complete_sql(std::string_view text);
 
 #ifdef FIRN_DEFINES_QUERIES
-std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context host, sql_language javascript) {
+std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context ctx, sql_language javascript) {
   auto session = std::make_shared<sql::session_state>(
-      sql::session_state{std::move(db), std::move(rules), std::move(host), std::move(javascript)});
+      sql::session_state{std::move(db), std::move(rules), std::move(ctx), std::move(javascript)});
   sql::add_catalog(*session);
   sql::add_loading(*session);
   sql::end_abandoned_sessions(session->db);
@@ -63,7 +63,7 @@ void run_sql_pipes(const sql::session_state& session,
 }
 
 std::vector<diagnostic> sql_notes(const sql::session_state& session) { return session.notes; }
-void set_sql_context(sql::session_state& session, context host) { session.host = std::move(host); }
+void set_sql_context(sql::session_state& session, context ctx) { session.ctx = std::move(ctx); }
 bool is_complete_sql(std::string_view text) { return sql::is_complete(text); }
 #endif
 

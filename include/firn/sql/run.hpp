@@ -31,8 +31,8 @@ namespace firn::detail::sql {
 }
 
 inline frame run_statement(session_state& session, cursor& in) {
-  throw_if_stopped(session.host);
-  if (at_query(in)) return read_query(session, in).with_context(session.host);
+  throw_if_stopped(session.ctx);
+  if (at_query(in)) return read_query(session, in).with_context(session.ctx);
   const statement_row* longest = nullptr;
   for (const statement_row& row : session.statements) {
     if (in.at(row.words) && (longest == nullptr || row.words.size() > longest->words.size())) longest = &row;

@@ -62,8 +62,8 @@ struct commit_request {
   std::vector<property_edit> table_properties{};
   std::vector<property_edit> database_properties{};
   /// Those of the call, if it has any, for a store that converts the rows.
-  const options* chosen = nullptr;
-  const context* host = nullptr;
+  const options* opts = nullptr;
+  const context* ctx = nullptr;
 };
 
 [[noreturn]] inline void throw_bad_column(const field& f, std::string cause, std::string remedy = {}) {

@@ -35,9 +35,9 @@ class memory_segment final : public segment_source {
   }
 
   [[nodiscard]] std::vector<column> read(std::span<const std::size_t> positions) const override {
-    std::vector<column> chosen;
-    for (const std::size_t position : positions) chosen.push_back(columns_[position]);
-    return chosen;
+    std::vector<column> selected;
+    for (const std::size_t position : positions) selected.push_back(columns_[position]);
+    return selected;
   }
 
   [[nodiscard]] std::optional<shredded_path> shredded(std::size_t position,

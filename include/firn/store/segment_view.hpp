@@ -48,7 +48,7 @@ class segment_view {
     column_summary stored = source_->summary(*position);
     if (stored.type == type::markers() && wanted.type.kind != kind::text) return {wanted.type, rows(), {}};
     if (stored.type.physical() == wanted.type.physical()) return {wanted.type, stored.null_count, stored.bounds};
-    if (is_nested(wanted.type.kind) || std::holds_alternative<std::monostate>(stored.bounds.min)) {
+    if (is_nested(wanted.type.kind) || is_null(stored.bounds.min)) {
       return {wanted.type, stored.null_count, {}};
     }
     column_builder ends(stored.type);

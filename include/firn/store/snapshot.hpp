@@ -41,9 +41,9 @@ class snapshot {
   }
   /// The same with only the named columns, in that order. The others are not read.
   [[nodiscard]] auto batches(const std::vector<std::string>& names) const {
-    std::vector<std::size_t> chosen;
-    for (const std::string& name : names) chosen.push_back(schema().index_of(name));
-    return detail::scan_range<detail::batch_cursor>(table_, std::move(chosen));
+    std::vector<std::size_t> selected;
+    for (const std::string& name : names) selected.push_back(schema().index_of(name));
+    return detail::scan_range<detail::batch_cursor>(table_, std::move(selected));
   }
 
   /// A range of `std::optional<T>`. `T` is `firn::value`, a type that it holds, an integer, a type of `std::chrono`,

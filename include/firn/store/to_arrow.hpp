@@ -83,10 +83,10 @@ void for_each_part(const snapshot& rows, std::size_t index, const Look& look) {
 /// Fills `out` with a stream of the rows, which the caller or its consumer must release. The stream and each array keep
 /// their data alive, and share it with the table where the layouts agree. Returns notes on what Arrow's types lose, and
 /// throws if a value would change: see `TIMESTAMP_EXPORT`. Needs no Arrow library.
-inline std::vector<diagnostic> to_arrow(const snapshot& rows, ArrowArrayStream* out, const options& chosen = {}) {
-  detail::arrow_exporter exporter(rows.schema(), chosen);
+inline std::vector<diagnostic> to_arrow(const snapshot& rows, ArrowArrayStream* out, const options& opts = {}) {
+  detail::arrow_exporter exporter(rows.schema(), opts);
   for (std::size_t i = 0; i < rows.schema().size(); ++i) {
-    if (!detail::has_clock(rows.schema()[i].type.kind) || chosen.timestamp_export == timestamp_export::text) continue;
+    if (!detail::has_clock(rows.schema()[i].type.kind) || opts.timestamp_export == timestamp_export::text) continue;
     detail::arrow_column_export& one = exporter[i];
     if (one.undecided()) detail::for_each_part(rows, i, [&](const column& part) { one.foresee(part); });
     detail::for_each_part(rows, i, [&](const column& part) { one.array(part); });  // For its notes and errors.

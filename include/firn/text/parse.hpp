@@ -30,9 +30,9 @@ inline value parse_number(std::string_view text, const type& as, spelling how) {
   return unscaled ? value(decimal{*unscaled, as.scale}) : value();
 }
 
-inline value parse_moment(std::string_view text, kind as, spelling how, const rule_options& chosen) {
-  auto moment = read_moment(text, chosen);
-  if (moment && chosen.in_utc && moment->offset_minutes.value_or(0) == 0) {
+inline value parse_moment(std::string_view text, kind as, spelling how, const rule_options& opts) {
+  auto moment = read_moment(text, opts);
+  if (moment && opts.in_utc && moment->offset_minutes.value_or(0) == 0) {
     as == kind::timestamp_tz ? void(moment->offset_minutes = 0) : moment->offset_minutes.reset();
   }
   if (!moment || moment->offset_minutes.has_value() != (as == kind::timestamp_tz)) return {};
@@ -47,8 +47,8 @@ inline value parse_moment(std::string_view text, kind as, spelling how, const ru
   return moment->offset_minutes ? value(to_zoned(local, *moment->offset_minutes)) : value(local);
 }
 
-inline value parse_boolean(std::string_view text, const rule_options& chosen) {
-  if (const auto word = read_boolean(text, chosen)) return *word;
+inline value parse_boolean(std::string_view text, const rule_options& opts) {
+  if (const auto word = read_boolean(text, opts)) return *word;
   return text == "0" || text == "1" ? value(text == "1") : value_or_null(read_boolean_word(text));
 }
 
@@ -80,18 +80,18 @@ inline value parse_binary(std::string_view text, binary_format format) {
 
 /// For any type but the nested ones.
 inline value parse_as(std::string_view text, const type& as, spelling how = spelling::none,
-                      const rule_options& chosen = {}) {
+                      const rule_options& opts = {}) {
   switch (as.kind) {
-    case kind::boolean: return parse_boolean(trimmed(text), chosen);
+    case kind::boolean: return parse_boolean(trimmed(text), opts);
     case kind::number:
     case kind::bigint:
     case kind::real: return parse_number(trimmed(text), as, how);
     case kind::date:
     case kind::timestamp_ntz:
-    case kind::timestamp_tz: return parse_moment(trimmed(text), as.kind, how, chosen);
-    case kind::time: return value_or_null(read_time(trimmed(text), chosen));
+    case kind::timestamp_tz: return parse_moment(trimmed(text), as.kind, how, opts);
+    case kind::time: return value_or_null(read_time(trimmed(text), opts));
     case kind::text: return std::string(text);
-    case kind::binary: return parse_binary(text, chosen.binary_format);
+    case kind::binary: return parse_binary(text, opts.binary_format);
     default: return {};
   }
 }

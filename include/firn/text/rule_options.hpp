@@ -46,31 +46,31 @@ constexpr spelling order_of_format(std::string_view format) {
 }
 
 /// A date or timestamp under the options. A text with the shape of a given format is read in no other way.
-constexpr std::optional<written_moment> read_moment(std::string_view text, const rule_options& chosen) {
-  for (const std::string_view format : {chosen.timestamp_format, chosen.date_format}) {
+constexpr std::optional<written_moment> read_moment(std::string_view text, const rule_options& opts) {
+  for (const std::string_view format : {opts.timestamp_format, opts.date_format}) {
     if (format.empty()) continue;
     if (const format_reader given(text, format); given.matches()) return given.moment();
   }
-  auto moment = split_moment(text, chosen.json);
+  auto moment = split_moment(text, opts.json);
   if (!moment || moment->day_first == moment->month_first) return moment;
-  if (chosen.date_order == spelling::day_first) moment->month_first.reset();
-  if (chosen.date_order == spelling::month_first) moment->day_first.reset();
-  const bool open = moment->day_first && moment->month_first && chosen.date_order == spelling::undecided;
+  if (opts.date_order == spelling::day_first) moment->month_first.reset();
+  if (opts.date_order == spelling::month_first) moment->day_first.reset();
+  const bool open = moment->day_first && moment->month_first && opts.date_order == spelling::undecided;
   return open || (!moment->day_first && !moment->month_first) ? std::nullopt : moment;
 }
 
-constexpr std::optional<time_of_day> read_time(std::string_view text, const rule_options& chosen) {
-  if (!chosen.time_format.empty()) {
-    if (const format_reader given(text, chosen.time_format); given.matches()) return given.time();
+constexpr std::optional<time_of_day> read_time(std::string_view text, const rule_options& opts) {
+  if (!opts.time_format.empty()) {
+    if (const format_reader given(text, opts.time_format); given.matches()) return given.time();
   }
-  return parse_time(text, chosen.json);
+  return parse_time(text, opts.json);
 }
 
-constexpr std::optional<bool> read_boolean(std::string_view text, const rule_options& chosen) {
-  for (const std::string& word : chosen.true_values) {
+constexpr std::optional<bool> read_boolean(std::string_view text, const rule_options& opts) {
+  for (const std::string& word : opts.true_values) {
     if (equals_ignoring_case(text, word)) return true;
   }
-  for (const std::string& word : chosen.false_values) {
+  for (const std::string& word : opts.false_values) {
     if (equals_ignoring_case(text, word)) return false;
   }
   if (equals_ignoring_case(text, "true")) return true;

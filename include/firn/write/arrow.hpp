@@ -18,8 +18,8 @@ class arrow_writer final : public detail::arrow_sink {
     file,    ///< With an index at the end: `.arrow`, also known as Feather.
   };
 
-  explicit arrow_writer(std::unique_ptr<byte_sink> target, const options& chosen = {}, layout wanted = layout::stream)
-      : arrow_sink(std::move(target), chosen, "Arrow"), layout_(wanted) {}
+  explicit arrow_writer(std::unique_ptr<byte_sink> target, const options& opts = {}, layout wanted = layout::stream)
+      : arrow_sink(std::move(target), opts, "Arrow"), layout_(wanted) {}
 
  private:
   arrow::Status open(const std::shared_ptr<arrow::Schema>& columns,

@@ -30,14 +30,14 @@ class arrow_sink : interface {
  public:
   ~arrow_sink() override = default;
 
-  void begin(const schema& columns) { exporter_.emplace(columns, chosen_); }
+  void begin(const schema& columns) { exporter_.emplace(columns, opts_); }
 
   void write(const batch& rows) {
     if (schema_) return send(rows);
     exporter_->foresee(rows);
     held_.push_back(rows);
     held_size_ += size_in_memory(rows);
-    if (!exporter_->undecided() || held_size_ > chosen_.memory_limit / 4) start();
+    if (!exporter_->undecided() || held_size_ > opts_.memory_limit / 4) start();
   }
 
   void commit() {
@@ -54,8 +54,8 @@ class arrow_sink : interface {
   }
 
  protected:
-  arrow_sink(std::unique_ptr<byte_sink> target, options chosen, std::string_view format)
-      : chosen_(std::move(chosen)),
+  arrow_sink(std::unique_ptr<byte_sink> target, options opts, std::string_view format)
+      : opts_(std::move(opts)),
         errors_(std::make_shared<arrow_errors>(
             diagnostic{.fault = fault::system, .cause = fmt::format("cannot write {}", format)})),
         output_(std::make_shared<arrow_output>(std::move(target), errors_)) {}
@@ -79,7 +79,7 @@ class arrow_sink : interface {
     output_->send_pending();
   }
 
-  options chosen_;
+  options opts_;
   std::shared_ptr<arrow_errors> errors_;
   std::shared_ptr<arrow_output> output_;
   std::optional<arrow_exporter> exporter_;

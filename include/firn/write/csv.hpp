@@ -28,16 +28,16 @@ inline void spell_nulls(csv_writer& writer);
 /// Writes a text as one field, so that a reader with the same options gets it back.
 class csv_quoting {
  public:
-  explicit csv_quoting(const options& chosen)
-      : quote_(chosen.field_optionally_enclosed_by.value_or("\"")),
-        escape_(quote_.empty() ? chosen.escape_unenclosed_field : chosen.escape.value_or("")),
-        delimiter_(chosen.field_delimiter.value_or(",")),
-        line_end_(chosen.record_delimiter.value_or("\n")),
+  explicit csv_quoting(const options& opts)
+      : quote_(opts.field_optionally_enclosed_by.value_or("\"")),
+        escape_(quote_.empty() ? opts.escape_unenclosed_field : opts.escape.value_or("")),
+        delimiter_(opts.field_delimiter.value_or(",")),
+        line_end_(opts.record_delimiter.value_or("\n")),
         protected_{escape_, delimiter_, line_end_},
-        null_texts_(chosen.null_if) {
+        null_texts_(opts.null_if) {
     if (line_end_ == "\n") protected_.insert(protected_.end(), {"\r\n", "\r\r\n"});
-    if (!chosen.record_delimiter) protected_.emplace_back("\r");
-    mark(delimiter_ + line_end_ + "\r\n" + quote_ + escape_ + chosen.escape_unenclosed_field);
+    if (!opts.record_delimiter) protected_.emplace_back("\r");
+    mark(delimiter_ + line_end_ + "\r\n" + quote_ + escape_ + opts.escape_unenclosed_field);
     if (!quote_.empty()) mark(",;|\t");  // What a reader that detects the dialect might take for the delimiter.
   }
 
@@ -134,16 +134,16 @@ class csv_quoting {
 /// text of `NULL_IF`.
 class csv_writer {
  public:
-  explicit csv_writer(std::unique_ptr<byte_sink> target, const options& chosen = {})
+  explicit csv_writer(std::unique_ptr<byte_sink> target, const options& opts = {})
       : out_(std::move(target)),
-        quoting_(chosen),
-        delimiter_(chosen.field_delimiter.value_or(",")),
-        line_end_(chosen.record_delimiter.value_or("\n")),
-        quote_(chosen.field_optionally_enclosed_by.value_or("\"")),
-        null_text_(chosen.null_if.empty() ? "" : chosen.null_if.front()),
-        header_(chosen.parse_header.value_or(true)),
-        empty_is_null_(chosen.empty_field_as_null),
-        escape_formulas_(chosen.escape_formulas),
+        quoting_(opts),
+        delimiter_(opts.field_delimiter.value_or(",")),
+        line_end_(opts.record_delimiter.value_or("\n")),
+        quote_(opts.field_optionally_enclosed_by.value_or("\"")),
+        null_text_(opts.null_if.empty() ? "" : opts.null_if.front()),
+        header_(opts.parse_header.value_or(true)),
+        empty_is_null_(opts.empty_field_as_null),
+        escape_formulas_(opts.escape_formulas),
         scalars_are_plain_(!quoting_.has_special("0123456789+-.:ABCDEFNTaefilnrstu")) {}
 
   void begin(const schema& columns) {

@@ -19,18 +19,18 @@ class file_format : public detail::interface {
   [[nodiscard]] virtual std::string_view name() const = 0;
   /// As a `reader`'s. Columns that have an id in the file have it in the schema. Unless `ids` is empty, those with
   /// another id are left out.
-  [[nodiscard]] virtual std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen,
-                                                           const context& host,
+  [[nodiscard]] virtual std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
+                                                           const context& ctx,
                                                            std::span<const std::uint32_t> ids) const = 0;
   /// `target` should not compress: `COMPRESSION` is for the format's own blocks.
   [[nodiscard]] virtual std::unique_ptr<any_sink> create(std::unique_ptr<byte_sink> target,
-                                                         const options& chosen) const = 0;
+                                                         const options& opts) const = 0;
 };
 
 namespace detail {
 
-inline const file_format& lent_parquet(const context& host) {
-  for (const auto& format : host.formats) {
+inline const file_format& lent_parquet(const context& ctx) {
+  for (const auto& format : ctx.formats) {
     if (format->name() == "PARQUET") return *format;
   }
   throw_usage("this needs Parquet, which the program has not lent",

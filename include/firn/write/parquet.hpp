@@ -34,10 +34,10 @@ inline arrow::Compression::type parquet_compression(std::string_view given) {
 /// should not compress. Fields that have an id keep it. Needs the target firn::arrow.
 class parquet_writer final : public detail::arrow_sink {
  public:
-  explicit parquet_writer(std::unique_ptr<byte_sink> target, const options& chosen = {})
-      : arrow_sink(std::move(target), chosen, "Parquet"),
-        compression_(detail::parquet_compression(chosen.compression)),
-        max_group_size_(std::min(chosen.memory_limit / 4, std::uint64_t{128} << 20U)) {}
+  explicit parquet_writer(std::unique_ptr<byte_sink> target, const options& opts = {})
+      : arrow_sink(std::move(target), opts, "Parquet"),
+        compression_(detail::parquet_compression(opts.compression)),
+        max_group_size_(std::min(opts.memory_limit / 4, std::uint64_t{128} << 20U)) {}
   /// Parquet's destructor writes the footer, which an unfinished file must not get.
   ~parquet_writer() override { abort(); }
 

@@ -16,13 +16,13 @@ namespace detail {
 class parquet_files final : public file_format {
  public:
   [[nodiscard]] std::string_view name() const override { return parquet::name; }
-  [[nodiscard]] std::unique_ptr<batch_reader> open(const opened_file& file, const options& chosen, const context& host,
+  [[nodiscard]] std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts, const context& ctx,
                                                    std::span<const std::uint32_t> ids) const override {
-    return std::make_unique<parquet_reader>(file, chosen, host, ids);
+    return std::make_unique<parquet_reader>(file, opts, ctx, ids);
   }
   [[nodiscard]] std::unique_ptr<any_sink> create(std::unique_ptr<byte_sink> target,
-                                                 const options& chosen) const override {
-    return make_sink<parquet_writer>(std::move(target), chosen);
+                                                 const options& opts) const override {
+    return make_sink<parquet_writer>(std::move(target), opts);
   }
 };
 

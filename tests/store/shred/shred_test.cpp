@@ -78,11 +78,11 @@ bool agrees(const firn::detail::shredded_path& path, const column& values, const
   const auto& [least, greatest] = path.summary.bounds;
   for (std::size_t row = 0; row < values.size(); ++row) {
     const value item = typed.at(row);
-    if (item.index() != 0 && least.index() != 0 && !(least <= item && item <= greatest)) return false;
+    if (!firn::is_null(item) && !firn::is_null(least) && !(least <= item && item <= greatest)) return false;
     const value whole = value_at(values, row, keys);
     const auto* part = std::get_if<firn::nested>(&whole);
     const value plain = part != nullptr ? firn::nested_view(*part).scalar() : value();
-    if (part != nullptr && plain.index() == 0 && !firn::nested_view(*part).is_null()) return false;
+    if (part != nullptr && firn::is_null(plain) && !firn::nested_view(*part).is_null()) return false;
     if (firn::detail::cast_value(item, target) != firn::detail::cast_value(plain, target)) return false;
   }
   return typed.null_count() == path.summary.null_count;

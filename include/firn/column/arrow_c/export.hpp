@@ -241,8 +241,8 @@ class arrow_column_export {
 /// Turns batches into Arrow's record batches. Show `foresee` the rows, or as many as can be had, before `schema`.
 class arrow_exporter {
  public:
-  arrow_exporter(const firn::schema& columns, const options& chosen) {
-    for (const field& about : columns) columns_.emplace_back(about, chosen.timestamp_export);
+  arrow_exporter(const firn::schema& columns, const options& opts) {
+    for (const field& about : columns) columns_.emplace_back(about, opts.timestamp_export);
   }
 
   arrow_column_export& operator[](std::size_t index) { return columns_[index]; }

@@ -197,9 +197,8 @@ class arrow_bulk_import {
 /// Turns Arrow's record batches into firn's. Threads may share it.
 class arrow_importer {
  public:
-  arrow_importer(std::vector<arrow_type> columns, options chosen)
-      : columns_(std::move(columns)), chosen_(std::move(chosen)) {
-    for (const arrow_type& from : columns_) schema_.fields.push_back(field_for(from, chosen_));
+  arrow_importer(std::vector<arrow_type> columns, options opts) : columns_(std::move(columns)), opts_(std::move(opts)) {
+    for (const arrow_type& from : columns_) schema_.fields.push_back(field_for(from, opts_));
   }
 
   [[nodiscard]] const firn::schema& schema() const { return schema_; }
@@ -258,7 +257,7 @@ class arrow_importer {
 
   void append_each(column_builder& built, const arrow_view& in, const field& target) const {
     column_output out{built};
-    arrow_nester nester(chosen_);
+    arrow_nester nester(opts_);
     for (std::int64_t row = 0; row < in.array->length; ++row) {
       const arrow_cell cell = arrow_cell{in, row}.resolved();
       if (cell.is_null()) {
@@ -267,13 +266,13 @@ class arrow_importer {
       } else if (is_nested(target.type.kind)) {
         built.append(nester.encode(cell));
       } else {
-        add_arrow_scalar(out, cell, chosen_);
+        add_arrow_scalar(out, cell, opts_);
       }
     }
   }
 
   std::vector<arrow_type> columns_;
-  options chosen_;
+  options opts_;
   firn::schema schema_;
   shared_arena memory_;
 };

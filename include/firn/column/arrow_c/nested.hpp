@@ -13,7 +13,7 @@ namespace firn::detail {
 /// Encodes Arrow's values as nested ones.
 class arrow_nester {
  public:
-  explicit arrow_nester(const options& chosen) : chosen_(&chosen) {}
+  explicit arrow_nester(const options& opts) : opts_(&opts) {}
 
   /// The bytes last until the next call.
   std::string_view encode(const arrow_cell& cell) {
@@ -33,7 +33,7 @@ class arrow_nester {
       case arrow_kind::duration:
       case arrow_kind::interval: return add_interval(cell);
       case arrow_kind::calendar_duration: return add_calendar_duration(out_, cell.in.bytes(cell.row));
-      default: return add_arrow_scalar(out_, cell, *chosen_);
+      default: return add_arrow_scalar(out_, cell, *opts_);
     }
   }
 
@@ -43,7 +43,7 @@ class arrow_nester {
       out_.key(cell.in.type->children[i].name);
       add(cell.member(i));
     }
-    end_map(out_, *chosen_);
+    end_map(out_, *opts_);
   }
 
   void add_list(const arrow_cell& cell) {
@@ -59,17 +59,17 @@ class arrow_nester {
       add_key(entry.member(0).resolved());
       add(entry.member(1));
     }
-    end_map(out_, *chosen_);
+    end_map(out_, *opts_);
   }
 
   /// A key that is not text becomes the text that firn prints for it.
   void add_key(const arrow_cell& key) {
     if (key.is_null()) throw_bad_value("a map has a NULL key");
     if (key.in.type->kind == arrow_kind::text) {
-      return with_text(key.in.bytes(key.row), *chosen_, [&](std::string_view text) { out_.key(text); });
+      return with_text(key.in.bytes(key.row), *opts_, [&](std::string_view text) { out_.key(text); });
     }
     if (key.in.type->kind == arrow_kind::integer) return out_.key(as_text(key.in.integer(key.row)));
-    arrow_nester other(*chosen_);
+    arrow_nester other(*opts_);
     const nested_view encoded(other.encode(key));
     out_.key(is_nested(encoded.kind()) ? to_string(encoded) : to_string(encoded.scalar()));
   }
@@ -126,7 +126,7 @@ class arrow_nester {
         out_.add(item);
       }
     }
-    end_map(out_, *chosen_);
+    end_map(out_, *opts_);
   }
 
   void add_interval(const arrow_cell& cell) {
@@ -151,7 +151,7 @@ class arrow_nester {
     out_.end_object();
   }
 
-  const options* chosen_;
+  const options* opts_;
   variant_builder out_;
 };
 

@@ -190,31 +190,31 @@ inline void apply_arrow_extension(std::string_view extension, arrow_type& to) {
   }
 }
 
-inline arrow_type read_arrow_type(const ArrowSchema& from, const options& chosen, std::size_t depth = 0) {
+inline arrow_type read_arrow_type(const ArrowSchema& from, const options& opts, std::size_t depth = 0) {
   arrow_type result = read_arrow_format(from.format);
-  with_text(from.name != nullptr ? from.name : "", chosen, [&](std::string_view name) { result.name = name; });
+  with_text(from.name != nullptr ? from.name : "", opts, [&](std::string_view name) { result.name = name; });
   result.nullable = (from.flags & ARROW_FLAG_NULLABLE) != 0;
-  if (from.n_children != 0) check_nesting(depth + 1, chosen);
+  if (from.n_children != 0) check_nesting(depth + 1, opts);
   for (std::int64_t i = 0; i < from.n_children; ++i) {
-    result.children.push_back(read_arrow_type(*from.children[i], chosen, depth + 1));
+    result.children.push_back(read_arrow_type(*from.children[i], opts, depth + 1));
   }
   if (from.dictionary != nullptr) {
     result.signed_index = result.kind == arrow_kind::integer;
     result.kind = arrow_kind::dictionary;
-    result.children = {read_arrow_type(*from.dictionary, chosen, depth + 1)};
+    result.children = {read_arrow_type(*from.dictionary, opts, depth + 1)};
   }
   apply_arrow_extension(arrow_metadata(from, "ARROW:extension:name"), result);
   return result;
 }
 
 /// A type for each column of a struct's schema.
-inline std::vector<arrow_type> read_arrow_columns(const ArrowSchema& from, const options& chosen) {
+inline std::vector<arrow_type> read_arrow_columns(const ArrowSchema& from, const options& opts) {
   if (std::string_view(from.format) != "+s") throw_usage("Arrow's schema is not that of a record batch");
   std::vector<arrow_type> columns;
   for (std::int64_t i = 0; i < from.n_children; ++i) {
     const ArrowSchema& child = *from.children[i];
     try {
-      columns.push_back(read_arrow_type(child, chosen));
+      columns.push_back(read_arrow_type(child, opts));
     } catch (const error& thrown) {
       throw_placed(thrown, child.name != nullptr ? child.name : "", 0);
     }
@@ -229,7 +229,7 @@ inline const arrow_type& decoded(const arrow_type& from) {
   return *at;
 }
 
-inline type type_for(const arrow_type& encoded, const options& chosen) {
+inline type type_for(const arrow_type& encoded, const options& opts) {
   const arrow_type& from = decoded(encoded);
   switch (from.kind) {
     case arrow_kind::null: return type::unknown();
@@ -245,7 +245,7 @@ inline type type_for(const arrow_type& encoded, const options& chosen) {
     case arrow_kind::timestamp: return from.utc ? type::timestamp_tz() : type::timestamp_ntz();
     case arrow_kind::text:
     case arrow_kind::uuid: return type::text();
-    case arrow_kind::binary: return chosen.binary_as_text ? type::text() : type::binary();
+    case arrow_kind::binary: return opts.binary_as_text ? type::text() : type::binary();
     case arrow_kind::list: return type::array();
     case arrow_kind::variant:
     case arrow_kind::dense_union:
@@ -254,14 +254,14 @@ inline type type_for(const arrow_type& encoded, const options& chosen) {
   }
 }
 
-inline field field_for(const arrow_type& encoded, const options& chosen) {
+inline field field_for(const arrow_type& encoded, const options& opts) {
   const arrow_type& from = decoded(encoded);
-  field result{.name = encoded.name, .type = type_for(from, chosen)};
+  field result{.name = encoded.name, .type = type_for(from, opts)};
   // These have NULLs that their own validity does not show.
   const bool hides_nulls = result.type.kind == kind::unknown || result.type.kind == kind::variant;
   result.nullable = encoded.nullable || hides_nulls;
-  if (chosen.infer_nested_types && (from.kind == arrow_kind::record || from.kind == arrow_kind::list)) {
-    for (const arrow_type& child : from.children) result.children.push_back(field_for(child, chosen));
+  if (opts.infer_nested_types && (from.kind == arrow_kind::record || from.kind == arrow_kind::list)) {
+    for (const arrow_type& child : from.children) result.children.push_back(field_for(child, opts));
     if (from.kind == arrow_kind::list) result.children.front().name.clear();
   }
   return result;

@@ -174,7 +174,7 @@ inline timestamp arrow_timestamp(const arrow_view& in, std::int64_t row) {
 
 /// Passes on a resolved value that is neither NULL nor nested.
 template <class Output>
-void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& chosen) {
+void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& opts) {
   const auto& [in, row] = cell;
   switch (in.type->kind) {
     case arrow_kind::boolean: return out.add(in.bit(1, row));
@@ -192,8 +192,8 @@ void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& chosen
       return in.type->digits.add(out, {reversed.data(), bytes.size()});
     }
     default:
-      if (in.type->kind == arrow_kind::binary && !chosen.binary_as_text) return out.add_binary(in.bytes(row));
-      return add_text(out, in.bytes(row), chosen);
+      if (in.type->kind == arrow_kind::binary && !opts.binary_as_text) return out.add_binary(in.bytes(row));
+      return add_text(out, in.bytes(row), opts);
   }
 }
 

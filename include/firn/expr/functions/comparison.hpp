@@ -66,7 +66,7 @@ inline value loose_number(const nested_view& item) {
   value number = item.scalar();
   if (const auto* text = std::get_if<std::string>(&number)) {
     const value whole = parse_as(*text, type::number(type::max_precision));
-    number = whole.index() != 0 ? whole : convert_scalar(number, type::real());
+    number = !is_null(whole) ? whole : convert_scalar(number, type::real());
   }
   if (!real_of(number)) throw_not_castable(std::string(item.text().value_or(to_string(item))), type::real());
   return number;
@@ -77,7 +77,7 @@ inline value compare_loosely(const call_row& in) {
   std::array<value, 2> sides;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     sides[i] = is_nested(in.kind_of(i)) ? loose_number(in.view(i)) : in.at(i);
-    if (sides[i].index() == 0) return {};
+    if (is_null(sides[i])) return {};
   }
   return satisfies(in.call.name, compare_numbers(sides[0], sides[1]));
 }

@@ -78,14 +78,14 @@ inline value read_binary(const call_row& in) {
   value bytes =
       parse_binary(in.text(0), name == "HEX" ? binary_format::hex
                                              : (name == "BASE64" ? binary_format::base64 : binary_format::utf8));
-  if (bytes.index() != 0 || in.call.name.starts_with("TRY_")) return bytes;
+  if (!is_null(bytes) || in.call.name.starts_with("TRY_")) return bytes;
   throw_data(fmt::format("'{}' is not {}", shortened(in.text(0)), name), "TRY_TO_BINARY gives NULL for such values");
 }
 
 inline value decoded_text(const call_row& in) {
   const value bytes =
       parse_binary(in.text(0), in.call.name.starts_with("HEX") ? binary_format::hex : binary_format::base64);
-  if (bytes.index() != 0 && is_utf8(std::get<binary>(bytes).bytes)) return std::get<binary>(bytes).bytes;
+  if (!is_null(bytes) && is_utf8(std::get<binary>(bytes).bytes)) return std::get<binary>(bytes).bytes;
   throw_data(fmt::format("{} finds no UTF-8 text in '{}'", in.call.name, shortened(in.text(0))));
 }
 

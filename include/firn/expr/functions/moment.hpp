@@ -211,7 +211,7 @@ inline value read_in_format(const call_row& in) {
     const timestamp local = to_timestamp(*found->day_first, found->time.value_or(time_of_day{}));
     result = moment_as(to_zoned(local, found->offset_minutes.value_or(0)), to);
   }
-  if (result.index() != 0 || in.call.name.starts_with("TRY_")) return result;
+  if (!is_null(result) || in.call.name.starts_with("TRY_")) return result;
   throw_data(fmt::format("'{}' is no {} in the format '{}'", shortened(std::string(in.text(0))), in.call.type,
                          shortened(in.text(1))),
              fmt::format("TRY_{} gives NULL for such values", in.call.name));

@@ -95,7 +95,7 @@ inline value get_part(const call_row& in) {
   const value key = is_nested(in.kind_of(1)) ? in.view(1).scalar() : in.at(1);
   if (const auto* name = std::get_if<std::string>(&key)) return part_or_null(in.view(0).find(*name));
   const value index = exact_of(key) ? cast_scalar(key, type::bigint()) : value();
-  return index.index() == 0 ? value() : part_or_null(in.view(0).element(std::get<std::int64_t>(index)));
+  return is_null(index) ? value() : part_or_null(in.view(0).element(std::get<std::int64_t>(index)));
 }
 
 inline value get_ignoring_case(const call_row& in) {
@@ -144,7 +144,7 @@ inline value array_to_string(const call_row& in) {
   for (std::size_t i = 0; i < array.size(); ++i) {
     const nested_view item = *array.element(i);
     if (i != 0) text += in.text(1);
-    if (!item.is_null()) text += item.scalar().index() == 0 ? to_string(item) : to_string(item.scalar());
+    if (!item.is_null()) text += is_null(item.scalar()) ? to_string(item) : to_string(item.scalar());
     check_text_size(text.size());
   }
   return text;

@@ -11,13 +11,13 @@ namespace firn::rule {
 struct boolean : detail::stateless_rule {
   static constexpr cell_kind json_kind = cell_kind::boolean;
 
-  static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& chosen) {
-    return detail::read_boolean(text, chosen).has_value();
+  static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& opts) {
+    return detail::read_boolean(text, opts).has_value();
   }
   static constexpr candidate_list candidates(const state& /*seen*/) { return {{type::boolean()}}; }
 
-  static detail::known_values known(const state& /*seen*/, const rule_options& chosen) {
-    return {.booleans = chosen.true_values.empty() && chosen.false_values.empty()};
+  static detail::known_values known(const state& /*seen*/, const rule_options& opts) {
+    return {.booleans = opts.true_values.empty() && opts.false_values.empty()};
   }
 };
 

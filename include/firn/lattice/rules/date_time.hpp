@@ -22,12 +22,12 @@ struct date_time {
     friend constexpr bool operator==(const state&, const state&) = default;
   };
 
-  static constexpr bool observe(state& seen, std::string_view text, const rule_options& chosen) {
-    const auto moment = detail::read_moment(text, chosen);
+  static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
+    const auto moment = detail::read_moment(text, opts);
     if (!moment) return false;
     const bool given = moment->layout == detail::date_layout::given;
     const bool anywhere = given || moment->layout == detail::date_layout::iso;
-    const spelling order = given ? chosen.date_order : spelling::none;
+    const spelling order = given ? opts.date_order : spelling::none;
     seen =
         merge(seen, {.layouts = static_cast<std::uint16_t>(anywhere ? 0 : 1U << static_cast<unsigned>(moment->layout)),
                      .day_first = moment->day_first && order != spelling::month_first,
@@ -62,8 +62,8 @@ struct date_time {
     return result;
   }
 
-  static detail::known_values known(const state& seen, const rule_options& chosen) {
-    if (seen.layouts != 0 || !chosen.date_format.empty() || !chosen.timestamp_format.empty()) return {};
+  static detail::known_values known(const state& seen, const rule_options& opts) {
+    if (seen.layouts != 0 || !opts.date_format.empty() || !opts.timestamp_format.empty()) return {};
     if (seen.has_zone) return {.moments = detail::kind_bit(kind::timestamp_tz)};
     return {.moments = detail::kind_bit(kind::date) | (seen.has_time ? detail::kind_bit(kind::timestamp_ntz) : 0)};
   }

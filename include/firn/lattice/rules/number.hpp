@@ -67,11 +67,11 @@ struct number_rule {
     friend constexpr bool operator==(const state&, const state&) = default;
   };
 
-  static constexpr bool observe(state& seen, std::string_view text, const rule_options& chosen) {
-    const bool point = seen.point.possible() && (chosen.json || chosen.decimal_mark != spelling::decimal_comma);
-    const bool comma = seen.comma.possible() && !chosen.json && chosen.decimal_mark != spelling::decimal_point;
-    const number_needs as_point = point ? needs_of(text, '.', chosen) : number_needs::none();
-    const number_needs as_comma = comma ? needs_of(text, ',', chosen) : number_needs::none();
+  static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
+    const bool point = seen.point.possible() && (opts.json || opts.decimal_mark != spelling::decimal_comma);
+    const bool comma = seen.comma.possible() && !opts.json && opts.decimal_mark != spelling::decimal_point;
+    const number_needs as_point = point ? needs_of(text, '.', opts) : number_needs::none();
+    const number_needs as_comma = comma ? needs_of(text, ',', opts) : number_needs::none();
     seen = merge(seen, {as_point, as_comma, as_point != as_comma});
     return seen.point.possible() || seen.comma.possible();
   }
@@ -98,15 +98,15 @@ struct number_rule {
   static known_values known(const state& seen, const rule_options& /*chosen*/) { return {.numbers = limits_of(seen)}; }
 
  private:
-  static constexpr number_needs needs_of(std::string_view text, char mark, const rule_options& chosen) {
+  static constexpr number_needs needs_of(std::string_view text, char mark, const rule_options& opts) {
     constexpr std::uint8_t inexact = number_needs::inexact;
     const auto number = split_number(text, mark);
     if (!number) return is_non_finite(text) ? number_needs{group_any, inexact, inexact} : number_needs::none();
     const bool dangling_comma = mark == ',' && number->has_mark && (number->whole.empty() || number->fraction.empty());
-    if (dangling_comma || (!chosen.json && is_identifier(*number))) return number_needs::none();
+    if (dangling_comma || (!opts.json && is_identifier(*number))) return number_needs::none();
 
     const std::size_t scale =
-        chosen.trailing_zeros_count ? number->fraction.size() : number->fraction.find_last_not_of('0') + 1;
+        opts.trailing_zeros_count ? number->fraction.size() : number->fraction.find_last_not_of('0') + 1;
     const bool exact = !number->has_exponent && (Exact == kind::number || (scale == 0 && to_bigint(*number)));
     const bool is_short = !number->has_exponent && number->whole.size() + number->fraction.size() <= 15;
     return number_needs{

@@ -21,36 +21,36 @@
 namespace firn::detail {
 
 /// Nothing about the format is detected, as a few rows could be taken for another dialect than those before them.
-inline options options_for_channel(options chosen) {
+inline options options_for_channel(options opts) {
   constexpr std::string_view user = "a channel";
-  require_continuous(chosen, user);
-  refuse_any({{"SKIP_HEADER", chosen.skip_header.value_or(0) != 0},
-              {"SKIP_FOOTER", chosen.skip_footer != 0},
-              {"STRIP_OUTER_ARRAY", chosen.strip_outer_array.value_or(false)},
-              {"COMPRESSION", !chosen.compression.empty() && !equals_ignoring_case(chosen.compression, "NONE")},
-              {"ENCODING", !chosen.encoding.empty()},
-              {"MAX_FILE_COUNT", chosen.max_file_count.has_value()},
-              {"PARTITIONS", chosen.partitions != partitions::none},
-              {"PURGE", chosen.purge}},
+  require_continuous(opts, user);
+  refuse_any({{"SKIP_HEADER", opts.skip_header.value_or(0) != 0},
+              {"SKIP_FOOTER", opts.skip_footer != 0},
+              {"STRIP_OUTER_ARRAY", opts.strip_outer_array.value_or(false)},
+              {"COMPRESSION", !opts.compression.empty() && !equals_ignoring_case(opts.compression, "NONE")},
+              {"ENCODING", !opts.encoding.empty()},
+              {"MAX_FILE_COUNT", opts.max_file_count.has_value()},
+              {"PARTITIONS", opts.partitions != partitions::none},
+              {"PURGE", opts.purge}},
              user);
-  if (chosen.parse_header.value_or(false)) {
+  if (opts.parse_header.value_or(false)) {
     refuse_option("PARSE_HEADER", "PARSE_HEADER does not apply to a channel", "give the header to set_header");
   }
-  chosen.type = chosen.type.empty() ? "JSON" : upper_case(chosen.type);
-  if (chosen.type != "JSON" && chosen.type != "CSV") {
-    refuse_option("TYPE", fmt::format("a channel cannot take {}", chosen.type), "set TYPE to JSON or CSV");
+  opts.type = opts.type.empty() ? "JSON" : upper_case(opts.type);
+  if (opts.type != "JSON" && opts.type != "CSV") {
+    refuse_option("TYPE", fmt::format("a channel cannot take {}", opts.type), "set TYPE to JSON or CSV");
   }
-  if (chosen.type == "JSON") chosen.multi_line = false;  // Or a row that is cut off would run on into the next.
-  chosen.compression = "NONE";
-  chosen.strip_outer_array = false;
-  chosen.skip_header = 0;
-  chosen.field_delimiter = chosen.field_delimiter.value_or(",");
-  chosen.field_optionally_enclosed_by = chosen.field_optionally_enclosed_by.value_or("\"");
-  chosen.escape = chosen.escape.value_or("");
-  chosen.comment = chosen.comment.value_or("");
-  chosen.allow_stray_quotes = chosen.allow_stray_quotes.value_or(false);
-  chosen.trailing_delimiter = chosen.trailing_delimiter.value_or(false);
-  return chosen;
+  if (opts.type == "JSON") opts.multi_line = false;  // Or a row that is cut off would run on into the next.
+  opts.compression = "NONE";
+  opts.strip_outer_array = false;
+  opts.skip_header = 0;
+  opts.field_delimiter = opts.field_delimiter.value_or(",");
+  opts.field_optionally_enclosed_by = opts.field_optionally_enclosed_by.value_or("\"");
+  opts.escape = opts.escape.value_or("");
+  opts.comment = opts.comment.value_or("");
+  opts.allow_stray_quotes = opts.allow_stray_quotes.value_or(false);
+  opts.trailing_delimiter = opts.trailing_delimiter.value_or(false);
+  return opts;
 }
 
 /// A header and rows that lie apart, as one file.
@@ -76,14 +76,14 @@ class headed_source final : public byte_source {
 class row_buffer {
  public:
   /// The options are those of `options_for_channel`.
-  explicit row_buffer(const options& chosen)
-      : is_csv_(chosen.type == "CSV"),
-        skips_mark_(chosen.skip_byte_order_mark),
-        line_end_(is_csv_ ? chosen.record_delimiter.value_or("\n") : "\n"),
-        delimiter_(chosen.field_delimiter.value_or("")),
-        quote_(chosen.field_optionally_enclosed_by.value_or("")),
-        escape_(chosen.escape != quote_ ? chosen.escape.value_or("") : ""),
-        unenclosed_escape_(chosen.escape_unenclosed_field) {
+  explicit row_buffer(const options& opts)
+      : is_csv_(opts.type == "CSV"),
+        skips_mark_(opts.skip_byte_order_mark),
+        line_end_(is_csv_ ? opts.record_delimiter.value_or("\n") : "\n"),
+        delimiter_(opts.field_delimiter.value_or("")),
+        quote_(opts.field_optionally_enclosed_by.value_or("")),
+        escape_(opts.escape != quote_ ? opts.escape.value_or("") : ""),
+        unenclosed_escape_(opts.escape_unenclosed_field) {
     refuse_any({{"RECORD_DELIMITER", line_end_.empty()}}, "a channel as NONE");
   }
 

@@ -29,10 +29,10 @@ inline double steady_seconds() {
 class arrivals {
  public:
   /// The context must outlive it.
-  arrivals(const std::string& location, const options& chosen, const context& host)
-      : location_(local_path(location)), settle_seconds_(chosen.settle_seconds) {
-    if (!chosen.pattern.empty()) pattern_.emplace(chosen.pattern);
-    if (const file_system* remote = file_system_for(location_, host)) {
+  arrivals(const std::string& location, const options& opts, const context& ctx)
+      : location_(local_path(location)), settle_seconds_(opts.settle_seconds) {
+    if (!opts.pattern.empty()) pattern_.emplace(opts.pattern);
+    if (const file_system* remote = file_system_for(location_, ctx)) {
       place_ = std::make_unique<polled_prefix>(*remote, location_, settle_seconds_);
     } else {
       place_ = std::make_unique<watched_folder>(location_);

@@ -53,9 +53,9 @@ inline type type_for(const avro_type& from) {
 /// The fields of the top record, or one column for any other type.
 class avro_columns {
  public:
-  avro_columns(const avro_type& root, const options& chosen)
-      : members_left_(chosen.infer_nested_types ? chosen.max_columns : 0),
-        max_depth_(std::min(chosen.max_nesting, options{}.max_nesting)) {
+  avro_columns(const avro_type& root, const options& opts)
+      : members_left_(opts.infer_nested_types ? opts.max_columns : 0),
+        max_depth_(std::min(opts.max_nesting, options{}.max_nesting)) {
     const bool record = root.kind == avro_kind::record;
     types = record ? root.children : std::vector{&root};
     if (record) open_.push_back(&root);

@@ -33,8 +33,8 @@ struct avro_block {
 /// The header and the blocks of an object container file. Each length is checked against the file before it is used.
 class avro_container {
  public:
-  avro_container(std::shared_ptr<byte_source> bytes, const options& chosen)
-      : bytes_(std::move(bytes)), size_(bytes_->size().value()), max_block_(max_block_size(chosen)) {
+  avro_container(std::shared_ptr<byte_source> bytes, const options& opts)
+      : bytes_(std::move(bytes)), size_(bytes_->size().value()), max_block_(max_block_size(opts)) {
     if (read_range(*bytes_, 0, avro_signature.size()) != avro_signature) {
       throw error({.cause = "the file does not begin as an Avro container file does",
                    .option = "TYPE",
@@ -56,13 +56,13 @@ class avro_container {
   }
 
   /// The block's records, decompressed.
-  [[nodiscard]] std::string records(const avro_block& block, const context& host) const {
+  [[nodiscard]] std::string records(const avro_block& block, const context& ctx) const {
     std::string stored = read_range(*bytes_, block.offset, block.size + sync_size);
     if (stored.size() != block.size + sync_size || !stored.ends_with(sync_)) {
       throw_damaged_avro("a block does not end in the file's marker");
     }
     stored.resize(block.size);
-    return codec_name_ == "null" ? std::move(stored) : decompressed(stored, block_codec(host));
+    return codec_name_ == "null" ? std::move(stored) : decompressed(stored, block_codec(ctx));
   }
 
  private:
@@ -105,12 +105,12 @@ class avro_container {
     first_block_ = offset;
   }
 
-  [[nodiscard]] const codec& block_codec(const context& host) const {
+  [[nodiscard]] const codec& block_codec(const context& ctx) const {
     using names = std::pair<std::string_view, std::string_view>;
     for (const auto& [in_file, in_firn] : {names{"deflate", "RAW_DEFLATE"}, names{"snappy", "AVRO_SNAPPY"},
                                            names{"zstandard", "ZSTD"}, names{"bzip2", "BZ2"}, names{"xz", "XZ"}}) {
       if (in_file != codec_name_) continue;
-      for (const auto& lent : host.codecs) {
+      for (const auto& lent : ctx.codecs) {
         if (lent->name() == in_firn) return *lent;
       }
       throw error({.cause = fmt::format("its blocks are compressed with {}, and there is no codec for that", in_file),

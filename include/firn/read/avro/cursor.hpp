@@ -51,9 +51,9 @@ class avro_cursor {
 
   /// A choice among `count` symbols or types.
   std::size_t index(std::size_t count) {
-    const auto chosen = static_cast<std::uint64_t>(number());
-    if (chosen >= count) throw_damaged_avro("an enum or a union has no such member");
-    return chosen;
+    const auto member = static_cast<std::uint64_t>(number());
+    if (member >= count) throw_damaged_avro("an enum or a union has no such member");
+    return member;
   }
 
   /// The items in the next block of an array or a map. 0 is the end.

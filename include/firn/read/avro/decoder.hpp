@@ -17,7 +17,7 @@ namespace firn::detail {
 /// Decodes records into columns.
 class avro_decoder {
  public:
-  avro_decoder(const avro_columns& columns, const options& chosen) : columns_(&columns), chosen_(&chosen) {
+  avro_decoder(const avro_columns& columns, const options& opts) : columns_(&columns), opts_(&opts) {
     for (std::size_t i = 0; i < columns.types.size(); ++i) {
       if (columns.types[i]->kind != avro_kind::null) stored_.push_back({i, column_builder(columns.schema[i].type), {}});
     }
@@ -88,7 +88,7 @@ class avro_decoder {
     const avro_type& from = resolved(declared);
     if (from.kind == avro_kind::null) return to.rows.append_null();
     if (is_nested(to.rows.type().kind)) {
-      value_limit_ = spent_ + max_block_size(*chosen_);
+      value_limit_ = spent_ + max_block_size(*opts_);
       read_nested(from, to.nested, 1);
       return to.rows.append(to.nested.finish());
     }
@@ -122,7 +122,7 @@ class avro_decoder {
       case avro_kind::float64: return out.add(in_.raw<double>());
       case avro_kind::bytes:
       case avro_kind::fixed: return out.add_binary(read_bytes(from));
-      case avro_kind::string: return add_text(out, read_bytes(from), *chosen_);
+      case avro_kind::string: return add_text(out, read_bytes(from), *opts_);
       case avro_kind::symbol: {
         const std::string_view symbol = from.names[in_.index(from.names.size())];
         spend(symbol.size());
@@ -133,13 +133,13 @@ class avro_decoder {
   }
 
   void read_nested(const avro_type& from, variant_builder& out, std::size_t depth) {
-    if (spent_ > value_limit_) throw_block_too_large(max_block_size(*chosen_));
+    if (spent_ > value_limit_) throw_block_too_large(max_block_size(*opts_));
     if (from.meaning == avro_meaning::duration) return add_calendar_duration(out, read_bytes(from));
     if (from.kind < avro_kind::record) return read_scalar(from, out);
-    check_nesting(depth, *chosen_);
+    check_nesting(depth, *opts_);
     from.kind == avro_kind::array ? out.begin_array() : out.begin_object();
     from.kind == avro_kind::record ? read_members(from, out, depth) : read_items(from, out, depth);
-    from.kind == avro_kind::array ? out.end_array() : end_map(out, *chosen_);
+    from.kind == avro_kind::array ? out.end_array() : end_map(out, *opts_);
   }
 
   void read_members(const avro_type& from, variant_builder& out, std::size_t depth) {
@@ -154,14 +154,14 @@ class avro_decoder {
     while (std::uint64_t count = in_.item_count()) {
       for (; count > 0; --count) {
         if (from.kind == avro_kind::map)
-          with_text(read_bytes(from), *chosen_, [&](std::string_view key) { out.key(key); });
+          with_text(read_bytes(from), *opts_, [&](std::string_view key) { out.key(key); });
         read_nested(resolved(*from.children.front()), out, depth + 1);
       }
     }
   }
 
   const avro_columns* columns_;
-  const options* chosen_;
+  const options* opts_;
   std::vector<stored_column> stored_;  ///< Without those of the type null, which take no work.
   avro_cursor in_{""};
   std::size_t rows_ = 0;

@@ -19,12 +19,8 @@ namespace firn::detail {
 
 class avro_reader final : public batch_reader {
  public:
-  avro_reader(const opened_file& file, const options& chosen, const context& host)
-      : chosen_(&chosen),
-        host_(&host),
-        file_(file.bytes, chosen),
-        types_(file_.schema_json()),
-        columns_(types_.root(), chosen) {}
+  avro_reader(const opened_file& file, const options& opts, const context& ctx)
+      : opts_(&opts), ctx_(&ctx), file_(file.bytes, opts), types_(file_.schema_json()), columns_(types_.root(), opts) {}
 
   [[nodiscard]] const firn::schema& schema() const override { return columns_.schema; }
   [[nodiscard]] std::vector<diagnostic> notes() const override { return columns_.notes; }
@@ -33,10 +29,10 @@ class avro_reader final : public batch_reader {
   void read(std::size_t part, const std::function<void(batch)>& emit) override {
     auto [offset, row] = starts().at(part);
     const std::uint64_t end = part + 1 < starts().size() ? starts()[part + 1].offset : file_.end();
-    avro_decoder decoder(columns_, *chosen_);
+    avro_decoder decoder(columns_, *opts_);
     while (offset < end) {
       const avro_block block = file_.block_at(offset);
-      const std::string records = file_.records(block, *host_);
+      const std::string records = file_.records(block, *ctx_);
       decoder.start_block(records);
       for (std::uint64_t i = 0; i < block.rows; ++i) {
         decoder.read_row(++row);
@@ -62,7 +58,7 @@ class avro_reader final : public batch_reader {
   }
 
   [[nodiscard]] std::vector<part_start> find_starts() const {
-    const std::uint64_t part_size = host_->block_size != 0 ? host_->block_size : std::uint64_t{1} << 20U;
+    const std::uint64_t part_size = ctx_->block_size != 0 ? ctx_->block_size : std::uint64_t{1} << 20U;
     part_start at{file_.first_block(), 0};
     std::vector found{at};
     while (at.offset < file_.end()) {
@@ -73,8 +69,8 @@ class avro_reader final : public batch_reader {
     return found;
   }
 
-  const options* chosen_;
-  const context* host_;
+  const options* opts_;
+  const context* ctx_;
   avro_container file_;
   avro_schema types_;
   avro_columns columns_;

@@ -58,11 +58,11 @@ inline constexpr auto file_signatures = [] {
 
 /// Throws if a file that begins with `head` is not text. A stray NUL or a few bytes of another encoding pass: they
 /// are a matter for the rows that hold them.
-inline void require_text(std::string_view head, const options& chosen) {
+inline void require_text(std::string_view head, const options& opts) {
   for (const file_signature& signature : file_signatures) {
     if (head.starts_with(signature.start)) refuse_file(signature);
   }
-  const std::string given = chosen.field_delimiter.value_or("") + chosen.record_delimiter.value_or("");
+  const std::string given = opts.field_delimiter.value_or("") + opts.record_delimiter.value_or("");
   head = head.substr(0, 1024);
   std::array<std::size_t, 2> zeros{};
   std::size_t controls = 0;

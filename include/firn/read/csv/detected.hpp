@@ -47,44 +47,43 @@ inline std::vector<std::pair<std::string, value>> as_options(const csv_plan& pla
 }
 
 /// Adds a note for each detected choice that drops or reinterprets part of the text.
-inline void note_guesses(const csv_plan& plan, const options& chosen, std::vector<diagnostic>& notes) {
+inline void note_guesses(const csv_plan& plan, const options& opts, std::vector<diagnostic>& notes) {
   const auto note = [&](bool guessed, const char* cause, const char* option, const char* remedy) {
     if (guessed) notes.push_back({.cause = cause, .option = option, .remedy = remedy});
   };
   const csv_dialect& dialect = plan.dialect;
-  note(dialect.delimiter.empty() && !chosen.field_delimiter,
+  note(dialect.delimiter.empty() && !opts.field_delimiter,
        "the file is read as one column, as its commas do not split it evenly", "FIELD_DELIMITER",
        "set FIELD_DELIMITER if it has more");
-  note(!chosen.field_delimiter && dialect.delimiter.find_first_of(rare_delimiters) != std::string::npos,
+  note(!opts.field_delimiter && dialect.delimiter.find_first_of(rare_delimiters) != std::string::npos,
        "the lines are split at a space or sign that could also be part of a value", "FIELD_DELIMITER",
        "set FIELD_DELIMITER=NONE if the file has one column");
-  note(dialect.quote == '\'' && !chosen.field_optionally_enclosed_by, "apostrophes are read as quotes",
+  note(dialect.quote == '\'' && !opts.field_optionally_enclosed_by, "apostrophes are read as quotes",
        "FIELD_OPTIONALLY_ENCLOSED_BY", "set FIELD_OPTIONALLY_ENCLOSED_BY=NONE to keep them");
-  note(dialect.stray_quotes && !chosen.allow_stray_quotes,
-       "quotes that are neither doubled nor escaped are kept as data", "ALLOW_STRAY_QUOTES",
-       "set ALLOW_STRAY_QUOTES=false to refuse such rows");
-  note(dialect.trim_space && !chosen.trim_space, "spaces around fields are dropped, as quotes stand behind them",
+  note(dialect.stray_quotes && !opts.allow_stray_quotes, "quotes that are neither doubled nor escaped are kept as data",
+       "ALLOW_STRAY_QUOTES", "set ALLOW_STRAY_QUOTES=false to refuse such rows");
+  note(dialect.trim_space && !opts.trim_space, "spaces around fields are dropped, as quotes stand behind them",
        "TRIM_SPACE", "set FIELD_OPTIONALLY_ENCLOSED_BY to keep them, or TRIM_SPACE=true to agree");
   note(plan.shape.rows_beat_comments, "lines that begin with # and are not rows are skipped as comments", "COMMENT",
        "set COMMENT=NONE to refuse them");
 }
 
-inline record_layout layout_of(const csv_plan& plan, const options& chosen) {
+inline record_layout layout_of(const csv_plan& plan, const options& opts) {
   record_layout layout = plan.layout;
   layout.semicolons = plan.dialect.delimiter.starts_with(';');
   layout.detected = as_options(plan);
-  note_guesses(plan, chosen, layout.notes);
+  note_guesses(plan, opts, layout.notes);
   return layout;
 }
 
 /// A parser whose plan comes from the top of its file, and which a record further down may correct.
 class detected_csv final : public csv_parser {
  public:
-  detected_csv(csv_plan plan, const opened_file& file, const options& chosen, bool simd)
-      : csv_parser(layout_of(plan, chosen), plan.dialect, plan.shape, simd),
+  detected_csv(csv_plan plan, const opened_file& file, const options& opts, bool simd)
+      : csv_parser(layout_of(plan, opts), plan.dialect, plan.shape, simd),
         plan_(std::move(plan)),
         file_(file),
-        chosen_(chosen),
+        opts_(opts),
         simd_(simd) {}
 
   /// Each correction turns on what none turns off, so a file is read again a few times at most.
@@ -95,7 +94,7 @@ class detected_csv final : public csv_parser {
           &detected_csv::with_stray_quotes, &detected_csv::without_delimiter}) {
       csv_plan plan = plan_;
       if ((this->*correction)(plan, bad) && reads_first_record(plan, text)) {
-        return std::make_unique<detected_csv>(std::move(plan), file_, chosen_, simd_);
+        return std::make_unique<detected_csv>(std::move(plan), file_, opts_, simd_);
       }
     }
     return nullptr;
@@ -121,21 +120,21 @@ class detected_csv final : public csv_parser {
   }
 
   bool with_escape(csv_plan& plan, const diagnostic& /*bad*/) const {
-    if (chosen_.escape || plan.dialect.quote == '\0' || plan.dialect.escape != '\0') return false;
+    if (opts_.escape || plan.dialect.quote == '\0' || plan.dialect.escape != '\0') return false;
     plan.dialect.escape = '\\';
     return delimiter_stands_apart(plan.dialect);
   }
 
   /// The last column only seemed to be a trailing delimiter.
   bool with_last_column(csv_plan& plan, const diagnostic& /*bad*/) const {
-    if (chosen_.trailing_delimiter || !std::exchange(plan.spare_column, false)) return false;
+    if (opts_.trailing_delimiter || !std::exchange(plan.spare_column, false)) return false;
     plan.shape.trailing_delimiter = false;
     plan.layout.names.resize(++plan.shape.width);
     return true;
   }
 
   bool with_comments(csv_plan& plan, const diagnostic& bad) const {
-    if (chosen_.comment || !plan.dialect.comment.empty() || !is_surely_comment(bad.record, plan.rows_like_comments)) {
+    if (opts_.comment || !plan.dialect.comment.empty() || !is_surely_comment(bad.record, plan.rows_like_comments)) {
       return false;
     }
     plan.dialect.comment = "#";
@@ -144,18 +143,18 @@ class detected_csv final : public csv_parser {
   }
 
   bool with_stray_quotes(csv_plan& plan, const diagnostic& /*bad*/) const {
-    return !chosen_.allow_stray_quotes && !std::exchange(plan.dialect.stray_quotes, true);
+    return !opts_.allow_stray_quotes && !std::exchange(plan.dialect.stray_quotes, true);
   }
 
   /// The first comma in a lone column.
   bool without_delimiter(csv_plan& plan, const diagnostic& /*bad*/) const {
-    if (chosen_.field_delimiter || plan.shape.width != 1 || !plan.lone_column) return false;
+    if (opts_.field_delimiter || plan.shape.width != 1 || !plan.lone_column) return false;
     return !std::exchange(plan.dialect.delimiter, {}).empty();
   }
 
   csv_plan plan_;
   const opened_file& file_;
-  const options& chosen_;
+  const options& opts_;
   bool simd_;
 };
 

@@ -71,23 +71,23 @@ inline bool delimiter_stands_apart(const csv_dialect& dialect) {
 }
 
 /// The options that were given, and the usual choice for each that was not.
-inline csv_dialect given_dialect(const options& chosen) {
+inline csv_dialect given_dialect(const options& opts) {
   csv_dialect dialect{
-      .delimiter = chosen.field_delimiter.value_or(""),
-      .quote = single_character("FIELD_OPTIONALLY_ENCLOSED_BY", chosen.field_optionally_enclosed_by.value_or("\"")),
-      .escape = single_character("ESCAPE", chosen.escape.value_or("")),
-      .unquoted_escape = single_character("ESCAPE_UNENCLOSED_FIELD", chosen.escape_unenclosed_field),
-      .stray_quotes = chosen.allow_stray_quotes.value_or(false),
-      .trim_space = chosen.trim_space,
-      .multi_line = chosen.multi_line,
-      .comment = chosen.comment.value_or("")};
-  if (chosen.record_delimiter == "\n") {
+      .delimiter = opts.field_delimiter.value_or(""),
+      .quote = single_character("FIELD_OPTIONALLY_ENCLOSED_BY", opts.field_optionally_enclosed_by.value_or("\"")),
+      .escape = single_character("ESCAPE", opts.escape.value_or("")),
+      .unquoted_escape = single_character("ESCAPE_UNENCLOSED_FIELD", opts.escape_unenclosed_field),
+      .stray_quotes = opts.allow_stray_quotes.value_or(false),
+      .trim_space = opts.trim_space,
+      .multi_line = opts.multi_line,
+      .comment = opts.comment.value_or("")};
+  if (opts.record_delimiter == "\n") {
     dialect.ends = line_ends::line_feed;
-  } else if (chosen.record_delimiter) {
+  } else if (opts.record_delimiter) {
     dialect.ends = line_ends::literal;
-    dialect.record_delimiter = *chosen.record_delimiter;
+    dialect.record_delimiter = *opts.record_delimiter;
   }
-  if (!chosen.field_optionally_enclosed_by && dialect.delimiter.starts_with('"')) dialect.quote = '\0';
+  if (!opts.field_optionally_enclosed_by && dialect.delimiter.starts_with('"')) dialect.quote = '\0';
   if (dialect.escape == dialect.quote) dialect.escape = '\0';
   if (!delimiter_stands_apart(dialect)) {
     refuse_option("FIELD_DELIMITER", "FIELD_DELIMITER overlaps the record delimiter, the quote or an escape",

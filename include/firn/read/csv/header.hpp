@@ -27,7 +27,7 @@ enum class row_role : std::uint8_t {
 
 class header_judge {
  public:
-  header_judge(const csv_sample& sample, const options& chosen) : sample_(sample), chosen_(chosen) {}
+  header_judge(const csv_sample& sample, const options& opts) : sample_(sample), opts_(opts) {}
 
   [[nodiscard]] row_role role_of(std::size_t row) const {
     const auto fields = sample_.fields(sample_.rows[row]);
@@ -80,8 +80,8 @@ class header_judge {
     const auto matches = [&](const std::string& format) {
       return !format.empty() && format_reader(trimmed(text), format).matches();
     };
-    if (matches(chosen_.date_format) || matches(chosen_.timestamp_format)) return look::moment;
-    return matches(chosen_.time_format) ? look::time : look::text;
+    if (matches(opts_.date_format) || matches(opts_.timestamp_format)) return look::moment;
+    return matches(opts_.time_format) ? look::time : look::text;
   }
 
   [[nodiscard]] look value_look(std::string_view text) const {
@@ -89,8 +89,8 @@ class header_judge {
     if (const look given = kind == look::text ? given_look(text) : look::text; given != look::text) return given;
     if (kind != look::text) return is_code(text) ? look::text : kind;
     text = trimmed(text);
-    if (is_one_of(text, chosen_.null_markers) || is_one_of(text, chosen_.null_if)) return look::empty;
-    return is_one_of(text, chosen_.true_values) || is_one_of(text, chosen_.false_values) ? look::boolean : kind;
+    if (is_one_of(text, opts_.null_markers) || is_one_of(text, opts_.null_if)) return look::empty;
+    return is_one_of(text, opts_.true_values) || is_one_of(text, opts_.false_values) ? look::boolean : kind;
   }
 
   static std::optional<std::int64_t> whole_number(std::string_view text) {
@@ -127,7 +127,7 @@ class header_judge {
   }
 
   const csv_sample& sample_;
-  const options& chosen_;
+  const options& opts_;
 };
 
 /// Whether the rows before `end` hold a table of their own, which must not be dropped as titles.
@@ -156,10 +156,10 @@ inline std::size_t count_top_comments(const csv_sample& sample, const header_jud
 }
 
 /// The number of title rows above the table.
-inline std::size_t count_title_rows(const csv_sample& sample, const options& chosen) {
+inline std::size_t count_title_rows(const csv_sample& sample, const options& opts) {
   const std::vector<sample_row>& rows = sample.rows;
-  const header_judge judge(sample, chosen);
-  const std::size_t comments = chosen.comment ? 0 : count_top_comments(sample, judge);
+  const header_judge judge(sample, opts);
+  const std::size_t comments = opts.comment ? 0 : count_top_comments(sample, judge);
   if (sample.width == 1) return comments;
   const auto is_full = [&](const sample_row& row) {
     const bool wide_enough = sample.is_usual(row) || (row.width + 1 == sample.width && rows.back().ends_void);
@@ -168,7 +168,7 @@ inline std::size_t count_title_rows(const csv_sample& sample, const options& cho
   std::size_t first = comments;
   while (first < rows.size() && !is_full(rows[first])) ++first;
   // Above a sure header, all that is narrower or emptier is a title.
-  const bool may_have_header = chosen.parse_header.value_or(true);
+  const bool may_have_header = opts.parse_header.value_or(true);
   if (may_have_header && first != 0 && first < rows.size() && !holds_table(sample, first) &&
       judge.role_of(first) >= row_role::numbered) {
     return first;
@@ -178,7 +178,7 @@ inline std::size_t count_title_rows(const csv_sample& sample, const options& cho
   bool padded = false;
   for (; lone < rows.size(); ++lone) {
     const sample_row& row = rows[lone];
-    if (row.looks_like_comment() && !sample.is_usual(row) && !chosen.comment) continue;
+    if (row.looks_like_comment() && !sample.is_usual(row) && !opts.comment) continue;
     if (row.broken || row.filled > 1 || look_of(sample.fields(row)[0].text) != look::text) break;
     padded = padded || row.width > 1;
   }

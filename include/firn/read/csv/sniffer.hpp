@@ -29,8 +29,7 @@ inline bool has_lone_return(std::string_view text) {
 /// Chooses what the options leave open of a dialect, by reading the top of a file in each likely way.
 class csv_sniffer {
  public:
-  csv_sniffer(const options& chosen, std::string_view text, bool at_end)
-      : chosen_(chosen), text_(text), at_end_(at_end) {}
+  csv_sniffer(const options& opts, std::string_view text, bool at_end) : opts_(opts), text_(text), at_end_(at_end) {}
 
   /// The best reading. The delimiter is detected unless `delimiter_known`.
   [[nodiscard]] csv_sample best(csv_dialect dialect, bool delimiter_known) const {
@@ -76,13 +75,13 @@ class csv_sniffer {
   /// Starts from RFC 4180 and departs from it only where that reads the text better.
   [[nodiscard]] csv_sample best_quoting(const csv_dialect& plain) const {
     csv_sample leader = read(plain);
-    if (!chosen_.field_optionally_enclosed_by) try_padded_quotes(leader);
+    if (!opts_.field_optionally_enclosed_by) try_padded_quotes(leader);
     mend_quotes(leader);
-    if (!chosen_.field_optionally_enclosed_by) {
+    if (!opts_.field_optionally_enclosed_by) {
       try_no_quotes(leader, plain);
       try_single_quotes(leader, plain);
     }
-    const bool told = chosen_.field_delimiter && chosen_.field_optionally_enclosed_by && chosen_.escape;
+    const bool told = opts_.field_delimiter && opts_.field_optionally_enclosed_by && opts_.escape;
     if (!told && plain.ends == line_ends::any && regularity(leader) < 1 && has("\n") && has_lone_return(text_)) {
       try_change(leader, [](csv_dialect& d) { d.ends = line_ends::line_feed; });
       if (!has("\r\n")) {
@@ -105,10 +104,10 @@ class csv_sniffer {
 
   void mend_quotes(csv_sample& leader) const {
     const std::array escaped_quote{'\\', leader.dialect.quote};
-    if (!chosen_.escape && leader.dialect.quote != '\0' && has({escaped_quote.data(), escaped_quote.size()})) {
+    if (!opts_.escape && leader.dialect.quote != '\0' && has({escaped_quote.data(), escaped_quote.size()})) {
       try_change(leader, [](csv_dialect& d) { d.escape = '\\'; });
     }
-    if (!chosen_.allow_stray_quotes && leader.stray_rows != 0) {
+    if (!opts_.allow_stray_quotes && leader.stray_rows != 0) {
       try_change(leader, [](csv_dialect& d) { d.stray_quotes = true; });
     }
   }
@@ -147,7 +146,7 @@ class csv_sniffer {
       leader = std::move(rival);
   }
 
-  const options& chosen_;
+  const options& opts_;
   std::string_view text_;
   bool at_end_;
 };

@@ -48,24 +48,24 @@ inline bool is_surely_comment(std::string_view line, bool rows_like_comments) {
 /// Reads a file from its first byte to its first row.
 class csv_top {
  public:
-  csv_top(const opened_file& file, const options& chosen)
-      : file_(file), chosen_(chosen), excerpt_(file, chosen.max_record_size) {
-    plan_.dialect = given_dialect(chosen);
-    plan_.shape.skip_blank_lines = chosen.skip_blank_lines;
-    plan_.shape.exact_width = chosen.error_on_column_count_mismatch;
+  csv_top(const opened_file& file, const options& opts)
+      : file_(file), opts_(opts), excerpt_(file, opts.max_record_size) {
+    plan_.dialect = given_dialect(opts);
+    plan_.shape.skip_blank_lines = opts.skip_blank_lines;
+    plan_.shape.exact_width = opts.error_on_column_count_mismatch;
     plan_.layout.line_end = counted_line_end();
   }
 
   csv_plan read() && {
-    if (chosen_.skip_byte_order_mark && excerpt_.text().starts_with(utf8_byte_order_mark))
+    if (opts_.skip_byte_order_mark && excerpt_.text().starts_with(utf8_byte_order_mark))
       skip(utf8_byte_order_mark.size());
-    if (chosen_.skip_footer != 0) {
-      plan_.layout.end_byte = footer_start(file_, chosen_.skip_footer, plan_.dialect);
+    if (opts_.skip_footer != 0) {
+      plan_.layout.end_byte = footer_start(file_, opts_.skip_footer, plan_.dialect);
       excerpt_.stop_at(*plan_.layout.end_byte);
     }
     const bool announced = take_sep_line();
     skip_given_lines();
-    const csv_sample sample = sniff(announced || chosen_.field_delimiter);
+    const csv_sample sample = sniff(announced || opts_.field_delimiter);
     plan_.dialect = sample.dialect;
     plan_.lone_column = sample.width == 1;
     plan_.lone_returns = has_lone_return(whole_lines(file_.head, excerpt_.at_end())) ||
@@ -109,18 +109,18 @@ class csv_top {
     if (!csv_scanner(plan_.dialect, excerpt_.text().substr(0, 16), false).read_line(0, line)) return false;
     std::string_view text = excerpt_.text().substr(0, line.end);
     if (text.size() == 7 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, 5);
-    if (text.size() != 5 || !equals_ignoring_case(text.substr(0, 4), "sep=") || chosen_.skip_header == 0U) return false;
+    if (text.size() != 5 || !equals_ignoring_case(text.substr(0, 4), "sep=") || opts_.skip_header == 0U) return false;
     csv_dialect announced = plan_.dialect;
-    announced.delimiter = chosen_.field_delimiter.value_or(std::string(1, text.back()));
+    announced.delimiter = opts_.field_delimiter.value_or(std::string(1, text.back()));
     if (!delimiter_stands_apart(announced)) return false;
     plan_.dialect = announced;
-    if (!chosen_.skip_header) skip_lines(1);
+    if (!opts_.skip_header) skip_lines(1);
     return true;
   }
 
   void skip_given_lines() {
-    if (chosen_.skip_header.value_or(0) == 0) return;
-    skip_lines(*chosen_.skip_header - 1);
+    if (opts_.skip_header.value_or(0) == 0) return;
+    skip_lines(*opts_.skip_header - 1);
     last_skipped_ = excerpt_.text().substr(0, excerpt_.text().find(plan_.layout.line_end));
     skip_lines(1);
   }
@@ -133,7 +133,7 @@ class csv_top {
       const std::string_view text = excerpt_.text();
       if (excerpt_.at_end() || text.find_first_of("\r\n") != std::string_view::npos ||
           plan_.dialect.ends == line_ends::literal) {
-        csv_sample sample = csv_sniffer(chosen_, text, excerpt_.at_end()).best(plan_.dialect, delimiter_known);
+        csv_sample sample = csv_sniffer(opts_, text, excerpt_.at_end()).best(plan_.dialect, delimiter_known);
         if (excerpt_.at_end() || sample.rows.size() >= (text.size() < enough_bytes ? enough_rows : 1)) return sample;
       }
       text.size() < enough_bytes ? excerpt_.grow() : excerpt_.grow_for_record();
@@ -141,7 +141,7 @@ class csv_top {
   }
 
   void read_table(const csv_sample& sample) {
-    const std::size_t titles = chosen_.skip_header ? 0 : count_title_rows(sample, chosen_);
+    const std::size_t titles = opts_.skip_header ? 0 : count_title_rows(sample, opts_);
     if (titles == 0) return read_first_row(sample);
     note_titles(sample, titles);
     skip_to(sample.rows[titles], true);
@@ -149,15 +149,15 @@ class csv_top {
   }
 
   void read_first_row(const csv_sample& sample) {
-    plan_.has_header = chosen_.parse_header ? *chosen_.parse_header : is_header(sample);
+    plan_.has_header = opts_.parse_header ? *opts_.parse_header : is_header(sample);
     find_width(sample);
-    if (plan_.has_header && !chosen_.error_on_column_count_mismatch && !chosen_.parse_header) {
+    if (plan_.has_header && !opts_.error_on_column_count_mismatch && !opts_.parse_header) {
       keep_unnamed_columns(sample);
     }
-    if (chosen_.column_count) take_column_count(*chosen_.column_count);
+    if (opts_.column_count) take_column_count(*opts_.column_count);
     find_comments(sample);
     // Without a header, blank lines at the top are rows like any others if they are not to be skipped.
-    if (plan_.has_header || chosen_.skip_blank_lines) skip_to(sample.rows.front(), false);
+    if (plan_.has_header || opts_.skip_blank_lines) skip_to(sample.rows.front(), false);
     if (plan_.has_header) take_names();
     plan_.layout.names.resize(names_kept());
   }
@@ -181,13 +181,13 @@ class csv_top {
     const auto is_comment = [&](const sample_row& row) {
       return !fits(row) && is_surely_comment(row.text, plan_.rows_like_comments);
     };
-    if (chosen_.comment || table.front().broken || std::none_of(table.begin() + 1, table.end(), is_comment)) return;
+    if (opts_.comment || table.front().broken || std::none_of(table.begin() + 1, table.end(), is_comment)) return;
     plan_.dialect.comment = "#";
     plan_.shape.rows_beat_comments = true;
   }
 
   [[nodiscard]] bool is_header(const csv_sample& sample) {
-    const row_role role = header_judge(sample, chosen_).role_of(0);
+    const row_role role = header_judge(sample, opts_).role_of(0);
     if (role == row_role::numbered) {
       plan_.layout.notes.push_back({.cause = "the first row is taken as the header, as its numbers count up",
                                     .option = "PARSE_HEADER",
@@ -213,7 +213,7 @@ class csv_top {
       if (row.width == width + 1) ++(row.ends_void ? trailing : full);
     }
     const bool seen = width < top.width ? full == 0 : trailing != 0 && plain == 0;
-    plan_.shape.trailing_delimiter = chosen_.trailing_delimiter.value_or(seen);
+    plan_.shape.trailing_delimiter = opts_.trailing_delimiter.value_or(seen);
     plan_.shape.width = std::max<std::size_t>(1, plan_.shape.trailing_delimiter ? width : top.width);
     plan_.spare_column = plan_.shape.width < top.width;
     if (top.broken && !plan_.has_header) plan_.shape.width = sample.width;
@@ -261,7 +261,7 @@ class csv_top {
 
   /// One name past `MAX_COLUMNS` is enough to have the file refused.
   [[nodiscard]] std::size_t names_kept() const {
-    return std::min<std::uint64_t>(plan_.shape.width - 1, chosen_.max_columns) + 1;
+    return std::min<std::uint64_t>(plan_.shape.width - 1, opts_.max_columns) + 1;
   }
 
   void take_names() {
@@ -284,17 +284,17 @@ class csv_top {
   }
 
   const opened_file& file_;
-  const options& chosen_;
+  const options& opts_;
   file_excerpt excerpt_;
   csv_plan plan_;
   std::string last_skipped_;
 };
 
-inline csv_plan plan_csv(const opened_file& file, const options& chosen) {
-  csv_plan plan = csv_top(file, chosen).read();
-  if (chosen.record_delimiter || plan.dialect.ends == line_ends::any) return plan;
+inline csv_plan plan_csv(const opened_file& file, const options& opts) {
+  csv_plan plan = csv_top(file, opts).read();
+  if (opts.record_delimiter || plan.dialect.ends == line_ends::any) return plan;
   // Only one kind of line end counts, so the lines must be counted again.
-  options settled = chosen;
+  options settled = opts;
   settled.record_delimiter = std::string(1, plan.dialect.counted_line_end());
   return csv_top(file, settled).read();
 }

@@ -24,9 +24,9 @@ struct json_rules {
   bool strip_null_values = false;
   bool replace_invalid_characters = false;
 
-  static json_rules of(const options& chosen) {
-    return {chosen.max_nesting, chosen.allow_duplicate, chosen.enable_octal, chosen.strip_null_values,
-            chosen.replace_invalid_characters};
+  static json_rules of(const options& opts) {
+    return {opts.max_nesting, opts.allow_duplicate, opts.enable_octal, opts.strip_null_values,
+            opts.replace_invalid_characters};
   }
 };
 

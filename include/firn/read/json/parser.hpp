@@ -15,11 +15,11 @@ namespace firn::detail {
 
 class json_parser final : public record_parser {
  public:
-  json_parser(std::string_view head, json_style style, const options& chosen)
-      : record_parser(layout_for(head, style)), style_(std::move(style)), chosen_(chosen) {}
+  json_parser(std::string_view head, json_style style, const options& opts)
+      : record_parser(layout_for(head, style)), style_(std::move(style)), opts_(opts) {}
 
   std::size_t parse(field_block& block, bool at_end) const override {
-    return json_records(block, style_, chosen_, at_end).parse();
+    return json_records(block, style_, opts_, at_end).parse();
   }
 
   [[nodiscard]] std::size_t guess_record_start(std::string_view bytes) const override {
@@ -36,7 +36,7 @@ class json_parser final : public record_parser {
   }
 
   json_style style_;
-  const options& chosen_;
+  const options& opts_;
 };
 
 }  // namespace firn::detail

@@ -18,13 +18,13 @@ namespace firn::detail {
 /// state from the one before: in an outer array it always begins where an element or the closing bracket is due.
 class json_records {
  public:
-  json_records(field_block& block, const json_style& style, const options& chosen, bool at_end)
+  json_records(field_block& block, const json_style& style, const options& opts, bool at_end)
       : block_(block),
         style_(style),
-        chosen_(chosen),
+        opts_(opts),
         at_end_(at_end),
         end_(block.text().data() + block.text().size()),
-        scanner_(json_rules::of(chosen)),
+        scanner_(json_rules::of(opts)),
         cells_(block, scanner_) {}
 
   /// Returns the bytes consumed.
@@ -55,9 +55,9 @@ class json_records {
     const char* next = end != nullptr ? after_record(begin, end) : nullptr;
     if (next == nullptr) [[unlikely]]
       return recover(begin);
-    if (const std::string_view text = between(begin, end); !chosen_.multi_line && text.find('\n') != text.npos) {
+    if (const std::string_view text = between(begin, end); !opts_.multi_line && text.find('\n') != text.npos) {
       reject(begin, end, {json_flaw::several_lines, begin + text.find('\n')});
-    } else if (*begin != '{' && chosen_.record_column.empty()) {
+    } else if (*begin != '{' && opts_.record_column.empty()) {
       reject(begin, end, {json_flaw::not_an_object, begin});
     } else {
       block_.end_record(text);
@@ -66,7 +66,7 @@ class json_records {
   }
 
   const char* add_cells(const char* begin) {
-    if (!chosen_.record_column.empty()) return cells_.add_whole(begin, chosen_.record_column);
+    if (!opts_.record_column.empty()) return cells_.add_whole(begin, opts_.record_column);
     return *begin == '{' ? cells_.add_members(begin) : scanner_.check(begin, 0);
   }
 
@@ -117,7 +117,7 @@ class json_records {
 
   field_block& block_;
   const json_style& style_;
-  const options& chosen_;
+  const options& opts_;
   bool at_end_;
   const char* end_;
   json_scanner scanner_;

@@ -11,13 +11,13 @@
 
 namespace firn::detail {
 
-inline nested parse_single_value(std::string_view text, const options& chosen) {
+inline nested parse_single_value(std::string_view text, const options& opts) {
   if (!is_utf8(text)) {
     throw error({.cause = "the JSON is not UTF-8", .byte_offset = first_invalid_byte(text)});
   }
   const std::string padded = std::string(text).append(cell_padding, '\0');
   const std::string_view record(padded.data(), text.size());
-  json_scanner scanner(json_rules::of(chosen));
+  json_scanner scanner(json_rules::of(opts));
   variant_builder builder;
   if (const char* end = scanner.encode(skip_json_space(padded.data()), 0, builder)) {
     end = skip_json_space(end);

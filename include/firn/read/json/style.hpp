@@ -53,11 +53,10 @@ class json_head {
     return key_end(begin_) != nullptr && indent_of(next).has_value();  // JSON Lines whose second line is broken.
   }
 
-  [[nodiscard]] json_style style(const options& chosen) {
+  [[nodiscard]] json_style style(const options& opts) {
     json_style found;
-    found.outer_array =
-        *begin_ == '[' &&
-        (chosen.strip_outer_array ? *chosen.strip_outer_array : chosen.record_column.empty() || !has_second_value());
+    found.outer_array = *begin_ == '[' && (opts.strip_outer_array ? *opts.strip_outer_array
+                                                                  : opts.record_column.empty() || !has_second_value());
     const char* first = found.outer_array ? skip_json_space(begin_ + 1) : begin_;
     found.first_byte = static_cast<std::size_t>(first - text_.data());
     if (const char* end = key_end(first); end != nullptr && between(first, end).size() <= json_style::max_pattern) {

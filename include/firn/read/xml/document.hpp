@@ -32,10 +32,10 @@ class xml_document {
  public:
   using record_handler = std::function<void(std::string_view)>;
 
-  xml_document(xml_place start, const options& chosen, xml_record& record, const record_handler& on_record)
-      : start_(start), chosen_(chosen), record_(record), on_record_(on_record), record_edge_(start.byte) {
+  xml_document(xml_place start, const options& opts, xml_record& record, const record_handler& on_record)
+      : start_(start), opts_(opts), record_(record), on_record_(on_record), record_edge_(start.byte) {
     // Either option means that the bytes are UTF-8 by now, whatever the document declares.
-    const bool decoded = !chosen.encoding.empty() || chosen.replace_invalid_characters;
+    const bool decoded = !opts.encoding.empty() || opts.replace_invalid_characters;
     parser_.reset(XML_ParserCreate(decoded ? "UTF-8" : nullptr));
     if (!parser_) throw std::bad_alloc();
     set_handlers();
@@ -96,15 +96,15 @@ class xml_document {
     });
   }
 
-  [[nodiscard]] bool in_stripped_root() const { return chosen_.strip_outer_element && depth_ == 0; }
+  [[nodiscard]] bool in_stripped_root() const { return opts_.strip_outer_element && depth_ == 0; }
 
   void on_start(const char* tag, const char** attributes) {
     if (has_outer_dtd_ && *attributes != nullptr) check_entities_of_tag();
     end_text();
     if (!in_stripped_root()) {
       if (record_.depth() == 0) record_edge_ = byte();
-      if (record_.depth() >= chosen_.max_nesting)
-        refuse_limit(fmt::format("the XML is nested over {} levels deep", chosen_.max_nesting), "MAX_NESTING");
+      if (record_.depth() >= opts_.max_nesting)
+        refuse_limit(fmt::format("the XML is nested over {} levels deep", opts_.max_nesting), "MAX_NESTING");
       record_.begin_element(tag);
       for (; *attributes != nullptr; attributes += 2) record_.add_attribute(attributes[0], attributes[1]);
       check_size(record_.text_size());
@@ -175,9 +175,9 @@ class xml_document {
   }
 
   void check_size(std::uint64_t size) const {
-    if (size <= chosen_.max_record_size) return;
-    refuse_limit(fmt::format("an XML record takes over {} bytes", chosen_.max_record_size), "MAX_RECORD_SIZE",
-                 chosen_.strip_outer_element ? "" : ", or set STRIP_OUTER_ELEMENT=true to make a row of each child");
+    if (size <= opts_.max_record_size) return;
+    refuse_limit(fmt::format("an XML record takes over {} bytes", opts_.max_record_size), "MAX_RECORD_SIZE",
+                 opts_.strip_outer_element ? "" : ", or set STRIP_OUTER_ELEMENT=true to make a row of each child");
   }
 
   [[nodiscard]] diagnostic syntax_problem(XML_Error code) const {
@@ -212,7 +212,7 @@ class xml_document {
   }
 
   xml_place start_;
-  const options& chosen_;
+  const options& opts_;
   xml_record& record_;
   const record_handler& on_record_;
   std::unique_ptr<XML_ParserStruct, parser_deleter> parser_;

@@ -35,8 +35,8 @@ inline std::optional<decimal> number_printed_as(std::string_view text) {
 /// is one item or an array.
 class xml_record {
  public:
-  explicit xml_record(const options& chosen)
-      : preserve_space_(chosen.preserve_space), convert_(!chosen.disable_auto_convert) {}
+  explicit xml_record(const options& opts)
+      : preserve_space_(opts.preserve_space), convert_(!opts.disable_auto_convert) {}
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
   [[nodiscard]] std::size_t text_size() const { return texts_.size(); }

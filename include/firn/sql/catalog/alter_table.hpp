@@ -168,7 +168,7 @@ class table_alteration {
 
   /// Only statements that drop no column rewrite, so old columns keep their positions.
   batch rewritten(batch rows) {
-    throw_if_stopped(session_.host);
+    throw_if_stopped(session_.ctx);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (i == rows.columns.size()) {
         rows.columns.push_back(evaluate(node_of(default_of(session_, columns_[i].rule)), {rows, nullptr}));

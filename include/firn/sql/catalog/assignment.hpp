@@ -38,7 +38,7 @@ inline value assigned(const value& item, const field& to, const column_rule& rul
          .column = to.name,
          .remedy = too_long ? "shorten it, or give the column more room" : "cast it, or choose a type that holds it"});
   }
-  if (!to.nullable && held->index() == 0) {
+  if (!to.nullable && is_null(*held)) {
     throw error({.cause = "it is NOT NULL, but a value is NULL",
                  .column = to.name,
                  .remedy = "give it a value, or drop NOT NULL"});

@@ -157,7 +157,7 @@ inline value template_member(const nested_view& item, std::string_view key) {
 inline column_definition template_column(session_state& session, const nested_view& item, const place& at) {
   const auto needed = [&](std::string_view key, const type& as) {
     const auto found = cast_value(template_member(item, key), as);
-    if (found && found->index() != 0) return *found;
+    if (found && !is_null(*found)) return *found;
     throw_at(at, fmt::format("the template's item {} has no {}", shortened(to_string(item)), key),
              "each needs COLUMN_NAME, TYPE and NULLABLE");
   };
@@ -168,7 +168,7 @@ inline column_definition template_column(session_state& session, const nested_vi
   cursor in = cursor_over(type_text);
   read_column_type(session, in, column);
   column.field.nullable = std::get<bool>(needed("NULLABLE", type::boolean()));
-  if (const value written = template_member(item, "EXPRESSION"); written.index() != 0)
+  if (const value written = template_member(item, "EXPRESSION"); !is_null(written))
     column.expression = to_string(written);
   return column;
 }
@@ -178,7 +178,7 @@ inline table_definition read_template(session_state& session, cursor& in) {
   const place at = in.here();
   const query_ptr tree = parse_query(in);
   return at_place(at, [&] {
-    const auto rows = query_frame(*tree, session_environment(session)).with_context(session.host).take(2);
+    const auto rows = query_frame(*tree, session_environment(session)).with_context(session.ctx).take(2);
     const auto* const array = rows.size() == 1 && rows[0].size() == 1 ? std::get_if<nested>(rows[0].data()) : nullptr;
     if (array == nullptr || nested_view(*array).kind() != kind::array) {
       throw_usage("a template is one array of objects", "select ARRAY_AGG(OBJECT_CONSTRUCT(*)) over INFER_SCHEMA");

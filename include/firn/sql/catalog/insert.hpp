@@ -69,11 +69,11 @@ inline commit_request staged_rows(session_state& session, transaction& turn, con
     return whole;
   };
   commit_request request = saved_rows(turn, {}, save_mode::overwrite, to.columns, [&](const auto& write) {
-    query_run run(session.host, default_query_memory);
+    query_run run(session.ctx, default_query_memory);
     run_to_end(*plan_of(rows), run, [&](const batch& given) { write(completed(given)); });
   });
   request.overwrites = false;
-  throw_if_stopped(session.host);
+  throw_if_stopped(session.ctx);
   return request;
 }
 

@@ -98,7 +98,7 @@ class session_environment final : public environment {
     };
   }
 
-  [[nodiscard]] const context& host() const override { return session_.host; }
+  [[nodiscard]] const context& ctx() const override { return session_.ctx; }
 
  private:
   [[nodiscard]] std::shared_ptr<const environment> home_of(const catalog_object& object) const {

@@ -80,7 +80,7 @@ struct finished_copy {
 struct session_state {
   firn::database db;
   policies rules;
-  context host{};
+  context ctx{};
   sql_language javascript{};
 
   std::string database{first_database};

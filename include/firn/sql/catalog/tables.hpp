@@ -24,16 +24,16 @@ inline table_settings first_table_settings() {
 }
 
 /// False if it is no setting of a table.
-inline bool apply_table_setting(const setting& given, table_settings& chosen) {
+inline bool apply_table_setting(const setting& given, table_settings& settings) {
   options checked;
   if (given.key == "ENABLE_SCHEMA_EVOLUTION") {
-    chosen.evolves = flag_in(given);
+    settings.evolves = flag_in(given);
   } else if (given.key == "MAX_NEW_COLUMNS") {
     at_place(given.value_at, [&] { set_option(checked, given.key, given.text); });
-    chosen.max_new_columns = checked.max_new_columns;
+    settings.max_new_columns = checked.max_new_columns;
   } else if (given.key == "EVOLUTION") {
     at_place(given.value_at, [&] { set_option(checked, given.key, given.text); });
-    chosen.evolution = checked.evolution;
+    settings.evolution = checked.evolution;
   } else {
     // These only say how Snowflake keeps old versions.
     return is_among(given.key, " DATA_RETENTION_TIME_IN_DAYS MAX_DATA_EXTENSION_TIME_IN_DAYS CHANGE_TRACKING ");
@@ -41,7 +41,7 @@ inline bool apply_table_setting(const setting& given, table_settings& chosen) {
   return true;
 }
 
-inline void read_table_clauses(const session_state& session, cursor& in, table_settings& chosen,
+inline void read_table_clauses(const session_state& session, cursor& in, table_settings& settings,
                                catalog_object& object) {
   for (;; in.take(",")) {
     if (take_comment(in, object)) continue;
@@ -54,7 +54,7 @@ inline void read_table_clauses(const session_state& session, cursor& in, table_s
     const setting given = parse_setting(in);
     if (is_among(given.key, " STAGE_FILE_FORMAT STAGE_COPY_OPTIONS ")) {
       keep_stage_default(session, given, object);
-    } else if (!apply_table_setting(given, chosen)) {
+    } else if (!apply_table_setting(given, settings)) {
       throw_unsupported(given.at, given.key + " on a table", "leave it out");
     }
   }
@@ -80,7 +80,7 @@ inline void complete_from_query(table_definition& columns, const firn::schema& g
 }
 
 inline frame commit_table(session_state& session, const creation& wanted, const table_definition& columns,
-                          const table_settings& chosen, const std::optional<frame>& rows) {
+                          const table_settings& settings, const std::optional<frame>& rows) {
   const auto stored_name = [&] {
     const auto known = find_object(session.db, "TABLE", wanted.object.name);
     return known ? known->table : new_table_name(wanted.object.name);
@@ -96,7 +96,7 @@ inline frame commit_table(session_state& session, const creation& wanted, const 
   for (const column_definition& column : columns) to.rules.push_back(column.rule);
   commit_request request = rows ? staged_rows(session, turn, *rows, to) : commit_request{.columns = to.columns};
   request.replaces = true;
-  request.settings = chosen;
+  request.settings = settings;
   request.table_properties.push_back({std::string(table_object_key), encoded(wanted.object)});
   for (std::uint32_t i = 0; i < columns.size(); ++i) request.table_properties.push_back(rule_edit(i + 1, to.rules[i]));
   turn.commit(std::move(request));
@@ -104,10 +104,10 @@ inline frame commit_table(session_state& session, const creation& wanted, const 
 }
 
 inline frame create_table(session_state& session, cursor& in, creation wanted) {
-  table_settings chosen = first_table_settings();
-  read_table_clauses(session, in, chosen, wanted.object);
+  table_settings settings = first_table_settings();
+  read_table_clauses(session, in, settings, wanted.object);
   table_definition columns = in.at("(") ? read_columns(session, in) : table_definition();
-  read_table_clauses(session, in, chosen, wanted.object);
+  read_table_clauses(session, in, settings, wanted.object);
   for (const column_definition& column : columns) {
     if (column.field.declared || !in.at("AS")) require_stored_column(column);
   }
@@ -117,11 +117,11 @@ inline frame create_table(session_state& session, cursor& in, creation wanted) {
     complete_from_query(columns, rows->schema());
   } else if (columns.empty() && in.take("USING TEMPLATE")) {
     columns = read_template(session, in);
-    read_table_clauses(session, in, chosen, wanted.object);
+    read_table_clauses(session, in, settings, wanted.object);
   }
   expect_no_clause(in, "CREATE TABLE");
   if (columns.empty()) in.throw_expected("a column list, USING TEMPLATE or AS");
-  return commit_table(session, wanted, columns, chosen, rows);
+  return commit_table(session, wanted, columns, settings, rows);
 }
 
 inline table open_stored(session_state& session, const catalog_object& object) {
@@ -134,10 +134,11 @@ inline frame read_stored(session_state& session, const catalog_object& object) {
 
 inline std::vector<value> show_table(session_state& session, const catalog_object& object) {
   const snapshot now = open_stored(session, object).snapshot();
-  const table_settings chosen = now.settings();
+  const table_settings settings = now.settings();
   return {object.session.empty() ? object.kind : "TEMPORARY", number_value(now.size()),
-          std::string(chosen.evolves ? "Y" : "N"),
-          chosen.max_new_columns ? number_value(*chosen.max_new_columns) : value(), text_or_null(chosen.evolution)};
+          std::string(settings.evolves ? "Y" : "N"),
+          settings.max_new_columns ? number_value(*settings.max_new_columns) : value(),
+          text_or_null(settings.evolution)};
 }
 
 }  // namespace firn::detail::sql

@@ -40,10 +40,10 @@ class stage_unload {
       return *rows_;
     }
     const bool detailed = flag_of(given_, "DETAILED_OUTPUT", false);
-    unloader files(planned(), session_->host);
+    unloader files(planned(), session_->ctx);
     check_destination();
     try {
-      shaped_rows().with_context(session_->host).write_to(files);
+      shaped_rows().with_context(session_->ctx).write_to(files);
     } catch (const error&) {
       take_back(files.files);
       throw;
@@ -89,7 +89,7 @@ class stage_unload {
     if (own.empty() || own == "NULL" || own == "NONE") own = case_folded(format_.type);
     if (format_.compression == "NONE") return '.' + own;
     if (is_parquet) return fmt::format(".{}.{}", case_folded(format_.compression), own);
-    return fmt::format(".{}{}", own, codec_for({}, {}, format_, session_->host)->endings().front());
+    return fmt::format(".{}{}", own, codec_for({}, {}, format_, session_->ctx)->endings().front());
   }
 
   unload_plan planned() {
@@ -110,7 +110,7 @@ class stage_unload {
     const std::string id = unique ? fmt::format("{:x}_", now().micros) : "";
     const auto path = [this, single, id, ending](const value& partition, std::size_t number) {
       if (single) return stem_;
-      const std::string folder = partition.index() == 0 ? "_NULL_" : to_string(partition);
+      const std::string folder = is_null(partition) ? "_NULL_" : to_string(partition);
       return fmt::format("{}{}{}0_0_{}{}", stem_, partition_ ? child_path(folder, "data_") : "", id, number, ending);
     };
     return {format_, single ? UINT64_MAX : most, partition_ != nullptr, path,

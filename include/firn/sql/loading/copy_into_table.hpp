@@ -29,7 +29,7 @@ inline result_row copy_row(const table_load& load, const load_record& file, cons
                  to_string(file.status),
                  number_value(file.rows_parsed),
                  number_value(file.rows_loaded),
-                 skipped ? value() : number_value(error_limit(load.chosen.on_error, file)),
+                 skipped ? value() : number_value(error_limit(load.opts.on_error, file)),
                  number_value(skipped ? 1 : file.errors_seen)};
   result_row first = first_error_of(file, load.target, columns);
   if (skipped) first.front() = std::string("File was loaded before.");
@@ -37,23 +37,23 @@ inline result_row copy_row(const table_load& load, const load_record& file, cons
   return row;
 }
 
-inline bool reads_bytes_as_text(const options& chosen) { return chosen.type == "PARQUET" && chosen.binary_as_text; }
+inline bool reads_bytes_as_text(const options& opts) { return opts.type == "PARQUET" && opts.binary_as_text; }
 
 /// Snowflake's default turns the bytes 36 31 into the text `61`, and a BINARY column turns that into one byte.
 inline void note_decoded_bytes(session_state& session, const table_load& load, const schema& columns) {
   const auto is_binary = [](const field& column) { return column.type.kind == kind::binary; };
-  if (!reads_bytes_as_text(load.chosen) || std::none_of(columns.begin(), columns.end(), is_binary)) return;
+  if (!reads_bytes_as_text(load.opts) || std::none_of(columns.begin(), columns.end(), is_binary)) return;
   session.notes.push_back({.cause = "Parquet's bytes were read as text, which a BINARY column decodes as hexadecimal",
                            .remedy = "to load the bytes as they are, set BINARY_AS_TEXT = FALSE in the file format"});
 }
 
 /// For a value that its column could take as a date or a time, if the file format said how.
-inline void suggest_format_option(diagnostic& problem, const options& chosen, kind wanted) {
+inline void suggest_format_option(diagnostic& problem, const options& opts, kind wanted) {
   const bool is_unread = !way_to_moment(problem.value, wanted).empty() && !moment_of(problem.value);
   if (!is_unread || problem.remedy.find("_FORMAT") != std::string::npos) return;
-  if (chosen.type == "PARQUET" && !chosen.use_logical_type) {
+  if (opts.type == "PARQUET" && !opts.use_logical_type) {
     problem.remedy = "set USE_LOGICAL_TYPE = TRUE in the file format, " + problem.remedy;
-  } else if (chosen.type == "CSV") {
+  } else if (opts.type == "CSV") {
     problem.remedy =
         fmt::format("set the file format's {}_FORMAT, {}",
                     is_timestamp(wanted) ? "TIMESTAMP" : (wanted == kind::date ? "DATE" : "TIME"), problem.remedy);
@@ -69,11 +69,11 @@ inline load_report run_in_own_words(const table_load& load, std::vector<input> f
     const schema columns = load.stored().snapshot().schema();
     problem.cause = error_wording(failure.details(), load.target, columns).message();
     if (problem.option == "DATE_FORMAT") throw;
-    if (problem.option == "REPLACE_INVALID_CHARACTERS" && reads_bytes_as_text(load.chosen)) {
+    if (problem.option == "REPLACE_INVALID_CHARACTERS" && reads_bytes_as_text(load.opts)) {
       problem.remedy = "set BINARY_AS_TEXT = FALSE in the file format if they are bytes, or " + problem.remedy;
     }
     if (const auto index = problem.column.empty() ? std::nullopt : columns.find(problem.column)) {
-      suggest_format_option(problem, load.chosen, columns[*index].type.kind);
+      suggest_format_option(problem, load.opts, columns[*index].type.kind);
     }
     throw error(std::move(problem));
   }
@@ -83,12 +83,12 @@ inline frame copy_into_table(session_state& session, cursor& in) {
   const copy_statement copy = parse_copy(in);
   expect_no_clause(in, "COPY INTO");
   table_load load(session, copy);
-  const bool names_files = !load.chosen.files.empty();
-  const bool failed_only = std::exchange(load.chosen.return_failed_only, false);
-  const validation_mode::result returns = load.chosen.validation_mode.returns;
-  const bool stores = returns == validation_mode::result::none && !load.chosen.dry_run;
+  const bool names_files = !load.opts.files.empty();
+  const bool failed_only = std::exchange(load.opts.return_failed_only, false);
+  const validation_mode::result returns = load.opts.validation_mode.returns;
+  const bool stores = returns == validation_mode::result::none && !load.opts.dry_run;
   if (stores) session.last_copy = std::make_shared<finished_copy>(finished_copy{load.target});
-  load_report done = run_in_own_words(load, files_to_read(session, load.where, load.chosen));
+  load_report done = run_in_own_words(load, files_to_read(session, load.where, load.opts));
   for (diagnostic& note : done.notes) session.notes.push_back(std::move(note));
   if (done.rows_loaded() != 0) note_decoded_bytes(session, load, done.schema);
   if (returns == validation_mode::result::rows) return {done.schema, std::move(done.preview)};

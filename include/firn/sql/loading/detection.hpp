@@ -28,7 +28,7 @@ inline setting_list settings_of(const table_call& call, const std::vector<std::s
     }
     setting list{.form = setting_form::list};
     for (const value& item : given.values) {
-      if (item.index() != 0) list.items.push_back({.form = setting_form::string, .text = to_string(item)});
+      if (!is_null(item)) list.items.push_back({.form = setting_form::string, .text = to_string(item)});
     }
     if (list.items.empty()) continue;
     setting& added = all.emplace_back(list.items.size() == 1 ? list.items.front() : list);
@@ -46,17 +46,17 @@ inline const setting& required(const setting_list& all, std::string_view key, co
 /// The format's options, and then those of `given` but the keys that the caller reads itself.
 inline options reading_options(const session_state& session, const location& where, const setting_list& given,
                                std::string_view own_keys, std::string_view matching = {}) {
-  options chosen = format_options(where.format(session, given));
-  chosen.matching = matching;
+  options opts = format_options(where.format(session, given));
+  opts.matching = matching;
   for (const setting& one : given) {
-    if (one.key != "FILE_FORMAT" && !is_among(one.key, own_keys)) apply(one, chosen);
+    if (one.key != "FILE_FORMAT" && !is_among(one.key, own_keys)) apply(one, opts);
   }
-  return chosen;
+  return opts;
 }
 
 /// With a space after a NUMBER's comma, as Snowflake has it here.
-inline std::string inferred_type(const field& column, bool for_iceberg, const options& chosen) {
-  if (for_iceberg) return upper_case(firn::iceberg::type_name(column, chosen));
+inline std::string inferred_type(const field& column, bool for_iceberg, const options& opts) {
+  if (for_iceberg) return upper_case(firn::iceberg::type_name(column, opts));
   std::string text = type_name(column);
   if (column.type.kind == kind::number && column.type.extension().empty()) text.insert(text.find(',') + 1, " ");
   return text;
@@ -71,16 +71,16 @@ inline frame infer_schema(session_state& session, const table_call& call) {
     throw_at(find_setting(given, "KIND")->at, "KIND is 'STANDARD' or 'ICEBERG'");
   }
   const location where = locate(session, stage_in(text_of(staged), staged.at));
-  options chosen = reading_options(session, where, given, " LOCATION KIND ",
-                                   flag_of(given, "IGNORE_CASE", false) ? "ignore_case" : "exact");
-  if (chosen.type == "XML") throw_unsupported(format_at, "INFER_SCHEMA on XML", "load it into a VARIANT column");
-  const std::vector<input> files = files_to_read(session, where, chosen);
-  const profile found = infer_files(session.rules, files, chosen, session.host);
+  options opts = reading_options(session, where, given, " LOCATION KIND ",
+                                 flag_of(given, "IGNORE_CASE", false) ? "ignore_case" : "exact");
+  if (opts.type == "XML") throw_unsupported(format_at, "INFER_SCHEMA on XML", "load it into a VARIANT column");
+  const std::vector<input> files = files_to_read(session, where, opts);
+  const profile found = infer_files(session.rules, files, opts, session.ctx);
   for (diagnostic& note : found.notes()) session.notes.push_back(std::move(note));
   std::vector<result_row> rows;
   for (column_profile& column :
-       chosen.type == "CSV" && found.rows() == 0 ? std::vector<column_profile>() : found.columns()) {
-    const std::string type = inferred_type(column.field, wanted == "ICEBERG", chosen);
+       opts.type == "CSV" && found.rows() == 0 ? std::vector<column_profile>() : found.columns()) {
+    const std::string type = inferred_type(column.field, wanted == "ICEBERG", opts);
     column.expression.replace(column.expression.size() - type_name(column.field).size(), std::string::npos, type);
     for (std::string& file : column.files) file = where.path_of(file);
     rows.push_back({column.field.name, type, column.field.nullable, column.expression,
@@ -92,7 +92,7 @@ inline frame infer_schema(session_state& session, const table_call& call) {
 inline std::string column_description(const nested_view& item, std::string_view of) {
   const auto member = [&](std::string_view key) {
     const value found = template_member(item, key);
-    if (found.index() == 0) throw_data(fmt::format("the item {} has no {}", shortened(to_string(item)), key));
+    if (is_null(found)) throw_data(fmt::format("the item {} has no {}", shortened(to_string(item)), key));
     return to_string(found);
   };
   std::string name = double_quoted(member("COLUMN_NAME"));
@@ -104,7 +104,7 @@ inline std::string column_description(const nested_view& item, std::string_view 
 
 inline value column_descriptions_of(std::span<const value> given) {
   const auto* array = std::get_if<nested>(given.data());
-  if (array == nullptr || given[1].index() == 0) return {};
+  if (array == nullptr || is_null(given[1])) return {};
   const std::string of = upper_case(to_string(given[1]));
   if (of != "TABLE" && of != "EXTERNAL_TABLE" && of != "VIEW") {
     throw_usage(fmt::format("there is no column description for '{}'", shortened(to_string(given[1]))),
@@ -126,10 +126,10 @@ inline frame stage_frame(session_state& session, const stage_path& stage, const 
                          std::size_t last_position) {
   const location where = locate(session, stage);
   require_known(given, " FILE_FORMAT PATTERN FILES ", "a stage in a query");
-  options chosen = reading_options(session, where, given, {});
-  std::vector<input> files = files_to_read(session, where, chosen);
-  if (last_position == 0) last_position = file_records::width_of(session.rules, files, chosen, session.host);
-  return file_records(session.rules, chosen, last_position).rows_of(std::move(files), session.host);
+  options opts = reading_options(session, where, given, {});
+  std::vector<input> files = files_to_read(session, where, opts);
+  if (last_position == 0) last_position = file_records::width_of(session.rules, files, opts, session.ctx);
+  return file_records(session.rules, opts, last_position).rows_of(std::move(files), session.ctx);
 }
 
 }  // namespace firn::detail::sql

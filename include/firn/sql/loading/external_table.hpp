@@ -21,15 +21,15 @@ inline std::string registered_key(const catalog_object& table, const std::string
 
 struct external_files {
   location where;
-  options chosen;
+  options opts;
   std::vector<input> files{};
 
   external_files(session_state& session, const catalog_object& table) {
     const setting_list kept = kept_settings(table);
     where = locate(session, stage_in(text_of(kept, "LOCATION"), {}));
-    chosen = format_options(where.format(session, kept));
-    chosen.pattern = text_of(kept, "PATTERN");
-    files = files_to_read(session, where, chosen);
+    opts = format_options(where.format(session, kept));
+    opts.pattern = text_of(kept, "PATTERN");
+    files = files_to_read(session, where, opts);
   }
 };
 
@@ -51,17 +51,17 @@ inline std::string over_value(const std::string& text, bool is_csv, std::size_t&
 
 /// VALUE, and the columns `METADATA$...`.
 inline frame value_rows(session_state& session, external_files found, std::size_t width) {
-  const bool is_csv = found.chosen.type == "CSV";
+  const bool is_csv = found.opts.type == "CSV";
   width =
-      std::max({width, file_records::width_of(session.rules, found.files, found.chosen, session.host), std::size_t{1}});
-  const file_records records(session.rules, found.chosen, width);
+      std::max({width, file_records::width_of(session.rules, found.files, found.opts, session.ctx), std::size_t{1}});
+  const file_records records(session.rules, found.opts, width);
   std::vector<expr> members;
   for (std::size_t i = 1; i <= width; ++i) members.insert(members.end(), {lit(fmt::format("c{}", i)), col_at(i)});
   std::vector<expr> items{(is_csv ? call("OBJECT_CONSTRUCT", members).cast(type::variant()) : col_at(1)).as("VALUE")};
   for (const field& f : records.columns()) {
     if (!f.name.starts_with('$')) items.push_back(col(f.name));
   }
-  return records.rows_of(std::move(found.files), session.host).select(items);
+  return records.rows_of(std::move(found.files), session.ctx).select(items);
 }
 
 inline frame external_rows(session_state& session, const catalog_object& table, external_files found) {
@@ -71,7 +71,7 @@ inline frame external_rows(session_state& session, const catalog_object& table, 
   for (std::size_t i = 0; const setting* column = find_setting(kept, numbered("COLUMN", i)); ++i) {
     const std::vector<std::string> parts = texts_of(*column);
     cursor in =
-        cursor_over(fmt::format("({})::{}", over_value(parts.at(2), found.chosen.type == "CSV", width), parts.at(1)));
+        cursor_over(fmt::format("({})::{}", over_value(parts.at(2), found.opts.type == "CSV", width), parts.at(1)));
     written.push_back({parse_expression(in), identifier{parts[0], true}});
   }
   const frame values = value_rows(session, std::move(found), width);

@@ -75,22 +75,22 @@ inline bool is_copy_option(const setting& given) {
 }
 
 inline options format_options(const setting_list& format) {
-  options chosen{.comment = "", .type = type_of_format(format)};
+  options opts{.comment = "", .type = type_of_format(format)};
   for (const format_default& row : format_defaults) {
-    if (is_among(chosen.type, row.types)) set_option(chosen, row.name, row.text);
+    if (is_among(opts.type, row.types)) set_option(opts, row.name, row.text);
   }
   for (const setting& given : format) {
     // The first is for unloading, and the others have no effect in Snowflake either.
     if (is_among(given.key, " FILE_EXTENSION VALIDATE_UTF8 SNAPPY_COMPRESSION DISABLE_SNOWFLAKE_DATA ")) continue;
     if (is_copy_option(given)) throw_at(given.at, given.key + " is no part of a file format", "give it to COPY");
-    apply(given, chosen);
+    apply(given, opts);
   }
-  if (const setting* scanner = find_setting(format, "USE_VECTORIZED_SCANNER")) apply(*scanner, chosen);
-  if (chosen.parse_header == true && chosen.skip_header.value_or(0) != 0) {
+  if (const setting* scanner = find_setting(format, "USE_VECTORIZED_SCANNER")) apply(*scanner, opts);
+  if (opts.parse_header == true && opts.skip_header.value_or(0) != 0) {
     throw_at(find_setting(format, "SKIP_HEADER")->at, "SKIP_HEADER cannot be used with PARSE_HEADER",
              "leave it out: PARSE_HEADER takes the first row");
   }
-  return chosen;
+  return opts;
 }
 
 /// The part of `FILE_FORMAT = ...` that names a stored format, or null.

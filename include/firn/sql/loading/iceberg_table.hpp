@@ -32,17 +32,17 @@ inline void define_volume(session_state& /*session*/, cursor& in, catalog_object
     keep_text("ENDPOINT", lasting_endpoint(*endpoint), volume);
 }
 
-inline context iceberg_host(const session_state& session, const catalog_object& table) {
+inline context iceberg_context(const session_state& session, const catalog_object& table) {
   const std::string site = table.property("LOCATION");
   const setting_list access{{"ENDPOINT", setting_form::string, table.property("ENDPOINT")}};
-  context host = session.host;
+  context ctx = session.ctx;
   if (auto remote = external_location(session, site, site, access).folder.remote)
-    host.file_systems = {std::move(remote)};
-  return host;
+    ctx.file_systems = {std::move(remote)};
+  return ctx;
 }
 
 inline table open_iceberg_table(session_state& session, const catalog_object& object) {
-  return firn::iceberg::open_existing(object.property("LOCATION"), iceberg_host(session, object));
+  return firn::iceberg::open_existing(object.property("LOCATION"), iceberg_context(session, object));
 }
 
 inline frame read_iceberg_table(session_state& session, const catalog_object& object) {
@@ -93,9 +93,9 @@ inline void place_iceberg_table(session_state& session, const setting_list& give
 /// A table that is there already stays as it is, and the new one goes beside it.
 inline void make_iceberg_table(session_state& session, catalog_object& object, const table_definition& columns,
                                const table_settings& how) {
-  const context host = iceberg_host(session, object);
+  const context ctx = iceberg_context(session, object);
   std::string& site = object.properties["LOCATION"];
-  if (firn::iceberg::exists(site, host)) {
+  if (firn::iceberg::exists(site, ctx)) {
     site += '.' + folder_name_of(object);
     session.notes.push_back({.cause = "BASE_LOCATION has a table already, so this one is at " + url_of(site)});
   }
@@ -103,7 +103,7 @@ inline void make_iceberg_table(session_state& session, catalog_object& object, c
   for (std::uint32_t i = 0; i < columns.size(); ++i) {
     if (columns[i].rule != column_rule{}) request.table_properties.push_back(rule_edit(i + 1, columns[i].rule));
   }
-  for (diagnostic& note : transaction(firn::iceberg::open(site, host)).commit(std::move(request)).notes)
+  for (diagnostic& note : transaction(firn::iceberg::open(site, ctx)).commit(std::move(request)).notes)
     session.notes.push_back(std::move(note));
 }
 
@@ -126,7 +126,7 @@ inline frame create_iceberg_table(session_state& session, cursor& in, creation w
   expect_no_clause(in, "CREATE ICEBERG TABLE");
   place_iceberg_table(session, given, wanted.object);
   if (columns.empty() &&
-      !firn::iceberg::exists(wanted.object.property("LOCATION"), iceberg_host(session, wanted.object))) {
+      !firn::iceberg::exists(wanted.object.property("LOCATION"), iceberg_context(session, wanted.object))) {
     in.throw_expected("a column list, USING TEMPLATE or the BASE_LOCATION of a table that exists");
   }
   catalog_change change(session.db);

@@ -61,12 +61,12 @@ inline void require_known(const setting_list& all, std::string_view keys, std::s
 }
 
 /// Sets the library's option of this name.
-inline void apply(const setting& given, options& chosen) {
+inline void apply(const setting& given, options& opts) {
   if (given.key.empty()) throw_at(given.at, "expected an option's name and =");
   at_place(given.at, [&] {
     const bool is_list =
         given.key.find('.') == std::string::npos && option_named(given.key).info.takes.starts_with(as::list.takes);
-    is_list ? set_option(chosen, given.key, texts_of(given)) : set_option(chosen, given.key, text_of(given));
+    is_list ? set_option(opts, given.key, texts_of(given)) : set_option(opts, given.key, text_of(given));
   });
 }
 

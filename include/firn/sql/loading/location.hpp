@@ -84,9 +84,9 @@ inline location external_location(const session_state& session, const std::strin
   if (std::string own = store_of(session.db)->folder(false); !own.empty() && lies_in(own, root)) {
     found.folder.blocked.push_back(std::move(own));
   }
-  const file_system* remote = file_system_for(root, session.host);
+  const file_system* remote = file_system_for(root, session.ctx);
   if (remote == nullptr) return found;
-  for (const auto& lent : session.host.file_systems) {
+  for (const auto& lent : session.ctx.file_systems) {
     if (lent.get() == remote) found.folder.remote = lent;
   }
   if (const std::string endpoint = text_of(access, "ENDPOINT"); !endpoint.empty()) {
@@ -231,9 +231,9 @@ inline std::vector<input> files_named(session_state& session, const location& wh
 }
 
 /// The files to read under FILES and PATTERN, which it takes out of the options.
-inline std::vector<input> files_to_read(session_state& session, const location& where, options& chosen) {
-  const std::string pattern = std::exchange(chosen.pattern, {});
-  if (!chosen.files.empty()) return files_named(session, where, std::exchange(chosen.files, {}));
+inline std::vector<input> files_to_read(session_state& session, const location& where, options& opts) {
+  const std::string pattern = std::exchange(opts.pattern, {});
+  if (!opts.files.empty()) return files_named(session, where, std::exchange(opts.files, {}));
   const file_filter filter(where, {});
   std::vector<input> files;
   for (input& file : matching_files(session, where, pattern)) {

@@ -27,7 +27,7 @@ class pipe_load : interface {
       : pipe(std::move(stored)),
         session(home_of(caller, pipe)),
         load(prepared()),
-        filter_(load.where, load.chosen.pattern) {}
+        filter_(load.where, load.opts.pattern) {}
 
   const catalog_object pipe;
   session_state session;
@@ -107,9 +107,9 @@ inline void check_pipe_copy(session_state& session, cursor& in) {
   }
   if (!copy.from.stage) throw_at(copy.from.at, "a pipe loads from a stage", "make one with this URL");
   const table_load load(session, copy, on_error::skip_file);
-  static_cast<void>(file_filter(load.where, load.chosen.pattern));
-  require_continuous(load.chosen, "a pipe");
-  if (load.chosen.on_error == on_error::abort) {
+  static_cast<void>(file_filter(load.where, load.opts.pattern));
+  require_continuous(load.opts, "a pipe");
+  if (load.opts.on_error == on_error::abort) {
     const setting* given = find_setting(copy.given, "ON_ERROR");
     throw_unsupported(given != nullptr ? given->at : copy.from.at, "ON_ERROR = ABORT_STATEMENT in a pipe",
                       "use SKIP_FILE or CONTINUE");

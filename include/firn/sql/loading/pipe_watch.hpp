@@ -26,15 +26,15 @@ class watched_pipe : interface {
       : current_(std::move(first)) {
     const table_load& load = current_->load;
     const stage_folder& folder = load.where.folder;
-    context host = current_->session.host;
-    if (folder.remote) host.file_systems = {folder.remote};
+    context ctx = current_->session.ctx;
+    if (folder.remote) ctx.file_systems = {folder.remote};
     disk io;
     if (!load.where.identity.empty()) make_folders(io, folder.root.substr(0, folder.root.size() - 1));
-    const bool has_own_pause = load.chosen.settle_seconds != options{}.settle_seconds;
+    const bool has_own_pause = load.opts.settle_seconds != options{}.settle_seconds;
     watch_plan plan{
         .location = folder.root + (folder.remote ? load.where.path.substr(0, load.where.path.rfind('/') + 1) : ""),
-        .chosen = {.max_file_count = load.chosen.max_file_count,
-                   .settle_seconds = has_own_pause ? load.chosen.settle_seconds : settle_seconds},
+        .opts = {.max_file_count = load.opts.max_file_count,
+                 .settle_seconds = has_own_pause ? load.opts.settle_seconds : settle_seconds},
         .database = store_of(load.stored()),
         .table = load.stored().name()};
     plan.load = [this](std::vector<input> files, copy_extras extras) {
@@ -47,7 +47,7 @@ class watched_pipe : interface {
       if (!table_) table_ = current_->load.stored().snapshot();
       return !current_->wants(in_stage(file), *table_);
     };
-    watcher_.emplace(std::move(plan), std::move(host));
+    watcher_.emplace(std::move(plan), std::move(ctx));
   }
 
   /// What must stay the same for one watcher to go on.
@@ -92,13 +92,13 @@ class pipe_watch {
       (*hear_)({}, {.notes = {{.cause = "no pipe is running",
                                .remedy = "this waits for one with AUTO_INGEST = TRUE that is not paused"}}});
     }
-    while (!session_->host.stop.stop_requested()) {
+    while (!session_->ctx.stop.stop_requested()) {
       bool more = false;
       for (auto& [name, pipe] : pipes_) {
         if (!attempt(name, [&, &own = pipe] { more = own->load_arrived() || more; })) pipe.reset();
       }
       std::erase_if(pipes_, [](const auto& entry) { return !entry.second; });
-      if (!more) rest(session_->host, settle_seconds_);
+      if (!more) rest(session_->ctx, settle_seconds_);
       follow_catalog();
     }
   }

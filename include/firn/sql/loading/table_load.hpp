@@ -38,18 +38,18 @@ class table_load {
     session.require(target, "INSERT");
     read_options(copy, unless_given);
     for (const identifier& name : copy.columns) list_column(name);
-    for (auto& entry : chosen.include_metadata) entry.first = columns()[column_named(entry.first, copy)].name;
+    for (auto& entry : opts.include_metadata) entry.first = columns()[column_named(entry.first, copy)].name;
     refuse_conflicts(copy);
     if (!by_name()) {
       go_by_position(copy);
-    } else if (chosen.type == "CSV" && chosen.error_on_column_count_mismatch && !chosen.column_count) {
-      chosen.column_count = columns().size();
+    } else if (opts.type == "CSV" && opts.error_on_column_count_mismatch && !opts.column_count) {
+      opts.column_count = columns().size();
     }
   }
 
   const catalog_object target;
   const location where;
-  options chosen;
+  options opts;
 
   [[nodiscard]] const table& stored() const { return table_; }
 
@@ -59,16 +59,16 @@ class table_load {
       require_may_commit(session_->db, session_->role, target, request);
       if (more) more(request);
     };
-    options loading = chosen;
+    options loading = opts;
     load_transform job;
     if (records_) {
-      job = records_->transform(items_, made_, session_->host);
+      job = records_->transform(items_, made_, session_->ctx);
       files = transformed(std::move(files), job);
       loading = without_fields(std::move(loading));
       loading.columns = types_for_text();
     }
-    return copy_files(session_->rules, store_of(table_), table_.name(), false, std::move(files), loading,
-                      session_->host, extras);
+    return copy_files(session_->rules, store_of(table_), table_.name(), false, std::move(files), loading, session_->ctx,
+                      extras);
   }
 
  private:
@@ -76,13 +76,13 @@ class table_load {
   static constexpr std::uint64_t errors_kept = 100'000;
 
   [[nodiscard]] const schema& columns() const { return before_.schema(); }
-  [[nodiscard]] bool by_name() const { return chosen.match_by_column_name != match_by_column_name::none; }
+  [[nodiscard]] bool by_name() const { return opts.match_by_column_name != match_by_column_name::none; }
 
   void read_options(const copy_statement& copy, on_error unless_given) {
-    chosen = format_options(where.format(*session_, copy.given));
-    chosen.on_changed_file = on_changed_file::append;
-    chosen.on_error = unless_given;
-    chosen.max_errors_kept = errors_kept;
+    opts = format_options(where.format(*session_, copy.given));
+    opts.on_changed_file = on_changed_file::append;
+    opts.on_error = unless_given;
+    opts.max_errors_kept = errors_kept;
     const setting* usual = find_setting(where.defaults, "COPY_OPTIONS");
     setting_list all = usual != nullptr ? usual->items : setting_list();
     all.insert(all.end(), copy.given.begin(), copy.given.end());
@@ -91,13 +91,13 @@ class table_load {
       const bool is_for_location =
           is_among(one.key, " FILE_FORMAT CREDENTIALS ENCRYPTION STORAGE_INTEGRATION ENDPOINT ");
       if (is_for_location || (one.key == "SIZE_LIMIT" && one.text == "NULL")) continue;
-      apply(one, chosen);
+      apply(one, opts);
     }
     cuts_ = flag_of(all, "TRUNCATECOLUMNS", false) || !flag_of(all, "ENFORCE_LENGTH", true);
-    if (!chosen.match_by_column_name && chosen.matching.empty() && chosen.record_column.empty()) {
-      chosen.match_by_column_name = match_by_column_name::none;
+    if (!opts.match_by_column_name && opts.matching.empty() && opts.record_column.empty()) {
+      opts.match_by_column_name = match_by_column_name::none;
     }
-    for (const std::string& name : std::exchange(chosen.column_list, {})) list_column({name});
+    for (const std::string& name : std::exchange(opts.column_list, {})) list_column({name});
   }
 
   [[nodiscard]] std::size_t column_named(const std::string& name, const copy_statement& copy) const {
@@ -118,33 +118,32 @@ class table_load {
       const setting* given = find_setting(copy.given, key);
       if (conflicts) throw_at(given != nullptr ? given->at : copy.table.at(), fmt::format("{} {}", key, cause), remedy);
     };
-    const bool is_csv = chosen.type == "CSV";
+    const bool is_csv = opts.type == "CSV";
     const bool selects = copy.select != nullptr;
-    const bool has_metadata = !chosen.include_metadata.empty();
+    const bool has_metadata = !opts.include_metadata.empty();
     refuse_if(selects && by_name(), "MATCH_BY_COLUMN_NAME", "cannot be used with a SELECT", "leave one of them out");
-    refuse_if(selects && chosen.infer_nested_types, "INFER_NESTED_TYPES", "cannot be used with a SELECT",
-              "leave it out");
-    refuse_if(selects && chosen.validation_mode != validation_mode{}, "VALIDATION_MODE", "cannot be used with a SELECT",
+    refuse_if(selects && opts.infer_nested_types, "INFER_NESTED_TYPES", "cannot be used with a SELECT", "leave it out");
+    refuse_if(selects && opts.validation_mode != validation_mode{}, "VALIDATION_MODE", "cannot be used with a SELECT",
               "run the SELECT by itself");
     refuse_if(!listed_.empty() && by_name(), "MATCH_BY_COLUMN_NAME", "cannot be used with a column list",
               "leave one of them out");
-    refuse_if(is_csv && by_name() && chosen.parse_header != true, "MATCH_BY_COLUMN_NAME", "needs a CSV file's header",
+    refuse_if(is_csv && by_name() && opts.parse_header != true, "MATCH_BY_COLUMN_NAME", "needs a CSV file's header",
               "set PARSE_HEADER = TRUE in the file format");
     refuse_if(has_metadata && !by_name(), "INCLUDE_METADATA", "needs MATCH_BY_COLUMN_NAME",
               "or select METADATA$FILENAME and the like");
-    refuse_if(has_metadata && is_csv && chosen.error_on_column_count_mismatch, "INCLUDE_METADATA",
+    refuse_if(has_metadata && is_csv && opts.error_on_column_count_mismatch, "INCLUDE_METADATA",
               "cannot be used while the number of columns is checked",
               "set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE in the file format");
   }
 
   void go_by_position(const copy_statement& copy) {
-    if (!listed_.empty()) chosen.error_on_column_count_mismatch = false;
+    if (!listed_.empty()) opts.error_on_column_count_mismatch = false;
     if (listed_.empty()) listed_ = first_positions(columns().size());
-    const bool is_csv = chosen.type == "CSV";
+    const bool is_csv = opts.type == "CSV";
     const bool takes_records = listed_.size() == 1 && is_nested(columns()[listed_.front()].type.kind);
     if (!copy.select && !is_csv && !takes_records) {
       throw_at(copy.table.at(),
-               fmt::format("{} files give one VARIANT, OBJECT or ARRAY column, and no other", chosen.type),
+               fmt::format("{} files give one VARIANT, OBJECT or ARRAY column, and no other", opts.type),
                "add MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE, or load from a SELECT");
     }
     const std::vector<column_rule> rules = column_rules(before_);
@@ -161,15 +160,15 @@ class table_load {
       }
       for (std::size_t i = 0; i < items_.size(); ++i) made_.push_back({columns()[listed_[i]].name, items_[i]->type});
     }
-    if (!chosen.column_count) chosen.column_count = listed_.size();
+    if (!opts.column_count) opts.column_count = listed_.size();
     if (!records_ && copy.columns.empty() && listed_.size() == columns().size()) return;
-    for (const std::size_t index : listed_) chosen.column_list.push_back(columns()[index].name);
+    for (const std::size_t index : listed_) opts.column_list.push_back(columns()[index].name);
   }
 
   void bind_items(const copy_statement& copy) {
     const select_block* block = copy.select ? &checked_transformation(*copy.select) : nullptr;
     const std::size_t width = block != nullptr && block->last_position != 0 ? block->last_position : listed_.size();
-    const schema& fields = records_.emplace(session_->rules, without_table(chosen), width).columns();
+    const schema& fields = records_.emplace(session_->rules, without_table(opts), width).columns();
     const scope named = scope::of(fields);
     if (block != nullptr) {
       const std::string alias = block->from->alias ? block->from->alias->text : "";
@@ -189,9 +188,8 @@ class table_load {
   [[nodiscard]] term as_field_for(const term& item, const type& to, const scope& named) const {
     if (!is_column(item) || item->type.kind != kind::text || !item->name.starts_with('$')) return item;
     if (is_nested(to.kind)) return bind_term(call_term("PARSE_JSON", {item}), named);
-    const std::string& format = to.kind == kind::date
-                                    ? chosen.date_format
-                                    : (to.kind == kind::time ? chosen.time_format : chosen.timestamp_format);
+    const std::string& format =
+        to.kind == kind::date ? opts.date_format : (to.kind == kind::time ? opts.time_format : opts.timestamp_format);
     if (format.empty() || !(is_moment(to.kind) || to.kind == kind::time)) return item;
     return bind_term(call_term("TO_" + to_string(to.physical()), {item, literal_term(format)}), named);
   }

@@ -20,9 +20,9 @@
 // PUT, GET, LIST and REMOVE.
 namespace firn::detail::sql {
 
-inline std::string md5_of(const input& file, const context& host) {
+inline std::string md5_of(const input& file, const context& ctx) {
   boost::uuids::detail::md5 hash;
-  each_piece(file, host, [&](std::string_view piece) { hash.process_bytes(piece.data(), piece.size()); });
+  each_piece(file, ctx, [&](std::string_view piece) { hash.process_bytes(piece.data(), piece.size()); });
   boost::uuids::detail::md5::digest_type digest{};
   hash.get_digest(digest);
   std::string text;
@@ -58,7 +58,7 @@ inline frame list_stage(session_state& session, cursor& in) {
   std::vector<result_row> rows;
   for (const input& file : matching_files(session, where, text_of(last_settings(in, " PATTERN ", "LIST"), "PATTERN"))) {
     rows.push_back({path_value(where.shown + file.name), number_value(file.size.value_or(0)),
-                    where.folder.remote ? value() : md5_of(file, session.host), http_date(file.modified)});
+                    where.folder.remote ? value() : md5_of(file, session.ctx), http_date(file.modified)});
   }
   return result_of("name, size:N, md5, last_modified", rows);
 }
@@ -81,9 +81,9 @@ inline std::string parse_local_path(cursor& in) {
 }
 
 /// The files themselves, not those in folders.
-inline std::vector<input> local_files(const std::string& glob, const context& host) {
+inline std::vector<input> local_files(const std::string& glob, const context& ctx) {
   const auto status = disk().status(glob);
-  std::vector<input> files = list_files(glob, {}, host);
+  std::vector<input> files = list_files(glob, {}, ctx);
   const auto depth = [](const std::string& path) { return std::count(path.begin(), path.end(), '/'); };
   if (status && S_ISDIR(status->st_mode)) {
     throw error({.cause = "PUT takes files, and this is a folder", .file = glob, .remedy = "end the path with /*"});
@@ -102,26 +102,26 @@ struct upload {
   const codec* packing = nullptr;
   std::string name = last_part(source.name);
 
-  upload(input file, const setting_list& given, const context& host) : source(std::move(file)) {
+  upload(input file, const setting_list& given, const context& ctx) : source(std::move(file)) {
     const std::string head = read_range(*source.open(), 0, 16);
     const std::string told = upper_case(text_of(given, "SOURCE_COMPRESSION"));
-    if (const codec* found = codec_for(name, head, {.compression = told == "AUTO_DETECT" ? "" : told}, host)) {
+    if (const codec* found = codec_for(name, head, {.compression = told == "AUTO_DETECT" ? "" : told}, ctx)) {
       source_compression = found->name();
     } else if (head.starts_with("PAR1") || (head.starts_with("ORC") && ends_ignoring_case(name, ".orc"))) {
       source_compression = head.front() == 'P' ? "PARQUET" : "ORC";
     } else if (flag_of(given, "AUTO_COMPRESS", true)) {
-      packing = codec_for({}, {}, {.compression = "GZIP"}, host);
+      packing = codec_for({}, {}, {.compression = "GZIP"}, ctx);
       name += ".gz";
     }
   }
 
-  [[nodiscard]] result_row send(const location& to, bool skips, const context& host) const {
+  [[nodiscard]] result_row send(const location& to, bool skips, const context& ctx) const {
     std::uint64_t size = 0;
     if (!skips) {
       std::unique_ptr<byte_sink> target =
           std::make_unique<counting_sink>(to.folder.create(child_path(to.path, name)), size);
       if (packing != nullptr) target = packing->encoder(std::move(target));
-      copy_bytes(source, *target, host);
+      copy_bytes(source, *target, ctx);
     }
     return {path_value(last_part(source.name)),
             path_value(name),
@@ -146,8 +146,8 @@ inline frame put_files(session_state& session, cursor& in) {
   const bool overwrites = flag_of(given, "OVERWRITE", false);
   std::vector<upload> uploads;
   std::set<std::string> names;
-  for (input& file : local_files(glob.starts_with('/') ? glob : "./" + glob, session.host)) {
-    require_new_name(names, uploads.emplace_back(std::move(file), given, session.host).name, "put them in two folders");
+  for (input& file : local_files(glob.starts_with('/') ? glob : "./" + glob, session.ctx)) {
+    require_new_name(names, uploads.emplace_back(std::move(file), given, session.ctx).name, "put them in two folders");
   }
   std::set<std::string> present;
   std::vector<diagnostic> unheard;
@@ -157,7 +157,7 @@ inline frame put_files(session_state& session, cursor& in) {
   }
   std::vector<result_row> rows;
   for (const upload& one : uploads)
-    rows.push_back(one.send(to, present.contains(child_path(to.path, one.name)), session.host));
+    rows.push_back(one.send(to, present.contains(child_path(to.path, one.name)), session.ctx));
   return result_of(
       "source, target, source_size:N, target_size:N, source_compression, target_compression, status, message", rows);
 }
@@ -172,7 +172,7 @@ inline frame get_files(session_state& session, cursor& in) {
   for (const input& file : files) require_new_name(names, last_part(file.name), "get one folder at a time");
   std::vector<result_row> rows;
   for (const input& file : files) {
-    copy_bytes(file, *to.create(last_part(file.name)), session.host);
+    copy_bytes(file, *to.create(last_part(file.name)), session.ctx);
     rows.push_back({path_value(last_part(file.name)), number_value(file.size.value_or(0)), std::string("DOWNLOADED"),
                     std::string()});
   }

@@ -55,7 +55,7 @@ inline std::optional<value> literal_value(const expression& tree) {
     case expression_form::number: return number_literal(tree.text);
     case expression_form::hex: {
       value bytes = parse_binary(tree.text, binary_format::hex);
-      if (bytes.index() == 0) throw_usage("X'...' needs pairs of hexadecimal digits");
+      if (is_null(bytes)) throw_usage("X'...' needs pairs of hexadecimal digits");
       return bytes;
     }
     default: return std::nullopt;
@@ -69,7 +69,7 @@ inline term with_interval(term moment, std::string_view lengths, bool subtracts)
     const std::size_t unit_start = std::min(length.find_first_not_of("+-0123456789"), length.size());
     const value count = parse_as(length.substr(0, unit_start), type::bigint());
     const std::string_view unit = unit_start == length.size() ? "SECOND" : trimmed(length.substr(unit_start));
-    if (count.index() == 0)
+    if (is_null(count))
       throw_usage(fmt::format("'{}' is no interval", shortened(lengths)), "write it as '1 day, 2 hours'");
     const term amount = subtracts ? call_term("NEGATE", {literal_term(count)}) : literal_term(count);
     moment = bound_call("DATEADD", {text_term(unit), amount, moment});

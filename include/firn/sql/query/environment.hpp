@@ -82,7 +82,7 @@ class environment : public interface {
   [[nodiscard]] virtual std::optional<value> parameter(std::size_t number) const = 0;
   /// Empty if the session was lent none.
   [[nodiscard]] virtual javascript_factory javascript() const = 0;
-  [[nodiscard]] virtual const context& host() const = 0;
+  [[nodiscard]] virtual const context& ctx() const = 0;
 };
 
 }  // namespace firn::detail::sql

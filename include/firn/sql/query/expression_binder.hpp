@@ -198,7 +198,7 @@ class expression_binder {
 
   [[nodiscard, gnu::noinline]] term subquery(const expression& tree) const {
     const plan_ptr rows = around_.plan_of_subquery(*tree.rows, columns_);
-    const frame runs = frame(rows).with_context(around_.names.host());
+    const frame runs = frame(rows).with_context(around_.names.ctx());
     if (tree.form == expression_form::exists) return bound_value(runs.limit(1).count() != 0);
     if (rows->columns().size() != 1)
       throw_usage(fmt::format("this subquery must have one column, not {}", rows->columns().size()));
@@ -210,7 +210,7 @@ class expression_binder {
     }
     const term item = (*this)(*tree.arguments[0]);
     std::vector<batch> candidates;
-    query_run run(around_.names.host(), default_query_memory);
+    query_run run(around_.names.ctx(), default_query_memory);
     run_to_end(*without_repeats(rows), run, [&](const batch& more) { candidates.push_back(more); });
     return membership(item, of, candidates);
   }

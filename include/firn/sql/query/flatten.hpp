@@ -53,7 +53,7 @@ inline plan_ptr flattened(const plan_ptr& rows, const name_table& columns, const
                          return value_of(cast_term(bind_constant(*tree, around, "FLATTEN"), type_holding(if_left_out)));
                        })
             : value();
-    return found.index() != 0 ? found : if_left_out;
+    return !is_null(found) ? found : if_left_out;
   };
   flatten_options how{.path = to_string(constant(given[1], std::string())),
                       .outer = std::get<bool>(constant(given[2], false)),

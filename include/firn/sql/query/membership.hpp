@@ -23,8 +23,8 @@ class value_set {
       const column values = evaluate(candidate, {some});
       for (std::size_t row = 0; row < some.rows; ++row) {
         value key = key_of(values.at(row));
-        has_null_ = has_null_ || key.index() == 0;
-        if (key.index() != 0) (std::holds_alternative<double>(key) ? reals_ : others_).push_back(std::move(key));
+        has_null_ = has_null_ || is_null(key);
+        if (!is_null(key)) (std::holds_alternative<double>(key) ? reals_ : others_).push_back(std::move(key));
       }
     }
     std::sort(reals_.begin(), reals_.end(), is_before);
@@ -36,7 +36,7 @@ class value_set {
   /// TRUE, FALSE or NULL.
   [[nodiscard]] value holds(const value& item) const {
     const value key = key_of(item);
-    if (key.index() == 0) return {};
+    if (is_null(key)) return {};
     const bool found = std::binary_search(reals_.begin(), reals_.end(), key, is_before) ||
                        std::binary_search(others_.begin(), others_.end(), key, is_before);
     return found || !has_null_ ? value(found) : value();

@@ -18,7 +18,7 @@ namespace firn::detail::sql {
 /// Subqueries in expressions run now, and the rest when the frame does. The frame does not refer to `names`.
 inline frame query_frame(const query& tree, const environment& names) {
   statement_binding statement{plan_query};
-  return frame(plan_query(tree, {statement, names})).with_context(names.host());
+  return frame(plan_query(tree, {statement, names})).with_context(names.ctx());
 }
 
 /// The value of an expression that reads no row.

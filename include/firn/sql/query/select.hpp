@@ -150,7 +150,7 @@ class select_planner {
   [[nodiscard]] std::uint64_t row_count(const expression_ptr& tree, std::string_view clause,
                                         std::uint64_t if_none) const {
     const value given = tree ? constant_in(*tree, around_, clause) : value();
-    if (given.index() == 0 || given == value(std::string())) return if_none;
+    if (is_null(given) || given == value(std::string())) return if_none;
     const auto whole = exact_of(exact_of(given) ? cast_scalar(given, type::number(type::max_precision)) : value());
     if (!whole || whole->unscaled < 0)
       throw_at(tree->at, fmt::format("{} needs a whole number that is not negative", clause));
@@ -206,7 +206,7 @@ inline plan_ptr plan_union(const query& tree, const surroundings& around) {
 
 inline plan_ptr plan_query(const query& tree, const surroundings& outside) {
   const nesting deeper(outside.statement.depth, tree.at);
-  throw_if_stopped(outside.names.host());
+  throw_if_stopped(outside.names.ctx());
   common_tables with{.outer = outside.tables};
   surroundings around = outside;
   around.tables = &with;

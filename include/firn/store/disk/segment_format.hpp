@@ -220,7 +220,7 @@ class encoded_segment final : public segment_source {
       const int128 limit = power_of_ten(t.precision);
       return number == nullptr || (number->scale == t.scale && number->unscaled > -limit && number->unscaled < limit);
     };
-    return (bounds.min.index() == 0 && bounds.max.index() == 0) || (fits(bounds.min) && fits(bounds.max));
+    return (is_null(bounds.min) && is_null(bounds.max)) || (fits(bounds.min) && fits(bounds.max));
   }
 
   [[nodiscard]] column decode(const directory_entry& entry, std::string_view bytes) const {

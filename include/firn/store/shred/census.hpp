@@ -124,16 +124,16 @@ inline std::vector<key_path> frequent_paths(const column& values) {
     return {};  // Bytes that are no nested value are stored as they are.
   }
   const auto& nodes = census.nodes();
-  std::vector<std::size_t> chosen;
+  std::vector<std::size_t> selected;
   for (std::size_t at = 1; at < nodes.size(); ++at) {
     if (nodes[at].by == path_census::link::key && nodes[at].has_scalars && 8 * nodes[at].rows >= sample) {
-      chosen.push_back(at);
+      selected.push_back(at);
     }
   }
-  std::stable_sort(chosen.begin(), chosen.end(), [&](auto a, auto b) { return nodes[a].rows > nodes[b].rows; });
-  chosen.resize(std::min(chosen.size(), max_shredded_paths));
+  std::stable_sort(selected.begin(), selected.end(), [&](auto a, auto b) { return nodes[a].rows > nodes[b].rows; });
+  selected.resize(std::min(selected.size(), max_shredded_paths));
   std::vector<key_path> paths;
-  for (const std::size_t at : chosen) paths.push_back(keys_of(census, at));
+  for (const std::size_t at : selected) paths.push_back(keys_of(census, at));
   return paths;
 }
 

@@ -149,7 +149,7 @@ class path_cutter {
     column_builder builder(of);
     for (const scalar_spot spot : spots_) {
       const value moment = family_of(spot.tag) == of.kind ? take_moment(spot) : value();
-      is_complete_ = is_complete_ && (moment.index() != 0 || spot.tag == variant_tag::null);
+      is_complete_ = is_complete_ && (!is_null(moment) || spot.tag == variant_tag::null);
       builder.append(moment);
     }
     return builder.finish();
