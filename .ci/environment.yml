@@ -12,6 +12,8 @@ dependencies:
   - xxhash
   - libutf8proc
   - libiconv
+  - re2
+  - openssl
   # firn::arrow
   - libarrow=25
   - libparquet=25
@@ -23,6 +25,7 @@ dependencies:
   - brotli
   - liblzma-devel
   - snappy
+  - libzip
   # firn::js
   - quickjs
   # firn::xml
