@@ -25,8 +25,7 @@ class js_pool {
 
   /// An engine whose call failed is not used again.
   value call(std::span<const value> arguments, const type& result) {
-    const auto is_null = [](const value& item) { return is_null(item); };
-    if (limits_.strict && std::any_of(arguments.begin(), arguments.end(), is_null)) return {};
+    if (limits_.strict && std::any_of(arguments.begin(), arguments.end(), firn::is_null)) return {};
     std::unique_ptr<js_engine> engine = borrow();
     value returned = (*engine)(arguments, result);
     const std::scoped_lock lock(mutex_);
