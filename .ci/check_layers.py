@@ -1,10 +1,10 @@
-"""Checks that includes only go down the layers, and that the examples use only public names."""
+"""Checks that includes only go down the layers, that only os/ calls the system, and that examples use public names."""
 
 import re
 import sys
 from collections import defaultdict
 
-from include_graph import ROOT, cycle_in, include_graph
+from include_graph import HEADERS, ROOT, cycle_in, include_graph
 
 FRONT = "the headers in include/firn itself"
 
@@ -20,6 +20,7 @@ LAYERS = [
     ["column", "io"],
     ["text"],
     ["simd"],
+    ["os"],
     ["core"],
     ["version.hpp"],
 ]
@@ -51,6 +52,13 @@ def layer_faults(graph):
         yield f"headers include each other: {cycle}"
 
 
+def system_faults(graph):
+    system = re.compile(r"^#include <(sys/\w+|unistd|fcntl|dirent|glob|fnmatch|ftw|poll|signal)\.h>", re.MULTILINE)
+    for header in graph:
+        if part_of(header) != "os" and (found := system.search((HEADERS / header).read_text(encoding="utf-8"))):
+            yield f"{header} includes <{found[1]}.h>, but system calls belong in os/"
+
+
 def example_faults():
     for path in sorted((ROOT / "examples").rglob("*.[ch]pp")):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
@@ -60,6 +68,6 @@ def example_faults():
 
 if __name__ == "__main__":
     graph = include_graph()
-    faults = [*layer_faults(graph), *example_faults()]
+    faults = [*layer_faults(graph), *system_faults(graph), *example_faults()]
     print(*faults, f"{len(graph)} headers, {len(faults)} faults", sep="\n")
     sys.exit(bool(faults))

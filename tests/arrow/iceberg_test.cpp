@@ -10,7 +10,7 @@
 #include <firn/firn.hpp>
 #include <firn/frame.hpp>
 #include <firn/iceberg.hpp>
-#include <firn/io/temporary_folder.hpp>
+#include <firn/os/temporary_folder.hpp>
 #include <firn/write/jsonl.hpp>
 #include <firn/write/parquet_format.hpp>
 

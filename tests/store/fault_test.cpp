@@ -196,7 +196,7 @@ class volatile_disk final : public watched_disk {
  private:
   using names = std::map<std::string, std::shared_ptr<file>>;
 
-  static ino_t inode_of(const file& opened) { return opened.status().st_ino; }
+  static ino_t inode_of(const file& opened) { return opened.status().inode; }
   [[nodiscard]] names names_now() const {
     names found;
     for (const auto& name : names_in(folder_)) found[name] = std::make_shared<file>(folder_ + '/' + name, O_RDONLY);

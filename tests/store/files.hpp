@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <firn/store/disk/disk.hpp>
+#include <firn/os/disk.hpp>
 
 namespace store_support {
 

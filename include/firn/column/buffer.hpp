@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +10,8 @@
 #include <span>
 #include <utility>
 #include <vector>
+
+#include <firn/os/memory.hpp>
 
 namespace firn {
 
@@ -86,12 +86,11 @@ class arena {
   }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
   static constexpr std::size_t slab_size = 4 * huge_page;
   static constexpr std::size_t small_job = huge_page / 2;
 
   struct unmapper {
-    void operator()(void* slab) const { ::munmap(slab, slab_size); }
+    void operator()(void* slab) const { unmap_pages(slab, slab_size); }
   };
   using slab = std::unique_ptr<void, unmapper>;
   struct spares {
@@ -99,24 +98,10 @@ class arena {
     std::vector<slab> slabs;
   };
 
-  static slab map_slab() {
-    void* area = ::mmap(nullptr, slab_size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED) throw std::bad_alloc();
-    const auto address = reinterpret_cast<std::uintptr_t>(area);
-    const std::size_t lead = round_up(address, huge_page) - address;
-    char* aligned = static_cast<char*>(area) + lead;
-    if (lead != 0) ::munmap(area, lead);
-    ::munmap(aligned + slab_size, huge_page - lead);
-#ifdef MADV_HUGEPAGE
-    ::madvise(aligned, slab_size, MADV_HUGEPAGE);
-#endif
-    return slab(aligned);
-  }
-
   slab spare_or_new() {
     const std::scoped_lock lock(spares_->mutex);
     spares_->slabs.reserve(2);  // Returning a slab must not allocate.
-    if (spares_->slabs.empty()) return map_slab();
+    if (spares_->slabs.empty()) return slab(map_huge_pages(slab_size));
     slab spare = std::move(spares_->slabs.back());
     spares_->slabs.pop_back();
     return spare;

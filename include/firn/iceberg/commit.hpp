@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -303,7 +302,7 @@ inline std::uint64_t publish(const std::shared_ptr<const table_folder>& folder, 
       return parent->number + 1;
     }
     folder->discard(next.written());
-    ::usleep(static_cast<useconds_t>(random_number() % (std::min(attempt, 50U) * 4000U)));
+    sleep_micros(random_number() % (std::min(attempt, 50U) * 4000U));
   }
   throw commit_conflict(folder->root());
 }

@@ -1,31 +1,21 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <sys/random.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include <firn/core/binary_io.hpp>
 #include <firn/io/output.hpp>
-#include <firn/store/disk/disk.hpp>
+#include <firn/os/disk.hpp>
+#include <firn/os/process.hpp>
 
 namespace firn::detail::iceberg {
-
-inline std::uint64_t random_number() {
-  std::uint64_t number = 0;
-  if (::getentropy(&number, sizeof number) != 0) throw_system("cannot get random numbers", "", errno);
-  return number;
-}
 
 inline std::string random_uuid() {
   const std::uint64_t high = random_number();
@@ -46,7 +36,7 @@ class table_folder {
   table_folder(std::string_view location, context lender) : ctx_(std::move(lender)) {
     if (location.empty() || location == "-") throw_usage("an Iceberg table needs a folder or a URL");
     remote_ = file_system_for(location, ctx_) != nullptr;
-    root_ = remote_ ? std::string(location) : "file://" + absolute(local_path(location));
+    root_ = remote_ ? std::string(location) : "file://" + resolved_path(local_path(location));
     root_.erase(root_.find_last_not_of('/') + 1);
   }
 
@@ -92,7 +82,7 @@ class table_folder {
   }
 
   [[nodiscard]] std::unique_ptr<byte_sink> create(const std::string& url) const {
-    if (disk io; !remote_) make_folders(io, parent_of(path_of(url)));
+    if (disk io; !remote_) make_folders(io, parent_path(path_of(url)));
     return create_uncompressed(url, ctx_);
   }
 
@@ -109,14 +99,13 @@ class table_folder {
       return file_system_for(url, ctx_)->create_if_absent(url, bytes) || (find(url) && read(url) == bytes);
     }
     const std::string path = path_of(url);
-    const std::string draft = fmt::format("{}/.{}.part", parent_of(path), random_uuid());
+    const std::string draft = fmt::format("{}/.{}.part", parent_path(path), random_uuid());
     write(draft, bytes);
     sync_folders();
-    const int failure = ::link(draft.c_str(), path.c_str()) == 0 ? 0 : errno;
-    ::unlink(draft.c_str());
-    if (failure != 0 && failure != EEXIST) throw_system("cannot create", path, failure);
-    disk().sync_folder(parent_of(path));
-    return failure == 0;
+    const bool is_new = disk().link(draft, path);
+    discard_file(draft);
+    disk().sync_folder(parent_path(path));
+    return is_new;
   }
 
   /// For files that no commit names. One that stays only takes room.
@@ -135,18 +124,10 @@ class table_folder {
   static std::string path_of(std::string_view url) {
     return url.starts_with("file:/") && !url.starts_with("file://") ? std::string(url.substr(5)) : local_path(url);
   }
-  static std::string parent_of(const std::string& path) { return std::filesystem::path(path).parent_path(); }
-
-  static std::string absolute(const std::string& path) {
-    std::error_code failure;
-    std::string whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
-    if (failure) throw_system("cannot open", path, failure.value());
-    return whole;
-  }
 
   void sync_folders() const {
     for (const std::string_view name : {"data", "metadata", "_firn"}) {
-      if (const std::string path = path_of(url(name)); ::access(path.c_str(), R_OK) == 0) disk().sync_folder(path);
+      if (const std::string path = path_of(url(name)); exists(path)) disk().sync_folder(path);
     }
   }
 

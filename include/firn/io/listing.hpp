@@ -1,8 +1,5 @@
 #pragma once
 
-#include <fnmatch.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <memory>
 #include <set>
@@ -62,7 +59,7 @@ inline std::string path_below(const std::string& name, std::string_view location
 /// Whether a path matches a glob in which `**/` stands for any number of folders.
 inline bool matches_glob(const std::string& glob, const std::string& path) {
   const std::size_t deep = glob.find("**");
-  if (deep == std::string::npos) return ::fnmatch(glob.c_str(), path.c_str(), FNM_PATHNAME) == 0;
+  if (deep == std::string::npos) return matches_wildcards(glob, path);
   const bool whole_folders = glob.compare(deep, 3, "**/") == 0;
   std::string expanded = glob.substr(0, deep);
   for (auto depth = std::count(path.begin(), path.end(), '/'); depth >= 0; --depth, expanded += "*/") {
@@ -85,7 +82,7 @@ inline std::vector<input> list_location(const std::string& location, const conte
   const file_system* remote = file_system_for(location, ctx);
   const std::size_t wildcard = location.find_first_of("*?[");
   std::vector<input> found;
-  if (wildcard == std::string::npos || (remote == nullptr && ::access(location.c_str(), F_OK) == 0)) {
+  if (wildcard == std::string::npos || (remote == nullptr && exists(location))) {
     if (remote != nullptr) return list_remote(*remote, location);
     list_path(location, found);
     return found;

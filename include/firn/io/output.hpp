@@ -1,12 +1,7 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstdint>
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,8 +9,9 @@
 #include <utility>
 
 #include <firn/io/compression.hpp>
-#include <firn/io/file.hpp>
 #include <firn/io/listing.hpp>
+#include <firn/os/disk.hpp>
+#include <firn/os/process.hpp>
 
 namespace firn {
 namespace detail {
@@ -54,28 +50,28 @@ class replacing_sink final : public byte_sink {
  public:
   explicit replacing_sink(std::string path) : path_(std::move(path)) {
     const std::string folder = path_.substr(0, path_.rfind('/') + 1);
-    if (::access((folder + '.').c_str(), W_OK) != 0) throw_system("cannot create", path_, errno);
-    draft_ = fmt::format("{}.firn-{}-{}.part", folder, ::getpid(), fmt::ptr(this));
+    if (!may_write(folder + '.')) throw_system("cannot create", path_, errno);
+    draft_ = fmt::format("{}.firn-{}-{}.part", folder, process_id(), fmt::ptr(this));
   }
   replacing_sink(const replacing_sink&) = delete;
   replacing_sink(replacing_sink&&) = delete;
   replacing_sink& operator=(const replacing_sink&) = delete;
   replacing_sink& operator=(replacing_sink&&) = delete;
-  ~replacing_sink() override { ::unlink(draft_.c_str()); }
+  ~replacing_sink() override { discard_file(draft_); }
 
   void write(std::string_view bytes) override { draft().write(bytes); }
   void finish() override {
-    if (::fsync(draft().descriptor()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
-      throw_system("cannot write", path_, errno);
-    }
+    disk io;
+    io.sync(draft());
+    io.rename(draft_, path_);
   }
 
  private:
   /// Made at the first write, so that a process that is killed while it still reads leaves nothing behind.
   const file& draft() {
     if (file_) return *file_;
-    file_.emplace(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_);
-    if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(file_->descriptor(), old.st_mode & 0777U);
+    file_.emplace(draft_, O_WRONLY | O_CREAT | O_EXCL, path_);
+    if (const auto old = try_status(path_)) file_->take_rights_of(*old);
     return *file_;
   }
 
@@ -85,12 +81,12 @@ class replacing_sink final : public byte_sink {
 };
 
 inline std::unique_ptr<byte_sink> create_uncompressed(std::string_view location, const context& ctx) {
-  if (location == "-") return std::make_unique<direct_sink>(file(::dup(STDOUT_FILENO), "<stdout>"));
+  if (location == "-") return std::make_unique<direct_sink>(standard_output_file());
   if (const file_system* remote = file_system_for(location, ctx)) return remote->create(location);
   const std::string path = local_path(location);
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return std::make_unique<replacing_sink>(path);
-  if (S_ISREG(status.st_mode)) return std::make_unique<replacing_sink>(real_path(path));
+  const auto status = try_status(path);
+  if (!status) return std::make_unique<replacing_sink>(path);
+  if (status->is_file()) return std::make_unique<replacing_sink>(real_path(path));
   return std::make_unique<direct_sink>(file(path, O_WRONLY));
 }
 

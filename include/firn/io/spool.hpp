@@ -1,11 +1,8 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,15 +12,9 @@
 #include <utility>
 
 #include <firn/io/bytes.hpp>
-#include <firn/io/file.hpp>
+#include <firn/os/file.hpp>
 
 namespace firn::detail {
-
-/// For `mkstemp` and `mkdtemp`.
-inline std::string temporary_name() {
-  const char* folder = std::getenv("TMPDIR");
-  return std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/firn-XXXXXX";
-}
 
 /// Keeps bytes that cannot be read twice: the first in memory, the rest in a nameless file under `TMPDIR`.
 class spool final : public byte_source {
@@ -71,12 +62,7 @@ class spool final : public byte_source {
   }
 
   file& overflow() {
-    if (!overflow_) {
-      std::string path = temporary_name();
-      const int fd = ::mkostemp(path.data(), O_CLOEXEC);
-      overflow_.emplace(fd, path);
-      ::unlink(path.c_str());
-    }
+    if (!overflow_) overflow_ = temporary_file();
     return *overflow_;
   }
 

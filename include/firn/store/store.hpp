@@ -14,7 +14,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/io/bytes.hpp>
-#include <firn/io/temporary_folder.hpp>
+#include <firn/os/temporary_folder.hpp>
 #include <firn/store/catalog.hpp>
 #include <firn/store/segment.hpp>
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <ctime>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,14 +14,9 @@
 
 #include <firn/load/watch/local_folder.hpp>
 #include <firn/load/watch/place.hpp>
+#include <firn/os/process.hpp>
 
 namespace firn::detail {
-
-inline double steady_seconds() {
-  std::timespec clock{};
-  ::clock_gettime(CLOCK_MONOTONIC, &clock);
-  return static_cast<double>(clock.tv_sec) + (static_cast<double>(clock.tv_nsec) / 1e9);
-}
 
 /// Hands out each version of each file once, when it has settled. Only its own clock measures that, as modification
 /// times can be anything.

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <firn/core/checksum.hpp>
-#include <firn/io/temporary_folder.hpp>
+#include <firn/os/disk.hpp>
+#include <firn/os/temporary_folder.hpp>
 #include <firn/sql/catalog/lookup.hpp>
-#include <firn/store/disk/disk.hpp>
 
 // The folders in which internal stages keep their files.
 namespace firn::detail::sql {

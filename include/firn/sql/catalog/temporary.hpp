@@ -1,9 +1,6 @@
 #pragma once
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <exception>
 #include <optional>
@@ -12,6 +9,7 @@
 #include <utility>
 
 #include <firn/core/clock.hpp>
+#include <firn/os/process.hpp>
 #include <firn/sql/catalog/change.hpp>
 #include <firn/sql/catalog/stage_folders.hpp>
 
@@ -45,7 +43,7 @@ inline bool end_abandoned_sessions(const database& db) {
     for (const std::string& session : names_under(db, sessions_folder)) {
       const file mark = io.open(session_path(db, session), O_RDWR);
       const file_lock lock(io, mark, LOCK_EX | LOCK_NB);
-      if (lock.held() && mark.status().st_nlink != 0) end_session(db, session);
+      if (lock.held() && mark.status().links != 0) end_session(db, session);
     }
     return true;
   } catch (const error&) {
@@ -60,8 +58,8 @@ class session_lifetime {
     disk io;
     make_folders(io, child_path(store_of(db_)->folder(true), sessions_folder));
     // Until it is locked, another session may take the file for an abandoned one and remove it.
-    while (!mark_ || !io.lock(*mark_, LOCK_EX | LOCK_NB) || mark_->status().st_nlink == 0) {
-      name_ = fmt::format("{:x}-{:x}", now().micros, ::getpid());
+    while (!mark_ || !io.lock(*mark_, LOCK_EX | LOCK_NB) || mark_->status().links == 0) {
+      name_ = fmt::format("{:x}-{:x}", now().micros, process_id());
       mark_.emplace(session_path(db_, name_), O_RDWR | O_CREAT);
     }
   }

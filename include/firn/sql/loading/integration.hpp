@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include <firn/load/stage.hpp>
 #include <firn/sql/loading/file_format.hpp>
+#include <firn/sql/loading/stage_folder.hpp>
 
 // The URLs of stages, and the storage integrations that say which of them may be used.
 namespace firn::detail::sql {

@@ -104,7 +104,7 @@ inline location external_stage(const session_state& session, const setting_list&
   const stage_folder& folder = found.folder;
   if (url.ends_with('/') || (folder.remote && found.key().empty())) return found;
   const auto status = folder.remote ? std::nullopt : disk().status(site);
-  if (folder.remote ? !folder.remote->find(site) : !status || S_ISDIR(status->st_mode)) return found;
+  if (folder.remote ? !folder.remote->find(site) : !status || status->is_folder()) return found;
   found.folder.only = last_part(site);
   found.folder.root = site.substr(0, site.rfind('/') + 1);
   found.shown = url_of(folder.root);

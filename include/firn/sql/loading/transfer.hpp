@@ -85,7 +85,7 @@ inline std::vector<input> local_files(const std::string& glob, const context& ct
   const auto status = disk().status(glob);
   std::vector<input> files = list_files(glob, {}, ctx);
   const auto depth = [](const std::string& path) { return std::count(path.begin(), path.end(), '/'); };
-  if (status && S_ISDIR(status->st_mode)) {
+  if (status && status->is_folder()) {
     throw error({.cause = "PUT takes files, and this is a folder", .file = glob, .remedy = "end the path with /*"});
   }
   std::erase_if(files, [&](const input& file) {

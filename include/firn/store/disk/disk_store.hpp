@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <firn/io/local_files.hpp>
+#include <firn/os/paths.hpp>
 #include <firn/store/disk/disk_turn.hpp>
 
 namespace firn::detail {
@@ -126,7 +126,7 @@ class disk_store final : public store {
 inline void create_store(const store_folder& folder) {
   disk& io = *folder.io;
   constexpr const char* remedy = "name a store, or a folder that is new or empty";
-  if (const auto found = io.status(folder.path); found && !S_ISDIR(found->st_mode)) {
+  if (const auto found = io.status(folder.path); found && !found->is_folder()) {
     throw_no_store(folder.path, "it is a file", remedy);
   }
   make_folders(io, folder.path);

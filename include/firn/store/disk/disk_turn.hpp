@@ -180,7 +180,7 @@ class disk_turn final : public store_turn {
       const std::string path = folder_.inside(name);
       if (!number || !used.contains(*number)) {
         io.remove(path);
-      } else if (const auto found = io.status(path); found && std::cmp_greater(found->st_size, used[*number].size)) {
+      } else if (const auto found = io.status(path); found && found->size > used[*number].size) {
         io.truncate(io.open(path, O_WRONLY), used[*number].size);
       }
     }

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <firn/store/disk/disk.hpp>
+#include <firn/os/disk.hpp>
 
 namespace firn::detail {
 

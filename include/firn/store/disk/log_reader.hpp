@@ -43,9 +43,9 @@ class log_reader {
 
   /// The old log is still open, so a new one cannot have its inode.
   void reopen_if_replaced() {
-    if (const auto named = io().status(path_); file_ && named && named->st_ino == inode_) return;
+    if (const auto named = io().status(path_); file_ && named && named->inode == inode_) return;
     file opened = io().open(path_, O_RDONLY);
-    inode_ = opened.status().st_ino;
+    inode_ = opened.status().inode;
     file_ = std::move(opened);
     state_ = {};
     position_ = {};
@@ -85,7 +85,7 @@ class log_reader {
   store_folder folder_;
   std::string path_;
   std::optional<file> file_;
-  ino_t inode_ = 0;
+  std::uint64_t inode_ = 0;
   catalog state_;
   log_position position_;
 };

@@ -8,7 +8,8 @@
 #include <mutex>
 #include <string>
 
-#include <firn/io/local_files.hpp>
+#include <firn/os/file.hpp>
+#include <firn/os/paths.hpp>
 
 namespace firn::detail {
 
@@ -23,9 +24,12 @@ inline void remove_folder(const std::string& path) noexcept {
 }
 
 /// A folder under `TMPDIR` that is made when it is first asked for, and removed with this.
-class temporary_folder final : interface {
+class temporary_folder {
  public:
-  ~temporary_folder() override {
+  temporary_folder() = default;
+  temporary_folder(const temporary_folder&) = delete;
+  temporary_folder& operator=(const temporary_folder&) = delete;
+  ~temporary_folder() {
     if (!path_.empty()) remove_folder(path_);
   }
 

@@ -1,43 +1,23 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/io/output.hpp>
-#include <firn/store/disk/disk.hpp>
+#include <firn/os/disk.hpp>
 
 // A folder or a bucket's prefix that no path leads out of.
 namespace firn::detail {
-
-inline std::string as_folder(std::string path) { return path.ends_with('/') ? std::move(path) : path + '/'; }
-inline std::string last_part(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
-/// Whether `path` is `folder` or lies below it.
-inline bool lies_in(const std::string& path, const std::string& folder) {
-  return as_folder(path).starts_with(as_folder(folder));
-}
-
-/// As `real_path`, but the end of the path need not exist.
-inline std::string resolved_path(const std::string& path) {
-  std::string real = path.starts_with('/') ? "/" : real_path(".");
-  for (const std::string& part : split(path, '/')) {
-    if (part == "..") real.resize(std::max<std::size_t>(real.rfind('/'), 1));
-    if (part.empty() || part == "." || part == "..") continue;
-    real = child_path(real, part);
-    if (::access(real.c_str(), F_OK) == 0) real = real_path(real);
-  }
-  return real;
-}
 
 inline void require_plain_path(const std::string& path) {
   const std::vector<std::string> parts = split(path, '/');
@@ -61,7 +41,7 @@ struct stage_folder {
     if (remote) {
       found = remote->list_prefix(root + (prefix.empty() ? only : prefix));
       for (input& file : found) file.name.erase(0, root.size());
-    } else if (::access(root.c_str(), F_OK) == 0) {
+    } else if (exists(root)) {
       walk("", prefix.empty() ? only : prefix, found, notes);
     }
     std::erase_if(
@@ -111,8 +91,9 @@ struct stage_folder {
   }
 
   /// A link counts only if it is to a file of the stage.
-  [[nodiscard]] bool follow(std::string& full, struct stat& status) const {
-    if (::stat(full.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  [[nodiscard]] bool follow(std::string& full, std::optional<file_status>& status) const {
+    status = try_status(full);
+    if (!status || !status->is_file()) return false;
     full = real_path(full);
     return lies_in(full, root) && !is_blocked(full);
   }
@@ -121,20 +102,17 @@ struct stage_folder {
             std::vector<diagnostic>& notes) const {
     for (const std::string& name : folder_entries(root + folder)) {
       const std::string path = folder + name;
-      if (name == "." || name == ".." || is_draft(name)) continue;
+      if (is_draft(name)) continue;
       if (!path.starts_with(prefix) && !prefix.starts_with(path + '/')) continue;
       std::string real = root + path;
-      struct stat status{};
-      if (::lstat(real.c_str(), &status) != 0) {
-        if (errno == ENOENT) continue;  // Removed since it was listed.
-        throw_system("cannot open", real, errno);
-      }
-      if (S_ISLNK(status.st_mode) && !follow(real, status)) {
+      auto status = link_status_of(real);
+      if (!status) continue;  // Removed since it was listed.
+      if (status->is_link() && !follow(real, status)) {
         notes.push_back({.cause = "it is a link, and not to a file of the stage, so it is left out", .file = path});
-      } else if (S_ISDIR(status.st_mode)) {
+      } else if (status->is_folder()) {
         if (!leaves_out(path, notes)) walk(path + '/', prefix, found, notes);
-      } else if (S_ISREG(status.st_mode) && path.starts_with(prefix)) {
-        found.push_back(regular_file(root + path, std::move(real), status));
+      } else if (status->is_file() && path.starts_with(prefix)) {
+        found.push_back(regular_file(root + path, std::move(real), *status));
         found.back().name = path;
       }
     }

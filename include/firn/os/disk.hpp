@@ -16,14 +16,19 @@
 #include <vector>
 
 #include <firn/core/binary_io.hpp>
-#include <firn/io/file.hpp>
-#include <firn/io/local_files.hpp>
+#include <firn/os/file.hpp>
+#include <firn/os/paths.hpp>
 
 namespace firn::detail {
 
 /// Every call that a store makes to the file system, so that a test can make any of them fail. Each throws if it does.
-class disk : public interface {
+class disk {
  public:
+  disk() = default;
+  disk(const disk&) = delete;
+  disk& operator=(const disk&) = delete;
+  virtual ~disk() = default;
+
   virtual file open(const std::string& path, int flags) { return {path, flags}; }
   virtual std::size_t read(const file& from, std::uint64_t offset, std::span<char> out) {
     return from.read_at(offset, out);
@@ -59,27 +64,21 @@ class disk : public interface {
   virtual void rename(const std::string& from, const std::string& to) {
     checked("cannot replace", to, [&] { return std::rename(from.c_str(), to.c_str()); });
   }
-  virtual void remove(const std::string& path) {
-    checked("cannot remove", path, [&] { return ::unlink(path.c_str()); });
+  /// Gives a file a second name. False if the system says that the name is taken.
+  virtual bool link(const std::string& from, const std::string& to) {
+    if (::link(from.c_str(), to.c_str()) == 0) return true;
+    if (errno != EEXIST) throw_system("cannot create", to, errno);
+    return false;
   }
+  virtual void remove(const std::string& path) { remove_file(path); }
   /// Another process may have made it first.
   virtual void make_folder(const std::string& path) {
     if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) throw_system("cannot create", path, errno);
   }
 
   /// Nothing if there is no such file.
-  virtual std::optional<struct stat> status(const std::string& path) {
-    struct stat result{};
-    if (::stat(path.c_str(), &result) == 0) return result;
-    if (errno != ENOENT && errno != ENOTDIR) throw_system("cannot open", path, errno);
-    return std::nullopt;
-  }
-
-  virtual std::vector<std::string> list(const std::string& path) {
-    std::vector<std::string> names = folder_entries(path);
-    std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
-    return names;
-  }
+  virtual std::optional<file_status> status(const std::string& path) { return status_of(path); }
+  virtual std::vector<std::string> list(const std::string& path) { return folder_entries(path); }
 
   /// As `flock`. False if `LOCK_NB` was given and another holds the lock.
   virtual bool lock(const file& of, int how) {
@@ -98,7 +97,7 @@ class disk : public interface {
     return bytes;
   }
 
-  static std::uint64_t size_of(const file& of) { return static_cast<std::uint64_t>(of.status().st_size); }
+  static std::uint64_t size_of(const file& of) { return of.status().size; }
 
  private:
   template <class Call>
@@ -112,8 +111,7 @@ class disk : public interface {
 
 inline void make_folders(disk& io, const std::string& path) {
   if (io.status(path)) return;
-  const std::size_t slash = path.rfind('/');
-  const std::string parent = slash == std::string::npos ? "." : path.substr(0, std::max<std::size_t>(slash, 1));
+  const std::string parent = parent_path(path);
   if (parent != path) make_folders(io, parent);
   io.make_folder(path);
   io.sync_folder(parent);
