@@ -48,7 +48,8 @@ class Cat(CommandTest):
     def test_the_options_of_the_input_do_not_shape_the_output(self):
         self.write("a.csv", "a;b\n-1;=2+3\n")
         words = ["cat", "a.csv", "--to", "csv", *settings(FIELD_DELIMITER=";")]
-        self.assertEqual(self.firn(*words).stdout, "a,b\n-1,=2+3\n")
+        self.refused(*words, saying=["ESCAPE_FORMULAS=true", "ESCAPE_FORMULAS=false", "=2+3"])
+        self.assertEqual(self.firn(*words, *settings(ESCAPE_FORMULAS="false")).stdout, "a,b\n-1,=2+3\n")
         self.assertEqual(self.firn(*words, *settings(ESCAPE_FORMULAS="true")).stdout, "a,b\n-1,\"'=2+3\"\n")
 
     def test_limit_cuts_the_rows_but_not_the_inference(self):

@@ -53,7 +53,20 @@ TEST_CASE("ESCAPE_FORMULAS keeps formulas as text, and numbers as numbers") {
   const firn::schema columns{{{"n", type::number(4, 2)}, {"=name", type::text()}}};
   CHECK(csv({{minus_one, "=1+1"s}, {minus_one, "@x"s}}, {.escape_formulas = true}, columns) ==
         "n,\"'=name\"\n-1.00,\"'=1+1\"\n-1.00,\"'@x\"\n");
-  CHECK(field("=1+1") == "=1+1\n");
+  CHECK(field("=1+1", {.escape_formulas = false}) == "=1+1\n");
+}
+
+TEST_CASE("a formula is refused until ESCAPE_FORMULAS is set") {
+  for (const std::string text : {"=1+1", "\t=A1", "+SUM(A1:A9)", "-2+LOG10(5)", "@SUM (1)", "-cmd|' /C calc'!A0",
+                                 "+Sheet2!$B$4", "@app|topic!item", "-x|B2"}) {
+    CAPTURE(text);
+    CHECK_THROWS_WITH(field(text), doctest::Contains("ESCAPE_FORMULAS=false"));
+  }
+  CHECK_THROWS_WITH(csv({}, {}, {{{"=name", type::text()}}}), doctest::Contains("ESCAPE_FORMULAS=true"));
+  for (const std::string text :
+       {"+1(415)555-0123", "- sold out!", "@anna thanks! B2 is free", "- tea (green)", "-", "a=f(x)", "-5 (est.)"}) {
+    CHECK(field(text) == text + '\n');
+  }
 }
 
 }  // namespace write_csv_test

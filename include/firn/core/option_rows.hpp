@@ -47,7 +47,6 @@ inline constexpr value_kind<&option_value::unless_auto> format{"a format"};
 inline constexpr value_kind<&option_value::keyword> keyword{"a name"};
 inline constexpr value_kind<&option_value::encoding> encoding{"a name"};
 inline constexpr value_kind<&option_value::decimal_separator> decimal_separator{"a point or a comma"};
-inline constexpr value_kind<&option_value::characters> characters{"characters"};
 inline constexpr value_kind<&option_value::detected_characters> detected_characters{"characters"};
 inline constexpr value_kind<&option_value::list> list{"a list"};
 inline constexpr value_kind<&option_value::metadata_columns> metadata_columns{"a list of COLUMN=METADATA$NAME"};
@@ -101,8 +100,12 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                                        "AUTO", "The quote"),
     option_for<&options::escape>("csv", "ESCAPE", as::detected_characters, "AUTO",
                                  "The escape within quotes; with NONE, a quote is doubled"),
-    option_for<&options::escape_unenclosed_field>("csv", "ESCAPE_UNENCLOSED_FIELD", as::characters, "NONE",
+    option_for<&options::escape_unenclosed_field>("csv", "ESCAPE_UNENCLOSED_FIELD", as::detected_characters, "AUTO",
                                                   "The escape outside quotes"),
+    option_for<&options::escape_letters>("csv", "ESCAPE_LETTERS", as::flag, "TRUE",
+                                         "Whether n, r and t after a given ESCAPE_UNENCLOSED_FIELD are LF, CR and tab"),
+    option_for<&options::aligned_columns>("csv", "ALIGNED_COLUMNS", as::flag, "FALSE",
+                                          "Takes all spaces after a delimiter, or before a row, for padding"),
     option_for<&options::allow_stray_quotes>("csv", "ALLOW_STRAY_QUOTES", as::detected_flag, "AUTO",
                                              "Whether a quote that closes no field is data instead of an error"),
     option_for<&options::comment>("csv", "COMMENT", as::detected_characters, "AUTO",
@@ -110,7 +113,7 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::parse_header>("csv", "PARSE_HEADER", as::detected_flag, "AUTO",
                                        "Whether the first row names the columns"),
     option_for<&options::skip_header>("csv", "SKIP_HEADER", as::optional_count, "AUTO", "Lines to drop at the start"),
-    option_for<&options::skip_footer>("csv", "SKIP_FOOTER", as::count, "0", "Lines to drop at the end"),
+    option_for<&options::skip_footer>("csv", "SKIP_FOOTER", as::optional_count, "AUTO", "Lines to drop at the end"),
     option_for<&options::skip_blank_lines>("csv", "SKIP_BLANK_LINES", as::flag, "TRUE",
                                            "With FALSE, a blank line is a row of one field"),
     option_for<&options::trailing_delimiter>("csv", "TRAILING_DELIMITER", as::detected_flag, "AUTO",
@@ -209,8 +212,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::headroom>("output", "HEADROOM", as::flag, "TRUE",
                                    "In DDL for other systems, rounds precision up to 18 or 38"),
     option_for<&options::escape_formulas>(
-        "output", "ESCAPE_FORMULAS", as::flag, "FALSE",
-        "In CSV output, puts ' before text that a spreadsheet would run as a formula"),
+        "output", "ESCAPE_FORMULAS", as::detected_flag, "AUTO",
+        "In CSV output, puts ' before text that a spreadsheet could run; AUTO refuses a formula"),
     option_for<&options::timestamp_export>(
         "output", "TIMESTAMP_EXPORT", as::choice<timestamp_export>("AUTO, MICROSECONDS, NANOSECONDS, ROUND, TEXT"),
         "AUTO", "How Arrow and Parquet get times and timestamps; ROUND drops nanoseconds and TEXT keeps offsets"),

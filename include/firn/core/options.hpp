@@ -72,6 +72,7 @@ struct column_options {
 /// Every file format, inference and copy option, in alphabetical order so that designated initialisers are easy to
 /// write. What is left unset is detected; an empty string is `NONE` or `AUTO`. See option_table.hpp for each meaning.
 struct options {
+  bool aligned_columns = false;
   bool allow_duplicate = false;
   std::optional<bool> allow_stray_quotes{};
   bool binary_as_text = false;
@@ -90,8 +91,9 @@ struct options {
   std::string encoding{};
   bool error_on_column_count_mismatch = true;
   std::optional<std::string> escape{};
-  bool escape_formulas = false;
-  std::string escape_unenclosed_field{};
+  std::optional<bool> escape_formulas{};
+  bool escape_letters = true;
+  std::optional<std::string> escape_unenclosed_field{};
   std::string evolution{};
   std::vector<std::string> false_values{};
   std::optional<std::string> field_delimiter{};
@@ -131,7 +133,7 @@ struct options {
   std::optional<std::uint64_t> size_limit{};
   bool skip_blank_lines = true;
   bool skip_byte_order_mark = true;
-  std::uint64_t skip_footer = 0;
+  std::optional<std::uint64_t> skip_footer{};
   std::optional<std::uint64_t> skip_header{};
   bool strip_null_values = false;
   std::optional<bool> strip_outer_array{};

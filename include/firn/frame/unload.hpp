@@ -129,7 +129,8 @@ class unloader {
   }
 
   std::unique_ptr<any_sink> writer_for(std::unique_ptr<byte_sink> target, unloaded_file& file) const {
-    const options& format = plan_.format;
+    options format = plan_.format;
+    format.escape_formulas = format.escape_formulas.value_or(false);  // The file is made to be loaded again.
     if (format.type == "PARQUET") return lent_parquet(ctx_).create(std::move(target), format);
     if (const codec* packing = codec_for({}, {}, format, ctx_)) target = packing->encoder(std::move(target));
     target = std::make_unique<counting_sink>(std::move(target), file.plain_bytes);

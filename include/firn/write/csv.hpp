@@ -1,9 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +18,7 @@
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/write/csv_formulas.hpp>
 #include <firn/write/text_output.hpp>
 
 namespace firn {
@@ -30,14 +35,14 @@ class csv_quoting {
  public:
   explicit csv_quoting(const options& opts)
       : quote_(opts.field_optionally_enclosed_by.value_or("\"")),
-        escape_(quote_.empty() ? opts.escape_unenclosed_field : opts.escape.value_or("")),
+        escape_((quote_.empty() ? opts.escape_unenclosed_field : opts.escape).value_or("")),
         delimiter_(opts.field_delimiter.value_or(",")),
         line_end_(opts.record_delimiter.value_or("\n")),
         protected_{escape_, delimiter_, line_end_},
         null_texts_(opts.null_if) {
     if (line_end_ == "\n") protected_.insert(protected_.end(), {"\r\n", "\r\r\n"});
     if (!opts.record_delimiter) protected_.emplace_back("\r");
-    mark(delimiter_ + line_end_ + "\r\n" + quote_ + escape_ + opts.escape_unenclosed_field);
+    mark(delimiter_ + line_end_ + "\r\n" + quote_ + escape_ + opts.escape_unenclosed_field.value_or(""));
     if (!quote_.empty()) mark(",;|\t");  // What a reader that detects the dialect might take for the delimiter.
   }
 
@@ -131,7 +136,7 @@ class csv_quoting {
 /// A sink that writes CSV: by default with a header, commas, `"` and LF. NULL is an empty field, and an empty text is
 /// `""`. It obeys `FIELD_DELIMITER`, `RECORD_DELIMITER`, `FIELD_OPTIONALLY_ENCLOSED_BY`, `ESCAPE`,
 /// `ESCAPE_UNENCLOSED_FIELD`, `PARSE_HEADER` and `ESCAPE_FORMULAS`. Without `EMPTY_FIELD_AS_NULL`, NULL is the first
-/// text of `NULL_IF`.
+/// text of `NULL_IF`. While `ESCAPE_FORMULAS` is unset, a name or text that a spreadsheet would run is an error.
 class csv_writer {
  public:
   explicit csv_writer(std::unique_ptr<byte_sink> target, const options& opts = {})
@@ -148,16 +153,18 @@ class csv_writer {
 
   void begin(const schema& columns) {
     if (columns.size() > 1 && delimiter_.empty()) detail::throw_usage("several columns need a FIELD_DELIMITER");
+    for (const field& column : columns) names_.push_back(column.name);
     if (!header_ || columns.size() == 0) return;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (i != 0) out_.text() += delimiter_;
-      append_text(columns[i].name);
+      append_text(names_[i], i);
     }
     out_.end_line(line_end_);
   }
 
   void write(const batch& rows) {
     for (std::size_t row = 0; row < rows.rows; ++row) {
+      ++row_;
       const auto is_null = [row](const column& c) { return c.is_null(row); };
       if (!spells_nulls_ && std::all_of(rows.columns.begin(), rows.columns.end(), is_null)) {
         append_row_of_nulls(rows.columns);
@@ -182,7 +189,7 @@ class csv_writer {
       if (from.is_null(row)) {
         if (spells_nulls_) text += null_text_;
       } else if (from.type().kind == kind::text) {
-        append_text(from.get<std::string_view>(row));
+        append_text(from.get<std::string_view>(row), static_cast<std::size_t>(&from - columns.data()));
       } else if (scalars_are_plain_ && !detail::has_offsets(from.type().kind)) {
         detail::append_cell(text, from, row);
       } else {
@@ -206,10 +213,20 @@ class csv_writer {
     }
   }
 
-  void append_text(std::string_view text) {
-    if (escape_formulas_ && !text.empty() &&
-        std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos) {
-      text = scratch_.assign("'").append(text);
+  [[noreturn, gnu::cold]] void refuse_formula(std::string_view text, std::size_t column) const {
+    throw error({.cause = fmt::format("a spreadsheet would run \"{}\" as a formula", detail::shortened(text)),
+                 .row = row_,
+                 .column = names_[column],
+                 .value = std::string(text),
+                 .option = "ESCAPE_FORMULAS",
+                 .remedy = "set ESCAPE_FORMULAS=true to put ' before such text, or ESCAPE_FORMULAS=false to write it "
+                           "as it is"});
+  }
+
+  void append_text(std::string_view text, std::size_t column) {
+    if (detail::may_open_formula(text)) {
+      if (!escape_formulas_ && detail::would_run(text)) refuse_formula(text, column);
+      if (escape_formulas_ == true) text = scratch_.assign("'").append(text);
     }
     if (!text.empty() || empty_is_null_) quoting_.append(out_.text(), text);
   }
@@ -223,8 +240,10 @@ class csv_writer {
   bool header_;
   bool empty_is_null_;
   bool spells_nulls_ = !empty_is_null_;
-  bool escape_formulas_;
+  std::optional<bool> escape_formulas_;
   bool scalars_are_plain_;
+  std::vector<std::string> names_;
+  std::uint64_t row_ = 0;  // From 1; the header is 0.
   std::string scratch_;
 };
 

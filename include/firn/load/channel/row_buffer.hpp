@@ -25,7 +25,7 @@ inline options options_for_channel(options opts) {
   constexpr std::string_view user = "a channel";
   require_continuous(opts, user);
   refuse_any({{"SKIP_HEADER", opts.skip_header.value_or(0) != 0},
-              {"SKIP_FOOTER", opts.skip_footer != 0},
+              {"SKIP_FOOTER", opts.skip_footer.value_or(0) != 0},
               {"STRIP_OUTER_ARRAY", opts.strip_outer_array.value_or(false)},
               {"COMPRESSION", !opts.compression.empty() && !equals_ignoring_case(opts.compression, "NONE")},
               {"ENCODING", !opts.encoding.empty()},
@@ -44,9 +44,11 @@ inline options options_for_channel(options opts) {
   opts.compression = "NONE";
   opts.strip_outer_array = false;
   opts.skip_header = 0;
+  opts.skip_footer = 0;
   opts.field_delimiter = opts.field_delimiter.value_or(",");
   opts.field_optionally_enclosed_by = opts.field_optionally_enclosed_by.value_or("\"");
   opts.escape = opts.escape.value_or("");
+  opts.escape_unenclosed_field = opts.escape_unenclosed_field.value_or("");
   opts.comment = opts.comment.value_or("");
   opts.allow_stray_quotes = opts.allow_stray_quotes.value_or(false);
   opts.trailing_delimiter = opts.trailing_delimiter.value_or(false);
@@ -83,7 +85,7 @@ class row_buffer {
         delimiter_(opts.field_delimiter.value_or("")),
         quote_(opts.field_optionally_enclosed_by.value_or("")),
         escape_(opts.escape != quote_ ? opts.escape.value_or("") : ""),
-        unenclosed_escape_(opts.escape_unenclosed_field) {
+        unenclosed_escape_(opts.escape_unenclosed_field.value_or("")) {
     refuse_any({{"RECORD_DELIMITER", line_end_.empty()}}, "a channel as NONE");
   }
 

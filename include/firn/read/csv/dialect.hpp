@@ -76,7 +76,7 @@ inline csv_dialect given_dialect(const options& opts) {
       .delimiter = opts.field_delimiter.value_or(""),
       .quote = single_character("FIELD_OPTIONALLY_ENCLOSED_BY", opts.field_optionally_enclosed_by.value_or("\"")),
       .escape = single_character("ESCAPE", opts.escape.value_or("")),
-      .unquoted_escape = single_character("ESCAPE_UNENCLOSED_FIELD", opts.escape_unenclosed_field),
+      .unquoted_escape = single_character("ESCAPE_UNENCLOSED_FIELD", opts.escape_unenclosed_field.value_or("")),
       .stray_quotes = opts.allow_stray_quotes.value_or(false),
       .trim_space = opts.trim_space,
       .multi_line = opts.multi_line,

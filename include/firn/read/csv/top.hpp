@@ -59,8 +59,8 @@ class csv_top {
   csv_plan read() && {
     if (opts_.skip_byte_order_mark && excerpt_.text().starts_with(utf8_byte_order_mark))
       skip(utf8_byte_order_mark.size());
-    if (opts_.skip_footer != 0) {
-      plan_.layout.end_byte = footer_start(file_, opts_.skip_footer, plan_.dialect);
+    if (opts_.skip_footer.value_or(0) != 0) {
+      plan_.layout.end_byte = footer_start(file_, *opts_.skip_footer, plan_.dialect);
       excerpt_.stop_at(*plan_.layout.end_byte);
     }
     const bool announced = take_sep_line();

@@ -75,7 +75,10 @@ inline bool is_copy_option(const setting& given) {
 }
 
 inline options format_options(const setting_list& format) {
-  options opts{.comment = "", .type = type_of_format(format)};
+  options opts{.comment = "",
+               .escape_letters = find_setting(format, "ESCAPE_UNENCLOSED_FIELD") != nullptr,
+               .skip_footer = 0,
+               .type = type_of_format(format)};
   for (const format_default& row : format_defaults) {
     if (is_among(opts.type, row.types)) set_option(opts, row.name, row.text);
   }
