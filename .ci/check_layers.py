@@ -15,6 +15,7 @@ LAYERS = [
     ["iceberg"],
     ["load"],
     ["infer", "store", "write", "expr"],
+    ["structs"],
     ["read", "evolution"],
     ["lattice", "sampling", "matching"],
     ["column", "io"],

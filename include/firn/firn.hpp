@@ -14,6 +14,7 @@
 #include <firn/store/database.hpp>
 #include <firn/store/rows.hpp>
 #include <firn/store/shred/paths.hpp>
+#include <firn/structs/from_rows.hpp>
 #include <firn/version.hpp>
 
 // The calls of `pipeline`, with every policy at its default.

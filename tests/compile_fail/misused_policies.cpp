@@ -17,7 +17,7 @@
 // expect: firn: a reader needs `static constexpr std::string_view name`
 // expect: firn: a reader needs `firn::claim claims(
 // expect: firn: a reader needs `open(
-// expect: firn: declare the row's members with BOOST_HANA_DEFINE_STRUCT
+// expect: firn: a row must be a plain aggregate
 // expect: firn: read a value as
 #include <cstddef>
 #include <cstdint>
@@ -67,7 +67,7 @@ struct nameless : firn::csv { static constexpr EITHER(string_view, int) name{}; 
 struct unclaiming : firn::csv { static EITHER(firn::claim, bool) claims(const firn::opened_file&); };
 struct unopening : firn::csv { EITHER(, static void open();) };
 
-struct row { EITHER(BOOST_HANA_DEFINE_STRUCT(row, (int, id)), int id); };
+struct row { EITHER(BOOST_HANA_DEFINE_STRUCT(row, (int, id)), row(); int id); };
 // clang-format on
 
 // Each pipeline is also called, as that must add no error.
@@ -92,7 +92,7 @@ void policies() {
 
 void typed_access(const firn::snapshot& table) {
   (void)*table.rows<row>().begin();
-  (void)*table.column<EITHER(std::string, string_view)>("name").begin();
+  (void)*table.column<EITHER(std::string, const char*)>("name").begin();
 }
 
 }  // namespace misuse

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -64,6 +65,41 @@ TEST_CASE("nested values are vectors and structs") {
   CHECK(refused<std::vector<line>>(R"({"x": [{"item_count": "1"}]})", "read it as std::string"));
   CHECK(refused<std::vector<line>>(R"({"x": [7]})", "cannot hold 7 at [0]"));
   CHECK(refused<line>(R"({"x": [7]})", "std::vector"));
+}
+
+TEST_CASE("a float takes what prints the same") {
+  CHECK(first<float>("x\n59.90\n") == 59.9F);
+  CHECK(first<float>("x\n3.4028235e38\n") == std::numeric_limits<float>::max());
+  CHECK(refused<float>("x\n16777217\n", "16777217 would be rounded in row 1"));
+  CHECK(refused<float>("x\n1e39\n", "would be rounded"));
+}
+
+TEST_CASE("integers keep their range and sign") {
+  CHECK(first<std::uint64_t>("x\n18446744073709551615\n") == UINT64_MAX);
+  CHECK(first<std::int8_t>("x\n-128\n") == -128);
+  CHECK(refused<std::int8_t>("x\n128\n", "128 is out of range in row 1"));
+  CHECK(refused<std::uint64_t>("x\n-1\n", "out of range"));
+}
+
+TEST_CASE("a copy of an iterator keeps its row while the other goes on through the batches") {
+  std::string text = "x\n";
+  for (int i = 0; i < 300; ++i) text += i % 7 == 3 ? "\\N\n" : std::to_string(i) + ".25\n";
+  const auto values = firn::read(firn::bytes(text), {}, {.block_size = 64}).column<double>("x");
+  auto at = values.begin();
+  const auto kept = at++;
+  int row = 1;
+  for (; at != values.end(); ++at, ++row) CHECK(*at == (row % 7 == 3 ? std::nullopt : std::optional(row + 0.25)));
+  CHECK((row == 300 && *kept == 0.25 && kept == values.begin()));
+}
+
+TEST_CASE("a span has the column's own element type, or the error names it") {
+  const firn::batch rows = *table_of("a,b,c,d\n1.50,1234567890123456789012,x,2024-03-01\n").batches().begin();
+  CHECK(rows.columns[0].values<std::int64_t>()[0] == 150);
+  CHECK(rows.columns[1].values<firn::int128>().size() == 1);
+  CHECK(rows.columns[3].values<firn::date>()[0] == rows.columns[3].get<firn::date>(0));
+  CHECK(mentions(refusal([&] { return rows.columns[0].values<double>(); }), "values<std::int64_t>()"));
+  CHECK(mentions(refusal([&] { return rows.columns[1].values<std::int64_t>(); }), "values<firn::int128>()"));
+  CHECK(mentions(refusal([&] { return rows.columns[2].values<char>(); }), "no array"));
 }
 
 struct keyed {

@@ -29,6 +29,7 @@ class buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  /// Unchecked, as bytes have no type. `column::values` checks.
   template <class T>
   [[nodiscard]] std::span<const T> as() const {
     return {reinterpret_cast<const T*>(data()), size_ / sizeof(T)};

@@ -6,10 +6,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <firn/column/buffer.hpp>
+#include <firn/core/error.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/value.hpp>
 
@@ -45,6 +47,25 @@ constexpr std::size_t value_width(const type& t) {
   return t.kind == kind::number && t.precision > max_narrow_precision ? 16 : 8;
 }
 
+/// Whether `values` is an array of `T`.
+template <class T>
+constexpr bool is_element_of(const type& t) {
+  if (t.kind == kind::real) return std::is_same_v<T, double>;
+  if (t.kind == kind::date) return std::is_same_v<T, date> || std::is_same_v<T, std::int32_t>;
+  if (t.kind == kind::time && std::is_same_v<T, time_of_day>) return true;
+  return value_width(t) == 16 ? std::is_same_v<T, int128> : value_width(t) == 8 && std::is_same_v<T, std::int64_t>;
+}
+
+[[noreturn, gnu::cold]] inline void refuse_element(const type& t) {
+  const std::string cause = "a column of " + to_string(t);
+  if (value_width(t) == 0) throw_usage(cause + " is no array of values", "read it with get, row by row");
+  std::string element(t.kind == kind::number || is_timestamp(t.kind) ? "std::int64_t" : cpp_type_of(t.kind));
+  if (value_width(t) == 16) element = "firn::int128";
+  const char* unit = t.kind == kind::number ? ", the digits without the point" : "";
+  throw_usage(cause + " is an array of " + element + (is_timestamp(t.kind) ? ", in microseconds" : unit),
+              "ask for values<" + element + ">()");
+}
+
 }  // namespace detail
 
 /// An immutable run of values of one type. Copies share their memory.
@@ -61,6 +82,13 @@ class column {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t null_count() const { return null_count_; }
   [[nodiscard]] const column_buffers& buffers() const { return buffers_; }
+
+  /// All values as they are stored, for a type of fixed width. Throws, and names the right `T`, if this is not it.
+  template <class T>
+  [[nodiscard]] std::span<const T> values() const {
+    if (!detail::is_element_of<T>(type_)) detail::refuse_element(type_);
+    return buffers_.values.as<T>().first(size_);
+  }
 
   [[nodiscard]] bool is_null(std::size_t row) const {
     return null_count_ != 0 && (null_count_ == size_ || !detail::test_bit(buffers_.validity.data(), row));

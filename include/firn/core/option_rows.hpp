@@ -84,6 +84,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
         "Reads bytes that are not UTF-8 as U+FFFD instead of refusing them"),
     option_for<&options::skip_byte_order_mark>("input", "SKIP_BYTE_ORDER_MARK", as::flag, "TRUE",
                                                "Drops a byte-order mark at the start of a file"),
+    option_for<&options::selected_columns>("input", "COLUMNS", as::list, "",
+                                           "Reads only these columns of each file; `selected_columns` in C++"),
     option_for<&options::files>("input", "FILES", as::list, "", "Reads only these files of a folder or prefix"),
     option_for<&options::pattern>("input", "PATTERN", as::text, "",
                                   "Reads only files whose whole path matches this regular expression"),

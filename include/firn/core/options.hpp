@@ -129,6 +129,7 @@ struct options {
   bool replace_invalid_characters = false;
   bool return_failed_only = false;
   std::string sampling{};
+  std::vector<std::string> selected_columns{};  ///< `COLUMNS`
   double settle_seconds = 2;
   std::optional<std::uint64_t> size_limit{};
   bool skip_blank_lines = true;

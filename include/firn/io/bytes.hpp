@@ -35,6 +35,9 @@ class byte_stream : public detail::interface {
  public:
   /// Returns how many bytes it put in `out`, which is not empty. 0 is the end.
   virtual std::size_t read(std::span<char> out) = 0;
+  /// Waits at most so long, and tells whether `read` would now return at once; nothing if it cannot tell. With it,
+  /// `read_rows` gives the first rows of a slow stream without waiting for more.
+  virtual std::optional<bool> ready_within(int /*millis*/) { return std::nullopt; }
 };
 
 /// Bytes that any thread can read at any offset.

@@ -10,6 +10,7 @@
 #include <firn/core/error.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/os/file.hpp>
+#include <firn/os/poll.hpp>
 
 namespace firn::detail {
 
@@ -43,6 +44,7 @@ class file_stream final : public byte_stream {
  public:
   explicit file_stream(file opened) : file_(std::move(opened)) {}
   std::size_t read(std::span<char> out) override { return file_.read_some(out); }
+  std::optional<bool> ready_within(int millis) override { return has_input_within(file_.descriptor(), millis); }
 
  private:
   file file_;

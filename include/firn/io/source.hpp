@@ -17,6 +17,13 @@
 #include <firn/io/spool.hpp>
 
 namespace firn {
+namespace detail {
+
+/// Gets a function `of` for ranges of structs, in <firn/structs/from_rows.hpp>.
+template <class T>
+struct as_input {};
+
+}  // namespace detail
 
 /// What to read: any mix of locations and inputs. A location is a file, a folder, a glob, a URL, or `-` for standard
 /// input. Every call that takes a source also takes any of the things that it is made from.
@@ -32,6 +39,10 @@ class source {
   source(std::vector<std::string> locations) : locations_(std::move(locations)) {}
   source(input one) : inputs_{std::move(one)} {}
   source(std::vector<input> inputs) : inputs_(std::move(inputs)) {}
+  /// From a range of structs, as `from_rows` takes it.
+  template <class Rows>
+    requires requires { &detail::as_input<Rows>::of; }
+  source(Rows&& rows) : inputs_{detail::as_input<Rows>::of(std::forward<Rows>(rows))} {}
   source(std::initializer_list<source> parts) {
     for (const source& part : parts) {
       locations_.insert(locations_.end(), part.locations_.begin(), part.locations_.end());

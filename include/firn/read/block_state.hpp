@@ -23,10 +23,7 @@ class block_state : public field_block {
   /// Empties the block and returns room for `size` bytes of text. `width` counts the columns known beforehand.
   std::span<char> reset(std::size_t size, std::size_t width) {
     if (bytes_.size() < size + (2 * cell_padding)) bytes_ = padded(size + (size / 8));
-    for (std::size_t i = 0; i < width_; ++i) {
-      columns_[i].size = 0;
-      columns_[i].next_row = 0;
-    }
+    clear_columns();
     set_width(width);
     copies_.clear();
     names_.clear();
@@ -46,6 +43,24 @@ class block_state : public field_block {
   void describe_rejects(std::size_t count) { most_described_ = count; }
   /// `reject_record` for a record that added no field, in a time that does not grow with the width.
   using field_block::add_bad_record;
+  /// Before parsing.
+  using field_block::set_width;
+
+  /// In `keep_columns`, one that has no cells.
+  static constexpr std::size_t no_column = SIZE_MAX;
+
+  /// After parsing, and once: from now on the block has only these columns, in this order.
+  void keep_columns(std::span<const std::size_t> kept) {
+    kept_.assign(kept.begin(), kept.end());
+    parsed_width_ = width_;
+    set_width(kept.size());
+    if (!typed) return;
+    std::vector<std::string> names(kept.size());
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      if (kept[i] != no_column) names[i] = names_[kept[i]];
+    }
+    names_ = std::move(names);
+  }
 
   /// For when less text was read than there is room for.
   void set_size(std::size_t size) {
@@ -76,6 +91,8 @@ class block_state : public field_block {
 
   [[nodiscard]] cells column(std::size_t index) const {
     const char* base = text().data() - 1;
+    if (!kept_.empty()) index = kept_[index];
+    if (index == no_column) return {.text = base};
     if (grid.rows != 0) return grid_column(index);
     const cell_list& list = columns_[index];
     if (list.size == 0) return {.text = base};
@@ -103,7 +120,10 @@ class block_state : public field_block {
       new_rows[row] = static_cast<std::uint32_t>(kept.size());
       if (!dropped[row]) kept.push_back(record(row));
     }
-    for (std::size_t index = 0; index < width_; ++index) columns_[index] = kept_cells(index, dropped, new_rows);
+    std::vector<cell_list> lists(width_);
+    for (std::size_t index = 0; index < width_; ++index) lists[index] = kept_cells(index, dropped, new_rows);
+    clear_columns();
+    std::move(lists.begin(), lists.end(), columns_.begin());
     records_ = std::move(kept);
     grid = {};
     seal();
@@ -118,6 +138,15 @@ class block_state : public field_block {
   bool known_utf8 = false;
 
  private:
+  void clear_columns() {
+    for (std::size_t i = 0; i < std::max(width_, parsed_width_); ++i) {
+      columns_[i].size = 0;
+      columns_[i].next_row = 0;
+    }
+    kept_.clear();
+    parsed_width_ = 0;
+  }
+
   [[nodiscard]] cells grid_column(std::size_t index) const {
     cells result{
         .text = text().data() - 1, .bounds = grid.separators + index, .stride = grid.stride, .size = grid.rows};
@@ -154,6 +183,9 @@ class block_state : public field_block {
     }
     return list;
   }
+
+  std::vector<std::size_t> kept_;
+  std::size_t parsed_width_ = 0;  // Before `keep_columns`.
 };
 
 }  // namespace firn::detail

@@ -62,6 +62,10 @@ using string_map = std::unordered_map<std::string, T, string_hash, std::equal_to
 
 class block_state;
 
+[[noreturn, gnu::cold]] inline void refuse_reader(const std::string& slip, const char* remedy) {
+  throw_usage("the reader " + slip, remedy);
+}
+
 }  // namespace detail
 
 /// A stretch of a file, and the fields that a reader finds in it. A reader adds a record's fields, then ends or
@@ -77,6 +81,9 @@ class field_block {
   /// The index for a name, for formats whose records name their fields. It holds for this block only.
   std::size_t column_named(std::string_view name) {
     if (const auto known = find_column(name)) return *known;
+    if (width_ != names_.size()) {
+      detail::refuse_reader("names a field, though its layout has names", "set self_describing, and give no names");
+    }
     indexes_.emplace(name, names_.size());
     names_.emplace_back(name);
     set_width(names_.size());
@@ -89,14 +96,17 @@ class field_block {
   }
   [[nodiscard]] std::size_t width() const { return width_; }
   /// Whether the current record has that field already.
-  [[nodiscard]] bool has(std::size_t column) const { return columns_[column].next_row > records_.size(); }
+  [[nodiscard]] bool has(std::size_t column) const { return column < width_ && is_filled(columns_[column]); }
 
-  /// Adds a field whose text is part of `text()`. A second one for the same column replaces the first.
+  /// Adds a field, whose text is copied unless it is part of `text()`. A second one for the same column replaces the
+  /// first. Throws if there is no such column.
   void add(std::size_t column, std::string_view part, cell_kind kind = cell_kind::bare) {
+    if (column >= width_ || !is_in_text(part)) return add_copy(column, part, kind);
     add_span(column, span_of(part), kind);
   }
   /// Adds a field whose text the reader has made, by unescaping for example.
   void add_copy(std::size_t column, std::string_view made, cell_kind kind = cell_kind::bare) {
+    if (column >= width_) refuse_column(column);
     const auto begin = static_cast<std::uint32_t>(size_ + copies_.size());
     copies_.append(made);
     add_span(column, {begin, static_cast<std::uint32_t>(begin + made.size())}, kind);
@@ -104,7 +114,7 @@ class field_block {
 
   /// Ends a record: `record` is its part of `text()`, without the line end.
   void end_record(std::string_view record) {
-    records_.push_back(span_of(record));
+    records_.push_back(record_span(record));
     names_of_rows_ = names_.size();
   }
 
@@ -129,6 +139,11 @@ class field_block {
 
  private:
   friend class detail::block_state;
+
+  /// `add` without its checks, for firn's own readers.
+  friend void add_unchecked(field_block& block, std::size_t column, std::string_view part, cell_kind kind) {
+    block.add_span(column, block.span_of(part), kind);
+  }
 
   /// The vectors are room for cells, of which `size` are used: one check then serves all three.
   struct cell_list {
@@ -166,16 +181,36 @@ class field_block {
     return {begin, static_cast<std::uint32_t>(begin + part.size())};
   }
 
+  [[nodiscard]] bool is_in_text(std::string_view part) const {
+    const auto begin = reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(text().data());
+    return begin <= size_ && part.size() <= size_ - begin;
+  }
+
+  [[nodiscard]] detail::text_span record_span(std::string_view record) const {
+    if (!is_in_text(record) && record.data() != nullptr) refuse_record();
+    return span_of(record);
+  }
+
+  [[noreturn, gnu::cold]] static void refuse_record() {
+    detail::refuse_reader("gives a record that is no part of the block's text", "take it from text() with substr");
+  }
+  [[noreturn, gnu::cold]] void refuse_column(std::size_t column) const {
+    detail::refuse_reader("adds a field to column " + std::to_string(column) + " of " + std::to_string(width_),
+                          "columns count from 0, and come from the layout's names or from column_named");
+  }
+
+  [[nodiscard]] bool is_filled(const cell_list& list) const { return list.next_row > records_.size(); }
+
   void add_span(std::size_t column, detail::text_span span, cell_kind kind) {
     cell_list& list = columns_[column];
-    if (has(column)) [[unlikely]]
+    if (is_filled(list)) [[unlikely]]
       list.pop();
     list.push(span, kind, records_.size());
   }
 
   template <class Describe>
   void add_bad_record(std::string_view record, const Describe& describe) {
-    bad_.push_back({span_of(record), records_.size(),
+    bad_.push_back({record_span(record), records_.size(),
                     bad_.size() <= most_described_ ? std::make_unique<diagnostic>(describe()) : nullptr});
   }
 

@@ -14,6 +14,8 @@
 #include <firn/io/spool.hpp>
 #include <firn/io/stream_window.hpp>
 #include <firn/read/readers.hpp>
+#include <firn/read/selected_batches.hpp>
+#include <firn/read/selected_columns.hpp>
 #include <firn/read/whole_records.hpp>
 
 // From an input to the reader of its format, through decompression and decoding.
@@ -64,6 +66,7 @@ inline void apply_filter(opened_file& file, const stream_filter& filter) {
 }
 
 inline std::unique_ptr<batch_reader> as_in_options(std::unique_ptr<batch_reader> batches, const options& opts) {
+  batches = std::make_unique<selecting_batches>(std::move(batches), opts);
   const schema& own = batches->schema();
   if (opts.record_column.empty() ||
       (own.size() == 1 && own[0].name == opts.record_column && own[0].type == type::variant()))
@@ -93,7 +96,7 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
   }
   result.format = format->name;
   if (format->open_text) {
-    result.parser = format->open_text(file, opts, ctx);
+    result.parser = selecting_parser::over(format->open_text(file, opts, ctx), opts);
     return result;
   }
   if (!format->is_text && !file.bytes->size()) {  // Typed formats keep their metadata at the end.

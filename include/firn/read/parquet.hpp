@@ -69,6 +69,18 @@ class parquet_reader final : public arrow_reader {
   [[nodiscard]] const firn::schema& schema() const override { return schema_; }
   [[nodiscard]] std::size_t parts() const override { return first_rows_.size() - 1; }
 
+  bool keep_columns(std::span<const std::size_t> indexes) override {
+    const auto all = std::exchange(column_leaves_, {});
+    const firn::schema whole = std::exchange(schema_, {});
+    for (const std::size_t index : indexes) {
+      column_leaves_.push_back(all[index]);
+      schema_.fields.push_back(whole[index]);
+    }
+    importer().keep_columns(indexes);
+    list_leaves();
+    return true;
+  }
+
   void read(std::size_t part, const std::function<void(batch)>& emit) override {
     const auto group = static_cast<int>(part);
     const group_reader main = open_group(group, arrow::TimeUnit::MICRO, chosen_leaves_);
@@ -149,17 +161,26 @@ class parquet_reader final : public arrow_reader {
       const bool has_int96 = refine(all[i], opts);
       const auto id = static_cast<std::uint32_t>(std::max(top.field(static_cast<int>(i))->field_id(), 0));
       if (id != 0 && !wanted.empty() && !std::binary_search(wanted.begin(), wanted.end(), id)) continue;
-      chosen_leaves_.insert(chosen_leaves_.end(), leaves_.begin() + first, leaves_.end());
-      if (has_int96) {
-        twin_columns_.push_back(kept.size());
-        twin_leaves_.insert(twin_leaves_.end(), leaves_.begin() + first, leaves_.end());
-      }
+      column_leaves_.push_back({{leaves_.begin() + first, leaves_.end()}, has_int96});
       kept.push_back(std::move(all[i]));
       ids.push_back(id);
     }
+    list_leaves();
     set_columns(std::move(kept), opts);
     schema_ = importer().schema();
     for (std::size_t i = 0; i < ids.size(); ++i) schema_.fields[i].id = ids[i];
+  }
+
+  void list_leaves() {
+    chosen_leaves_ = twin_leaves_ = {};
+    twin_columns_.clear();
+    for (std::size_t i = 0; i < column_leaves_.size(); ++i) {
+      const auto& [leaves, has_int96] = column_leaves_[i];
+      chosen_leaves_.insert(chosen_leaves_.end(), leaves.begin(), leaves.end());
+      if (!has_int96) continue;
+      twin_columns_.push_back(i);
+      twin_leaves_.insert(twin_leaves_.end(), leaves.begin(), leaves.end());
+    }
   }
 
   [[nodiscard]] bool in_variant(int leaf) const {
@@ -196,6 +217,7 @@ class parquet_reader final : public arrow_reader {
   std::vector<std::uint64_t> first_rows_{0};  ///< Of each row group, and the total.
   firn::schema schema_;
   std::vector<int> leaves_;
+  std::vector<std::pair<std::vector<int>, bool>> column_leaves_;  ///< Each column's, and whether one is an INT96.
   std::vector<int> chosen_leaves_;
   std::vector<std::size_t> twin_columns_;  ///< Those with an INT96, which are read twice: see `arrow_view::twin`.
   std::vector<int> twin_leaves_;

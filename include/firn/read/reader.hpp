@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -86,6 +87,9 @@ class batch_reader : public detail::interface {
   /// From the file's metadata alone.
   [[nodiscard]] virtual const firn::schema& schema() const = 0;
   [[nodiscard]] virtual std::vector<diagnostic> notes() const { return {}; }
+  /// Asks, before any part is read, for only these columns, in ascending order. A reader that can leave the others
+  /// unread drops them from its schema and returns true.
+  virtual bool keep_columns(std::span<const std::size_t> /*indexes*/) { return false; }
   /// The parts that can be read at the same time, such as row groups. Each should fit in memory.
   [[nodiscard]] virtual std::size_t parts() const { return 1; }
   /// Passes a part's rows to `emit` in order, in batches of some megabytes in exactly the schema's types.

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <firn/store/segment_view.hpp>
-#include <firn/store/typed_access.hpp>
+#include <firn/structs/column_reader.hpp>
 
 // The ranges that a snapshot gives. Each range and iterator keeps its data alive, and holds one segment at a time.
 namespace firn::detail {
@@ -45,38 +45,70 @@ class batch_cursor {
   batch batch_;
 };
 
-/// Walks a scan row by row.
+/// The batch that a row cursor stands in. Copies of the cursor share it.
+struct scanned_batch {
+  batch_cursor batches;
+  std::uint64_t first_row = 0;
+  std::vector<placed_column> columns{};
+
+  /// Null at the end.
+  [[gnu::noinline]] static std::shared_ptr<const scanned_batch> at(batch_cursor batches, std::uint64_t first_row) {
+    if (batches.at_end()) return nullptr;
+    const auto made = std::make_shared<scanned_batch>(scanned_batch{std::move(batches), first_row});
+    const table_scan& scan = made->batches.scan();
+    for (const column& values : made->batches.current().columns) {
+      made->columns.push_back(
+          {values, (*scan.table.state->columns)[scan.columns[made->columns.size()]].name, first_row});
+    }
+    return made;
+  }
+
+  [[nodiscard, gnu::cold, gnu::noinline]] std::shared_ptr<const scanned_batch> next() const {
+    batch_cursor after = batches;
+    after.advance();
+    return at(std::move(after), first_row + batches.current().rows);
+  }
+};
+
+/// Walks a scan row by row. No call that is out of line gets its address, so that a loop can keep it in registers.
+template <class Reader, class Value>
 class row_cursor {
  public:
-  row_cursor() = default;
-  explicit row_cursor(std::shared_ptr<const table_scan> scan) : batches_(std::move(scan)) {}
+  using value_type = Value;
 
-  [[nodiscard]] bool at_end() const { return batches_.at_end(); }
-  [[nodiscard]] std::uint64_t position() const { return table_row_; }
-  void advance() {
-    ++table_row_;
-    if (++row_ < batches_.current().rows) return;
-    row_ = 0;
-    batches_.advance();
+  row_cursor() = default;
+  explicit row_cursor(std::shared_ptr<const table_scan> scan) {
+    enter(scanned_batch::at(batch_cursor(std::move(scan)), 0));
   }
-  /// This row's value in the scan's column `index`.
-  [[nodiscard]] cell at(std::size_t index) const {
-    const table_scan& scan = batches_.scan();
-    return {batches_.current().columns[index], row_, (*scan.table.state->columns)[scan.columns[index]], table_row_};
+
+  [[nodiscard]] bool at_end() const { return rows_ == 0; }
+  [[nodiscard]] std::uint64_t position() const { return batch_->first_row + row_; }
+  [[nodiscard, gnu::always_inline]] Value current() const {
+    Value result{};
+    reader_.read(row_, result);
+    return result;
+  }
+  [[gnu::always_inline]] void advance() {
+    if (++row_ == rows_) [[unlikely]]
+      enter(batch_->next());
   }
 
  private:
-  batch_cursor batches_;
+  [[gnu::always_inline]] void enter(std::shared_ptr<const scanned_batch> next) {
+    batch_ = std::move(next);
+    row_ = 0;
+    rows_ = batch_ ? batch_->batches.current().rows : 0;
+    if (batch_) reader_.bind(batch_->columns.data());
+  }
+
+  std::shared_ptr<const scanned_batch> batch_;
   std::size_t row_ = 0;
-  std::uint64_t table_row_ = 0;
+  std::size_t rows_ = 0;
+  Reader reader_;
 };
 
 template <class T>
-struct value_cursor : row_cursor {
-  using value_type = std::optional<T>;
-  using row_cursor::row_cursor;
-  [[nodiscard]] value_type current() const { return at(0).template as<value_type>(); }
-};
+using value_cursor = row_cursor<column_reader<std::optional<T>>, std::optional<T>>;
 
 /// Defined in `firn/store/rows.hpp`.
 template <class Struct>
@@ -96,8 +128,8 @@ class scan_range {
     iterator() = default;
     explicit iterator(std::shared_ptr<const table_scan> scan) : cursor_(std::move(scan)) {}
 
-    reference operator*() const { return cursor_.current(); }
-    iterator& operator++() {
+    [[gnu::always_inline]] reference operator*() const { return cursor_.current(); }
+    [[gnu::always_inline]] iterator& operator++() {
       cursor_.advance();
       return *this;
     }

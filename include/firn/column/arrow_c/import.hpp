@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -202,6 +203,16 @@ class arrow_importer {
   }
 
   [[nodiscard]] const firn::schema& schema() const { return schema_; }
+
+  /// For batches that have only these columns from now on.
+  void keep_columns(std::span<const std::size_t> indexes) {
+    const std::vector<arrow_type> all = std::exchange(columns_, {});
+    const firn::schema whole = std::exchange(schema_, {});
+    for (const std::size_t index : indexes) {
+      columns_.push_back(all[index]);
+      schema_.fields.push_back(whole[index]);
+    }
+  }
 
   [[nodiscard]] std::vector<diagnostic> notes() const {
     std::vector<diagnostic> result;

@@ -146,7 +146,7 @@ class csv_parser : public record_parser {
       if (field.escaped) {
         block.add_copy(column, scanner.unescape(field, scratch), kind);
       } else {
-        block.add(column, field.text, kind);
+        add_unchecked(block, column, field.text, kind);
       }
     }
     block.end_record(written);

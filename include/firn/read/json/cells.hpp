@@ -120,7 +120,7 @@ class json_cells {
     at = scanner_.scalar(at, found);
     if (at == nullptr) return at;
     if (found.as_written) [[likely]] {
-      block_.add(slot - 1, found.text, found.kind);
+      add_unchecked(block_, slot - 1, found.text, found.kind);
     } else {
       add_decoded(slot - 1, found);
     }
@@ -144,7 +144,7 @@ class json_cells {
     const char* end = patterns_.match(columns_[slot].patterns, at);
     if (end == nullptr) return scanned_cell(at, depth, slot, true);
     if (!block_.wants_values()) {
-      block_.add(slot - 1, between(at, end), nested_kind(at));
+      add_unchecked(block_, slot - 1, between(at, end), nested_kind(at));
     } else if (const auto bytes = patterns_.encoded()) {
       block_.add_copy(slot - 1, *bytes, nested_kind(at));
     } else {
@@ -161,7 +161,7 @@ class json_cells {
     if (end == nullptr) return end;
     const std::string_view bytes = encodes ? builders_[own].finish() : std::string_view();
     encodes ? block_.add_copy(slot - 1, bytes, nested_kind(at))
-            : block_.add(slot - 1, between(at, end), nested_kind(at));
+            : add_unchecked(block_, slot - 1, between(at, end), nested_kind(at));
     // With nulls stripped, the scalars decide which keys a value has.
     if (learn && !(encodes && scanner_.rules().strip_null_values)) {
       patterns_.learn(columns_[slot].patterns, between(at, end), bytes);
