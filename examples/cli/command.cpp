@@ -10,7 +10,7 @@ const std::vector<flag>& common_flags() {
   static const std::vector<flag> all{
       {"set", "KEY=VALUE", "Sets an option; \"firn options\" lists them"},
       {"type", "COLUMN=TYPE", "Declares a column's type instead of inferring it"},
-      {"lattice", "NAME", "Which types there are", "lossless, snowflake, machine, text"},
+      {"lattice", "NAME", "Which types there are", "lossless, rich, snowflake, machine, text"},
       {"threads", "N", "How many threads to use; by default one for each core"},
       {"json", "", "Prints the result as JSON"},
       {"quiet", "", "Prints no notes and no progress bar", "", 'q'},

@@ -8,7 +8,6 @@
 #include <firn/infer/profile.hpp>
 #include <firn/io/output.hpp>
 
-#include "engine.hpp"
 #include "iceberg.hpp"
 #include "load.hpp"
 #include "profiles.hpp"

@@ -12,7 +12,7 @@
 
 #include "arrow_module.hpp"
 
-// The command's pipelines.
+// The command's pipeline.
 namespace cli {
 
 #ifdef FIRN_COMMAND_HAS_XML
@@ -32,19 +32,13 @@ struct xml_reader {
 };
 #endif
 
-template <class Lattice>
-constexpr auto pipeline_for(Lattice lattice) {
-  return firn::pipeline{lattice, firn::readers{firn::csv{}, firn::json{}, firn::avro{}, xml_reader{},
-                                               arrow_module::parquet{}, arrow_module::orc{}}};
+/// Every reader, and the lattice that a value of `--lattice` names.
+inline auto pipeline_for(std::string_view lattice) {
+  return firn::pipeline{firn::lattice::dynamic::named(lattice),
+                        firn::readers{firn::csv{}, firn::json{}, firn::avro{}, xml_reader{}, arrow_module::parquet{},
+                                      arrow_module::orc{}}};
 }
 
-/// Calls `use` with the lattice that a value of `--lattice` names.
-template <class Use>
-decltype(auto) with_lattice(std::string_view name, const Use& use) {
-  if (name == "snowflake") return use(firn::lattice::snowflake{});
-  if (name == "machine") return use(firn::lattice::machine{});
-  if (name == "text") return use(firn::lattice::text{});
-  return use(firn::lattice::lossless{});
-}
+using pipeline = decltype(pipeline_for(""));
 
 }  // namespace cli

@@ -46,7 +46,7 @@ session::session(arguments words, console& terminal) : given(std::move(words)), 
   ctx.on_progress = [this](const firn::progress& now) { out.show_progress(now); };
 }
 
-const engine& session::lattice() const { return engine_for(given.value("lattice").value_or("lossless")); }
+pipeline session::lattice() const { return pipeline_for(given.value("lattice").value_or("lossless")); }
 
 void session::stop_on_signals(int patience_seconds) {
   sigset_t signals;

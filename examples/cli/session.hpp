@@ -7,10 +7,9 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
+#include "pipelines.hpp"
 
 namespace cli {
-
-class engine;
 
 /// One run of a command: its words, and what the common flags make of them.
 class session {
@@ -19,7 +18,7 @@ class session {
 
   [[nodiscard]] bool wants_json() const { return given.has("json"); }
   /// The pipeline that `--lattice` chose.
-  [[nodiscard]] const engine& lattice() const;
+  [[nodiscard]] pipeline lattice() const;
 
   /// From now on SIGINT and SIGTERM cancel `ctx.stop`, so that drafts of files are removed. A second signal, or a
   /// wait of `patience_seconds`, ends the process at once. Call it before any thread is started.

@@ -5,7 +5,7 @@
 
 #include <firn/core/describe.hpp>
 #include <firn/core/entry_point.hpp>
-#include <firn/lattice/snowflake.hpp>
+#include <firn/lattice/shipped.hpp>
 #include <firn/load/channel.hpp>
 #include <firn/load/dataset.hpp>
 #include <firn/load/watch.hpp>
@@ -22,15 +22,18 @@ namespace firn {
 namespace detail {
 
 FIRN_ENTRY_POINT policies default_policies();
+/// The same for calls that convert nothing.
+FIRN_ENTRY_POINT policies default_checking_policies();
 
 #ifdef FIRN_DEFINES_ENGINE
 policies default_policies() { return policies_of(pipeline{}); }
+policies default_checking_policies() { return checking_policies_of(pipeline{}); }
 #endif
 
 }  // namespace detail
 
 [[nodiscard]] inline profile infer(const source& from, const options& opts = {}, const context& ctx = {}) {
-  return detail::infer_files(detail::default_policies(), from, opts, ctx);
+  return detail::infer_files(detail::default_checking_policies(), from, opts, ctx);
 }
 
 [[nodiscard]] inline dataset read(const source& from, const options& opts = {}, const context& ctx = {}) {

@@ -10,6 +10,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -36,13 +37,15 @@ namespace detail {
 enum class family : std::uint8_t { lattice, sampling, matching, evolution, readers, stranger };
 
 template <class Policy>
+concept reader_list = requires(const Policy& given) { []<class... R>(const readers<R...>&) {}(given); };
+
+template <class Policy>
 constexpr family family_of() {
-  if (lattice_policy<Policy>) return family::lattice;
+  if (lattice_policy<Policy> || std::is_same_v<Policy, lattice::dynamic>) return family::lattice;
   if (sampling_policy<Policy>) return family::sampling;
   if (matching_policy<Policy>) return family::matching;
   if (evolution_policy<Policy>) return family::evolution;
-  return requires(const Policy& given) { []<class... R>(const readers<R...>&) {}(given); } ? family::readers
-                                                                                           : family::stranger;
+  return reader_list<Policy> ? family::readers : family::stranger;
 }
 
 /// Says what a policy of no family lacks, as far as its members show what it was meant to be.
@@ -54,6 +57,8 @@ struct checked_policy {
   static constexpr bool evolves = requires { &P::allows; };
   static constexpr bool reads = requires { &P::claims; };
 
+  static_assert(int{samples} + int{matches} + int{evolves} <= 1,
+                "firn: a policy is of one family: put `plan`, `key` and `allows` in structs of their own");
   static_assert(fits || !samples,
                 "firn: a sampling policy needs `firn::sample_plan plan(const firn::sample_frame&) const`");
   static_assert(fits || !matches,
@@ -74,6 +79,24 @@ concept complete = requires { sizeof(T); };
 template <family Family, class... Policies>
 inline constexpr int count_of = (0 + ... + (family_of<Policies>() == Family ? 1 : 0));
 
+template <class Dynamic, class Policy>
+constexpr policy_choice<decltype(Dynamic::named)> choice_for(const Policy& /*given*/, std::string_view name) {
+  if constexpr (std::is_same_v<Policy, Dynamic>) return {Dynamic::named};
+  return {nullptr, name};
+}
+
+/// Whether a reader gives no nested values, which it says with `static constexpr bool is_flat = true`.
+template <class Reader>
+concept flat_reader = requires { requires Reader::is_flat; };
+
+template <class Reader>
+void add_reader(policies& rules, const Reader& model) {
+  // Otherwise `readers` has stopped the build, and its one error is enough.
+  if constexpr (reader<Reader>) rules.readers.push_back(any_reader::of(model));
+  if constexpr (!flat_reader<Reader>) rules.nested = nested_values();
+  if constexpr (requires { rules.parse_json = Reader::nested_or_null; }) rules.parse_json = Reader::nested_or_null;
+}
+
 /// The policy of a family among those given, or the default.
 template <family Family, class Default, class Given>
 constexpr auto policy_in(const Given& given) {
@@ -89,7 +112,8 @@ constexpr auto policy_in(const Given& given) {
 }  // namespace detail
 
 /// Policies in any order, one at most of each family. Those left out are `lattice::lossless`, `sampling::all`,
-/// `matching::ignore_case`, `evolution::widening` and `readers{csv{}, json{}}`. Every call may throw `firn::error`.
+/// `matching::ignore_case`, `evolution::widening` and `readers{csv{}, json{}}`. Options may choose another policy of a
+/// family that is left out or `dynamic`, but not of one that is named. Every call may throw `firn::error`.
 template <class... Policies>
 class pipeline {
   using family = detail::family;
@@ -108,13 +132,13 @@ class pipeline {
 
   /// The schema of the files, from every record unless the sampling policy says otherwise.
   [[nodiscard]] profile infer(const source& from, const options& opts = {}, const context& ctx = {}) const {
-    return detail::infer_files(policies_of(*this), from, opts, ctx);
+    return detail::infer_files(erased<false>(), from, opts, ctx);
   }
 
   /// The format of the first file, as options that can be passed back.
   [[nodiscard]] std::vector<std::pair<std::string, value>> sniff(const source& from, const options& opts = {},
                                                                  const context& ctx = {}) const {
-    return detail::sniff_file(policies_of(*this), from, opts, ctx);
+    return detail::sniff_file(erased<false>(), from, opts, ctx);
   }
 
   /// Infers and loads in one pass, into memory.
@@ -172,21 +196,40 @@ class pipeline {
     return detail::policy_in<Family, Default>(given_);
   }
 
-  friend detail::policies policies_of(const pipeline& own) {
-    using lattice_type = decltype(own.policy<family::lattice, lattice::lossless>());
+  /// Only the code that this refers to is compiled: no conversion unless it `Converts`, and none for the policies that
+  /// options could have chosen in a family that is named.
+  template <bool Converts>
+  [[nodiscard, gnu::cold]] detail::policies erased() const {
     static_assert(detail::count_of<family::readers, Policies...> != 0 || detail::complete<when_complete<json>>,
                   "firn: include <firn/firn.hpp> for the default readers, or give the pipeline readers{csv{}}");
-    const auto erased = []<class... Readers>(const Readers&... each) -> std::vector<detail::any_reader> {
-      // Otherwise `readers` has stopped the build, and its one error is enough.
-      if constexpr ((reader<Readers> && ...)) return {detail::any_reader::of(each)...};
-      return {};
-    };
-    return {std::make_shared<detail::state_under<lattice_type>>(),
-            sampling::dynamic(own.policy<family::sampling, sampling::all>()),
-            matching::dynamic(own.policy<family::matching, matching::ignore_case>()),
-            evolution::dynamic(own.policy<family::evolution, evolution::widening>()),
-            std::apply(erased, own.policy<family::readers, readers<csv, when_complete<json>>>().models)};
+    const auto types = policy<family::lattice, lattice::lossless>();
+    const auto sampler = policy<family::sampling, sampling::dynamic>();
+    const auto matcher = policy<family::matching, matching::dynamic>();
+    const auto evolver = policy<family::evolution, evolution::dynamic>();
+    detail::policies rules{.sampling = sampling::dynamic(sampler),
+                           .matching = matching::dynamic(matcher),
+                           .evolution = evolution::dynamic(evolver)};
+
+    using lattice_type = std::remove_const_t<decltype(types)>;
+    if constexpr (std::is_same_v<lattice_type, lattice::dynamic>) {
+      rules.lattice = lattice_in(types);
+    } else if constexpr (Converts) {
+      rules.lattice = detail::any_lattice::for_converting<lattice_type>();
+    } else {
+      rules.lattice = detail::any_lattice::for_checking<lattice_type>();
+    }
+
+    rules.sampling_choice = detail::choice_for<sampling::dynamic>(sampler, detail::sampling_name(&sampler));
+    rules.matching_choice = detail::choice_for<matching::dynamic>(matcher, detail::matching_name(&matcher));
+    rules.evolution_choice = detail::choice_for<evolution::dynamic>(evolver, detail::evolution_name(&evolver));
+    if constexpr (!std::is_same_v<decltype(sampler), const sampling::all>) rules.sampler = detail::any_sampler();
+    std::apply([&](const auto&... each) { (detail::add_reader(rules, each), ...); },
+               policy<family::readers, readers<csv, when_complete<json>>>().models);
+    return rules;
   }
+
+  friend detail::policies policies_of(const pipeline& own) { return own.template erased<true>(); }
+  friend detail::policies checking_policies_of(const pipeline& own) { return own.template erased<false>(); }
 
   boost::hana::tuple<Policies...> given_;
 };

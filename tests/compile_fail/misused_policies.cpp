@@ -11,7 +11,11 @@
 // expect: firn: a type rule needs `static bool accepts(
 // expect: firn: a type rule needs a `state` with
 // expect: firn: a type rule needs `static bool observe(
-// expect: firn: a type rule needs `static state merge(
+// expect: firn: a type rule with `fast` needs
+// expect: firn: a kernel needs `using stored
+// expect: firn: a kernel needs `bool read(
+// expect: firn: a policy is of one family
+// expect: firn: this evolution policy has no `allows` but its base's
 // expect: firn: a type rule needs `static firn::candidate_list candidates(
 // expect: firn: a type rule's converter must be
 // expect: firn: a reader needs `static constexpr std::string_view name`
@@ -55,12 +59,17 @@ struct unconverting : firn::rule::time { EITHER(static, ) firn::value convert(st
 struct counting {
   using state = int;
   static bool observe(int&, string_view, const firn::rule_options&);
-  static int merge(int, int);
   static firn::candidate_list candidates(int);
 };
 struct incomparable : counting { EITHER(, struct state {};) };
 struct unobserving : counting { static EITHER(bool, void) observe(int&, string_view, const firn::rule_options&); };
-struct unmerging : counting { static EITHER(int, void) merge(int, int); };
+struct unfounded : counting { EITHER(, static int fast(int, const firn::rule_options&);) };
+struct unstoring : counting { struct kernel { EITHER(using stored = bool;, ) static bool read(firn::padded_text, bool&); }; };
+struct unreading : counting { struct kernel { using stored = bool; static bool read(firn::padded_text, EITHER(bool, int)&); }; };
+struct two_in_one : firn::matching::exact { EITHER(, static bool allows(const firn::schema_change&);) };
+struct lax : firn::evolution::widening { static bool EITHER(allows, alllows)(const firn::schema_change&); };
+struct few : firn::evolution::widening { few() : widening{2} {} };
+struct keeping : firn::evolution::widening { static constexpr bool rescues = true; };
 struct undecided : counting { static EITHER(firn::candidate_list, firn::type) candidates(int); };
 
 struct nameless : firn::csv { static constexpr EITHER(string_view, int) name{}; };
@@ -86,7 +95,12 @@ void policies() {
   infer_with<only_csv, EITHER(firn::matching::exact, firn::csv)>();
   infer_with<only_csv, EITHER(firn::lattice::of<counting>, counting)>();
   infer_with<only_csv, firn::lattice::of<untyped, unaccepting, unconverting>>();
-  infer_with<only_csv, firn::lattice::of<incomparable, unobserving, unmerging, undecided>>();
+  infer_with<only_csv, firn::lattice::of<incomparable, unobserving, undecided>>();
+  infer_with<only_csv, firn::lattice::of<unfounded, unstoring, unreading>>();
+  infer_with<only_csv, two_in_one>();
+  infer_with<only_csv, lax>();
+  infer_with<only_csv, few>();
+  infer_with<only_csv, keeping>();
   infer_with<firn::readers<nameless, unclaiming, unopening>>();
 }
 

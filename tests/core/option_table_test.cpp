@@ -36,7 +36,9 @@ TEST_CASE("each option's stated default is the struct's, and no name is there tw
     const std::string name(option.name);
     CAPTURE(name);
     CHECK(names.insert(option.name).second);
-    if (!option.takes.empty()) CHECK(with(option.name, option.default_value) == firn::options{});
+    firn::options expected;
+    if (name == "NULL_IF") expected.null_if_quoted = true;  // A list that is given also takes quoted fields.
+    if (!option.takes.empty()) CHECK(with(option.name, option.default_value) == expected);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <firn/lattice/lossless.hpp>
+#include <firn/lattice/rich.hpp>
 #include <firn/lattice/snowflake.hpp>
 #include <firn/text/format.hpp>
 #include <firn/text/moment_format.hpp>
@@ -43,15 +43,11 @@ void check_value(std::string_view text, const firn::candidate& way) {
 template <class Lattice>
 void check_column(const std::vector<std::string>& values) {
   typename Lattice::state in_order;
-  typename Lattice::state merged;
-  for (const std::string& text : values) {
-    typename Lattice::state alone;
-    Lattice::observe(alone, text);
-    Lattice::observe(in_order, text);
-    merged = Lattice::merge(alone, merged);
-  }
-  require(merged == in_order, "observing is merging");
-  Lattice::for_each_candidate(merged, [&](const firn::candidate& way) {
+  typename Lattice::state reversed;
+  for (const std::string& text : values) Lattice::observe(in_order, text);
+  for (auto text = values.rbegin(); text != values.rend(); ++text) Lattice::observe(reversed, *text);
+  require(reversed == in_order, "the order of the values is no matter");
+  Lattice::for_each_candidate(in_order, [&](const firn::candidate& way) {
     for (const std::string& text : values) check_value(trimmed(text), way);
   });
 }
@@ -61,6 +57,7 @@ void run(std::string_view input) {
   std::erase_if(values, [](const std::string& text) { return trimmed(text).empty(); });
   check_column<firn::lattice::lossless>(values);
   check_column<firn::lattice::machine>(values);
+  check_column<firn::lattice::rich>(values);
   check_column<firn::lattice::snowflake>(values);
   for (const std::string& text : values) {
     const format_reader reader(text, values.front());

@@ -6,7 +6,8 @@
 
 #include <firn/column/variant.hpp>
 #include <firn/column/variant/standard.hpp>
-#include <firn/infer/nested_shape.hpp>
+#include <firn/lattice/lossless.hpp>
+#include <firn/scan/nested_shape.hpp>
 
 namespace variant_fuzz {
 
@@ -26,7 +27,7 @@ void run(std::string_view input) {
     static_cast<void>(view.element(1));
     copy = to_nested(view);
     to_string(view);
-    firn::detail::nested_shape().observe(view);
+    firn::detail::nested_shape().observe(view, std::make_shared<firn::detail::state_under<firn::lattice::lossless>>());
     firn::detail::standard_variants().convert(view);
   } catch (const firn::error&) {
     if (copy.bytes.empty()) return;

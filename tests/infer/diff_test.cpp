@@ -21,7 +21,8 @@ std::string summary(const firn::schema& before, const firn::schema& after, const
 
 TEST_CASE("it foretells what a load does, for each pair of values and each policy") {
   const std::vector<std::string> values{
-      "", "NA", "7", "123", "1.5", "1e5", "true", "2024-01-31", "2024-01-31T08:00:00", "2024-01-31T08:00:00Z", "word"};
+      "",    "NA", "7", "123", "1.5", "1.5e5", "true", "2024-01-31", "2024-01-31T08:00:00", "2024-01-31T08:00:00Z",
+      "word"};
   const auto file = [](const std::string& value) { return firn::bytes("id,v\n1," + value + "\n"); };
   const firn::context ctx{.threads = 1};
   std::vector<firn::schema> schemas;

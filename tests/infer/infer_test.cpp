@@ -44,7 +44,7 @@ TEST_CASE("numbers that read both ways") {
   CHECK(notes_on(bytes("a,b\n1.234,x\n")).empty());
   CHECK(read_text("a,b\n\"1,234\",x\n") == "a NUMBER(4,0), b TEXT: 1234|x;");
   CHECK(read_text("a;b\n1,234;x\n") == "a NUMBER(4,3), b TEXT: 1.234|x;");
-  CHECK(read_text("a;b\n1.234;x\n") == "a NUMBER(4,3), b TEXT: 1.234|x;");
+  CHECK(read_text("a;b\n1.234;x\n") == "a TEXT, b TEXT: 1.234|x;");
   CHECK(read_text("a;b\n1.234;2,5\n") == "a NUMBER(4,0), b NUMBER(2,1): 1234|2.5;");
   for (const std::string_view text : {"a,b\n\"1,234\",x\n", "a;b\n1,234;x\n", "a;b\n1.234;x\n"}) {
     CHECK(mentions(notes_on(bytes(text)), "DECIMAL_SEPARATOR"));

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <firn/infer/nested_shape.hpp>
+#include <firn/lattice/lossless.hpp>
 #include <firn/read/json.hpp>
+#include <firn/scan/nested_shape.hpp>
 
 namespace nested_shape_test {
 
@@ -15,7 +16,7 @@ nested_shape shape_of(const std::vector<std::string>& texts) {
   nested_shape shape;
   for (const std::string& text : texts) {
     const firn::nested item = firn::parse_json(text);
-    shape.observe(item);
+    shape.observe(item, std::make_shared<firn::detail::state_under<firn::lattice::lossless>>());
   }
   return shape;
 }

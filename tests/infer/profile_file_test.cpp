@@ -33,17 +33,27 @@ TEST_CASE("a later file settles what a saved profile left open") {
   CHECK(merge(saved, firn::infer(firn::bytes("day\n13/02/2024\n", "b"))).schema()[0].type == firn::type::date());
 }
 
-TEST_CASE("the kept profile of version 1 still reads") {
+firn::input kept_file(const std::string& name) {
   const char* root = std::getenv("FIRN_SOURCE_DIR");
-  const auto files = firn::list_files(std::string(root != nullptr ? root : ".") + "/tests/infer/kept_v1.profile");
-  REQUIRE(firn::is_saved_profile(files.at(0)));
-  const firn::profile kept = firn::read_profile(files[0]);
+  return firn::list_files(std::string(root != nullptr ? root : ".") + "/tests/infer/" + name).at(0);
+}
+
+TEST_CASE("the kept profile of version 1 still reads") {
+  REQUIRE(firn::is_saved_profile(kept_file("kept_v1.profile")));
+  const firn::profile kept = firn::read_profile(kept_file("kept_v1.profile"));
   CHECK(to_string(kept.schema()) ==
         "id     NUMBER(4,0)\nprice  NUMBER(2,1)\nday    TEXT\ncode   TEXT\ntags   ARRAY(OBJECT(at DATE))\nzip    "
         "NUMBER(5,0)\n");
   CHECK(kept.columns()[1].markers == 1);
   CHECK(kept.columns()[3].forced_by == firn::witness{"x", "a.csv", 3, firn::type::text()});
   CHECK(kept.errors().at(0).record == "3;4;5;6;7");
+}
+
+TEST_CASE("a profile of version 2 keeps its doubts") {
+  const firn::profile kept = firn::read_profile(kept_file("kept_v2.profile"));
+  CHECK(to_string(kept.schema()) == "price   TEXT\nprefix  TEXT\n");
+  const firn::profile settled = firn::merge(kept, firn::infer(firn::bytes("price\tprefix\n2,5\t-3\n", "z.tsv")));
+  CHECK(to_string(settled.schema()) == "price   NUMBER(4,3)\nprefix  NUMBER(2,0)\n");
 }
 
 TEST_CASE("every cut and every changed byte is refused") {
@@ -58,8 +68,8 @@ TEST_CASE("every cut and every changed byte is refused") {
 
 TEST_CASE("a newer version is refused by name") {
   std::string saved = firn::save_profile({});
-  saved[firn::detail::profile_signature.size()] = 2;
-  CHECK_THROWS_WITH(firn::parse_profile(saved, "p"), doctest::Contains("p: the profile has format version 2"));
+  saved[firn::detail::profile_signature.size()] = 3;
+  CHECK_THROWS_WITH(firn::parse_profile(saved, "p"), doctest::Contains("p: the profile has format version 3"));
 }
 
 }  // namespace profile_file_test

@@ -4,8 +4,8 @@
 #include <variant>
 #include <vector>
 
-#include <firn/lattice/convert.hpp>
-#include <firn/lattice/lossless.hpp>
+#include <firn/convert/convert_cell.hpp>
+#include <firn/lattice/rich.hpp>
 #include <firn/lattice/snowflake.hpp>
 
 #include "../../examples/own_type.hpp"
@@ -35,26 +35,23 @@ inline std::vector<std::string> some_values(testing::random_values& random, unsi
 }
 
 TEST_CASE_TEMPLATE("a lattice keeps the laws", Lattice, lattice::lossless, lattice::machine, lattice::snowflake,
-                   lattice::text, own_type::lattice) {
+                   lattice::text, lattice::rich, own_type::lattice) {
   testing::random_values random(7);
   const options opts;
-  const detail::cell_rules rules(opts, nullptr, false, detail::state_under<Lattice>(), false);
+  const detail::cell_rules rules(opts, {}, false, detail::state_under<Lattice>(), false);
   int converted = 0;
   for (int round = 0; round < 1500; ++round) {
     const unsigned family = random.below(random.families + 1);
     const auto nearby = [&] { return some_values(random, random.one_in(3) ? random.below(8) : family); };
     std::vector<std::string> values = nearby();
     const std::vector<std::string> more = nearby();
-    const auto a = state_of<Lattice>(values);
-    const auto b = state_of<Lattice>(more);
-    const auto c = state_of<Lattice>(nearby());
     values.insert(values.end(), more.begin(), more.end());
     INFO(detail::joined(values, " | "));
-    REQUIRE((Lattice::merge(a, a) == a));
-    REQUIRE((Lattice::merge(a, b) == Lattice::merge(b, a)));
-    REQUIRE((Lattice::merge(a, Lattice::merge(b, c)) == Lattice::merge(Lattice::merge(a, b), c)));
-    REQUIRE((Lattice::merge(a, b) == state_of<Lattice>(values)));
-    Lattice::for_each_candidate(Lattice::merge(a, b), [&](const candidate& as) {
+    const auto seen = state_of<Lattice>(values);
+    std::vector<std::string> backwards_twice(values.rbegin(), values.rend());
+    backwards_twice.insert(backwards_twice.end(), values.rbegin(), values.rend());
+    REQUIRE((seen == state_of<Lattice>(backwards_twice)));
+    Lattice::for_each_candidate(seen, [&](const candidate& as) {
       for (const std::string& text : values) {
         REQUIRE(!std::holds_alternative<std::monostate>(detail::convert_cell(text, cell_kind::bare, as, rules)));
         ++converted;

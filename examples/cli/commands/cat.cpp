@@ -1,4 +1,3 @@
-#include "../engine.hpp"
 #include "../output.hpp"
 #include "../profiles.hpp"
 #include "../session.hpp"

@@ -95,7 +95,7 @@ int run_infer(session& job) {
   if (saved_path) job.stop_on_signals();
   // Uncompressed whatever its name, or it would not be recognised.
   const auto saved = saved_path ? firn::create_file(*saved_path, {.compression = "NONE"}, job.ctx) : nullptr;
-  const firn::profile found = profile_of(job, job.given.operands);
+  const firn::profile found = profile_of(job, job.given.operands, !job.given.has("lattice"));
   if (saved) {
     saved->write(firn::save_profile(found));
     saved->finish();

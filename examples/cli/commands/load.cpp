@@ -14,7 +14,6 @@
 #include <firn/io/output.hpp>
 #include <firn/load/report.hpp>
 
-#include "../engine.hpp"
 #include "../report.hpp"
 #include "../session.hpp"
 #include "../store.hpp"

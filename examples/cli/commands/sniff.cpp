@@ -6,7 +6,6 @@
 #include <firn/column/variant.hpp>
 #include <firn/write/text_table.hpp>
 
-#include "../engine.hpp"
 #include "../report.hpp"
 #include "../session.hpp"
 #include "../text.hpp"

@@ -16,7 +16,6 @@
 #include <firn/js.hpp>
 #endif
 
-#include "../pipelines.hpp"
 #include "../prompt.hpp"
 #include "../session.hpp"
 #include "../sql_results.hpp"
@@ -90,9 +89,7 @@ firn::sql_session open_sql_session(session& job, firn::database db) {
 #ifdef FIRN_COMMAND_HAS_JS
   javascript = firn::js::for_sql();
 #endif
-  return with_lattice(job.given.value("lattice").value_or("lossless"), [&](auto lattice) {
-    return firn::sql_session(std::move(db), pipeline_for(lattice), job.ctx, javascript);
-  });
+  return {std::move(db), job.lattice(), job.ctx, javascript};
 }
 
 }  // namespace

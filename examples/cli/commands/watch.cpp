@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "../engine.hpp"
 #include "../store.hpp"
 
 namespace cli {

@@ -237,7 +237,7 @@ inline void transfer(binary_reader& in, type& t) {
 
 void transfer(auto& io, form_of<field> auto& f) {
   io(f.name, f.type, f.nullable, f.declared);
-  io.choice(f.spelling, spelling::undecided);
+  io.choice(f.spelling, spelling::assumed_comma);
   io(f.id, f.children);
 }
 

@@ -39,10 +39,14 @@ inline std::string to_string(const schema_change& c) {
       case change_kind::drop_not_null: return fmt::format("drop NOT NULL from {}", c.after.name);
       case change_kind::drop_column: return fmt::format("drop column {}", c.before.name);
       case change_kind::rename_column: return fmt::format("rename {} to {}", c.before.name, c.after.name);
-      default:
-        return fmt::format("{} {} from {} to {}", c.kind == change_kind::retype ? "retype" : "widen", c.after.name,
-                           type_name(c.before), type_name(c.after));
+      default: break;
     }
+    // A user's type keeps its name when it widens, so the name alone would not tell what changed.
+    const auto shown = [same = type_name(c.before) == type_name(c.after)](const field& f) {
+      return same && !f.type.extension().empty() ? fmt::format("{} as {}", f.type, f.type.physical()) : type_name(f);
+    };
+    return fmt::format("{} {} from {} to {}", c.kind == change_kind::retype ? "retype" : "widen", c.after.name,
+                       shown(c.before), shown(c.after));
   }();
   return detail::printable(c.file.empty() ? what : fmt::format("{} ({})", what, c.file));
 }

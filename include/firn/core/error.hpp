@@ -43,7 +43,7 @@ struct diagnostic {
 };
 
 /// One line that is safe for a terminal: place, cause and way out.
-inline std::string to_string(const diagnostic& d) {
+[[gnu::cold]] inline std::string to_string(const diagnostic& d) {
   std::string text = d.file;
   if (d.line != 0) {
     text += fmt::format(":{}", d.line);
@@ -61,7 +61,7 @@ inline std::string to_string(const diagnostic& d) {
 /// Every failure of the library.
 class error : public std::runtime_error {
  public:
-  explicit error(diagnostic details)
+  [[gnu::cold, gnu::noinline]] explicit error(diagnostic details)
       : std::runtime_error(to_string(details)), details_(std::make_shared<const diagnostic>(std::move(details))) {}
 
   [[nodiscard]] const diagnostic& details() const noexcept { return *details_; }
@@ -72,17 +72,18 @@ class error : public std::runtime_error {
 
 namespace detail {
 
-[[noreturn]] inline void throw_usage(std::string cause, std::string remedy = {}) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_usage(std::string cause, std::string remedy = {}) {
   throw error({.fault = fault::usage, .cause = std::move(cause), .remedy = std::move(remedy)});
 }
 
-[[noreturn]] inline void refuse_option(std::string_view name, std::string cause, std::string remedy) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_option(std::string_view name, std::string cause,
+                                                                 std::string remedy) {
   throw error(
       {.fault = fault::usage, .cause = std::move(cause), .option = std::string(name), .remedy = std::move(remedy)});
 }
 
 /// For a failed system call: `throw_system("cannot read", path, errno)`.
-[[noreturn]] inline void throw_system(std::string_view action, std::string file, int code) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_system(std::string_view action, std::string file, int code) {
   throw error({.fault = fault::system,
                .cause = fmt::format("{}: {}", action, std::generic_category().message(code)),
                .file = std::move(file)});

@@ -152,8 +152,16 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::use_logical_type>("parquet", "USE_LOGICAL_TYPE", as::flag, "TRUE",
                                            "With FALSE, Parquet's zoneless and nanosecond timestamps are numbers"),
 
-    option_for<&options::null_if>("values", "NULL_IF", as::list, "\\N", "Texts that are NULL in every column"),
-    option_for<&options::null_markers>("values", "NULL_MARKERS", as::list, "NA,N/A,#N/A,NULL,None,-,--,?,0000-00-00,",
+    {{"values", "NULL_IF", as::list.takes, "\\N", "Texts that are NULL in every column"},
+     [](options& opts, const option_value& given) {
+       opts.null_if = given.list();
+       opts.null_if_quoted = opts.null_if_quoted.value_or(true);  // Also if the list is given as its default.
+     }},
+    option_for<&options::null_if_quoted>(
+        "values", "NULL_IF_QUOTED", as::detected_flag, "AUTO",
+        "Whether NULL_IF also takes quoted fields and JSON strings; AUTO is TRUE if NULL_IF is given"),
+    option_for<&options::null_markers>("values", "NULL_MARKERS", as::list,
+                                       "NA,N/A,#N/A,NULL,None,-,--,?,0000-00-00,0000-00-00 00:00:00,",
                                        "Texts that are NULL in a column that is not TEXT"),
     option_for<&options::true_values>("values", "TRUE_VALUES", as::list, "", "More spellings of true"),
     option_for<&options::false_values>("values", "FALSE_VALUES", as::list, "", "More spellings of false"),
@@ -166,6 +174,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                       "How times are written, such as HH12:MI AM"),
     option_for<&options::timestamp_format>("values", "TIMESTAMP_FORMAT", as::format, "AUTO",
                                            "How timestamps are written, such as DD/MM/YYYY HH24:MI:SS"),
+    option_for<&options::two_digit_century_start>(
+        "values", "TWO_DIGIT_CENTURY_START", as::optional_positive_count, "AUTO",
+        "The first of the hundred years that YY in a format stands for; AUTO is 1970"),
     option_for<&options::binary_format>("values", "BINARY_FORMAT", as::choice<binary_format>("HEX, BASE64, UTF8"),
                                         "HEX", "How text is read into a BINARY column"),
 

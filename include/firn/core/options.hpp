@@ -16,8 +16,9 @@ namespace detail {
 
 inline constexpr std::string_view default_null = "\\N";
 /// The empty one stands for a quoted empty field and for a field of spaces.
-inline constexpr std::array<std::string_view, 10> default_markers{"NA", "N/A", "#N/A", "NULL",       "None",
-                                                                  "-",  "--",  "?",    "0000-00-00", ""};
+inline constexpr std::array<std::string_view, 11> default_markers{
+    "NA", "N/A", "#N/A", "NULL", "None", "-", "--", "?", "0000-00-00", "0000-00-00 00:00:00", ""};
+inline constexpr int default_century_start = 1970;
 
 }  // namespace detail
 
@@ -116,6 +117,7 @@ struct options {
   std::uint64_t memory_limit = std::uint64_t{512} << 20U;
   bool multi_line = true;
   std::vector<std::string> null_if{std::string(detail::default_null)};
+  std::optional<bool> null_if_quoted{};
   std::vector<std::string> null_markers{detail::default_markers.begin(), detail::default_markers.end()};
   firn::on_changed_file on_changed_file = firn::on_changed_file::error;
   firn::on_error on_error{};
@@ -145,6 +147,7 @@ struct options {
   std::optional<bool> trailing_delimiter{};
   bool trim_space = false;
   std::vector<std::string> true_values{};
+  std::optional<std::uint64_t> two_digit_century_start{};
   std::string type{};  ///< The format: `CSV`, `JSON`, …
   bool use_logical_type = true;
   firn::validation_mode validation_mode{};

@@ -22,6 +22,9 @@ enum class spelling : std::uint8_t {
   day_first = 3,
   month_first = 4,
   undecided = 5,  ///< Files disagree, so only values that read one way are safe.
+  /// Of a column whose values all read both ways, such as `2.500`, and were read with this mark because it is usual.
+  assumed_point = 6,
+  assumed_comma = 7,
 };
 
 /// A column of a schema, or a member of a structured type.
@@ -65,7 +68,7 @@ struct schema {
   }
 
   /// As `find`, but throws a usage error that lists the columns.
-  [[nodiscard]] std::size_t index_of(std::string_view name) const {
+  [[nodiscard, gnu::noinline]] std::size_t index_of(std::string_view name) const {
     if (const auto found = find(name)) return *found;
     std::string names;
     for (const field& f : fields) names += (names.empty() ? "" : ", ") + f.name;
@@ -92,7 +95,7 @@ inline bool is_plain_name(std::string_view name) {
 }  // namespace detail
 
 /// A field's type with its members: `OBJECT(id NUMBER(3,0), tags ARRAY(TEXT))`.
-inline std::string type_name(const field& f) {
+[[gnu::cold]] inline std::string type_name(const field& f) {
   if (f.children.empty()) return to_string(f.type);
   if (f.type.kind == kind::array) return fmt::format("ARRAY({})", type_name(f.children.front()));
   std::string members;
@@ -105,7 +108,7 @@ inline std::string type_name(const field& f) {
 }
 
 /// One line a column, aligned and safe for a terminal.
-inline std::string to_string(const schema& s) {
+[[gnu::cold]] inline std::string to_string(const schema& s) {
   std::size_t width = 0;
   for (const field& f : s) width = std::max(width, std::min<std::size_t>(detail::printable(f.name).size(), 40));
   std::string text;

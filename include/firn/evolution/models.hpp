@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <string_view>
+#include <type_traits>
 
 #include <firn/core/error.hpp>
 #include <firn/evolution/evolution.hpp>
@@ -44,6 +45,40 @@ struct rescue : frozen {
   static constexpr bool rescues = true;
 };
 
+}  // namespace firn::evolution
+
+namespace firn::detail {
+
+/// The value of `EVOLUTION` for a shipped policy and for those derived from it, or "".
+template <class E>
+constexpr std::string_view evolution_name(const E* /*policy*/) {
+  if (std::derived_from<E, evolution::rescue>) return "rescue";
+  if (std::derived_from<E, evolution::frozen>) return "frozen";
+  if (std::derived_from<E, evolution::additive>) return "additive";
+  return std::derived_from<E, evolution::widening> ? "widening" : "";
+}
+
+template <auto>
+struct constant {};
+
+/// Whether a policy that is derived from `Base` still has its `allows`, though it seems meant to have its own: it has
+/// a member of nearly that name, or it changes nothing at all.
+template <class E, class Base>
+concept misspells_allows_of =
+    std::derived_from<E, Base> && !std::same_as<E, Base> && !std::same_as<E, evolution::rescue> &&
+    std::same_as<constant<&E::allows>, constant<&Base::allows>> &&
+    (requires { &E::allow; } || requires { &E::alows; } || requires { &E::allowed; } || requires { &E::Allows; } ||
+     (std::is_aggregate_v<E> && sizeof(E) == sizeof(Base) &&
+      !requires { requires !std::same_as<constant<&E::adds>, constant<&evolution::frozen::adds>>; } &&
+      !requires { requires !std::same_as<constant<&E::widens>, constant<&evolution::frozen::widens>> &&
+                           !std::same_as<constant<&E::widens>, constant<&evolution::additive::widens>>; } &&
+      !requires { requires !std::same_as<constant<&E::rescues>, constant<&evolution::rescue::rescues>>; } &&
+      !requires { requires !std::is_member_object_pointer_v<decltype(&E::max_new_columns)>; }));
+
+}  // namespace firn::detail
+
+namespace firn::evolution {
+
 /// Holds any evolution policy, for a choice made at run time.
 class dynamic {
  public:
@@ -53,6 +88,10 @@ class dynamic {
       : allows_([policy](const schema_change& change) { return policy.allows(change); }) {
     static_assert(!detail::has_limits_as_functions<Policy>,
                   "firn: an evolution policy has `max_new_columns`, `adds`, `widens` and `rescues` as data members");
+    static_assert(!detail::misspells_allows_of<Policy, widening> && !detail::misspells_allows_of<Policy, additive> &&
+                      !detail::misspells_allows_of<Policy, frozen>,
+                  "firn: this evolution policy has no `allows` but its base's; check the spelling of "
+                  "`bool allows(const firn::schema_change&) const`");
     if constexpr (requires { policy.max_new_columns; }) max_new_columns = policy.max_new_columns;
     if constexpr (requires { policy.adds; }) adds = policy.adds;
     if constexpr (requires { policy.widens; }) widens = policy.widens;
@@ -60,7 +99,7 @@ class dynamic {
   }
 
   /// By its value of the option `EVOLUTION`.
-  static dynamic named(std::string_view name) {
+  [[gnu::cold]] static dynamic named(std::string_view name) {
     if (name == "widening") return dynamic(widening{});
     if (name == "additive") return dynamic(additive{});
     if (name == "rescue") return dynamic(rescue{});

@@ -15,7 +15,7 @@
 
 #include <firn/column/builder.hpp>
 #include <firn/column/cast.hpp>
-#include <firn/lattice/join.hpp>
+#include <firn/lattice/order.hpp>
 #include <firn/simd/bytes.hpp>
 
 // Moving the rows of columns about, a buffer at a time.

@@ -15,6 +15,7 @@
 #include <firn/frame/load_transformed.hpp>
 #include <firn/infer/calls.hpp>
 #include <firn/lattice/lossless.hpp>
+#include <firn/scan/target.hpp>
 
 namespace firn::detail {
 
@@ -28,7 +29,8 @@ class file_records {
     const bool is_csv = format_.type == "CSV";
     width_ = is_csv ? std::max<std::size_t>(width, 1) : 1;
     if (width_ > format_.max_columns) throw too_many_columns(format_, false);
-    rules_.lattice = std::make_shared<state_under<lattice::text>>();
+    rules_.lattice = any_lattice::for_converting<lattice::text>();
+    rules_.open_all();  // Nothing is matched with a table here.
     format_ = without_fields(std::move(format_));
     format_.column_list.clear();
     format_.match_by_column_name = match_by_column_name::none;
@@ -42,11 +44,12 @@ class file_records {
   }
 
   /// The fields in the widest first row of these CSV files.
-  static std::size_t width_of(const policies& rules, std::vector<input> files, options format, const context& ctx) {
+  static std::size_t width_of(policies rules, std::vector<input> files, options format, const context& ctx) {
     if (format.type != "CSV") return 1;
     format.match_by_column_name = match_by_column_name::none;
     format.error_on_column_count_mismatch = false;
     format.max_records_per_file = 1;
+    rules.open_all();
     return infer_files(rules, std::move(files), format, ctx).schema().size();
   }
 

@@ -15,24 +15,28 @@
 #include <vector>
 
 #include <firn/iceberg/store.hpp>
-#include <firn/infer/policies.hpp>
 #include <firn/infer/profile.hpp>
+#include <firn/infer/profile_facts.hpp>
 #include <firn/load/report.hpp>
 #include <firn/load/target.hpp>
+#include <firn/plan/make_plan.hpp>
+#include <firn/scan/policies.hpp>
 
 // One load on many machines: a plan from merged profiles, a part from each share of the files, and one commit.
 namespace firn::detail::iceberg {
 
 inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
   if (found.sampled()) throw_usage("a profile of a sample cannot plan a load", "infer it from all records");
-  const policies rules =
-      policies{nullptr, sampling::dynamic(), matching::dynamic(), evolution::dynamic(), {}}.under(opts);
-  target_table target = target_of(snapshot(pin_version(base)), rules.evolution, opts);
-  target.match_with(rules.matching, opts.column_list);
+  policies open;
+  open.open_all();
+  const std::unique_ptr<target_table> target = target_of(snapshot(pin_version(base)), open.under(opts), opts);
   std::vector<const file_profile*> files;
   for (const file_profile& file : files_of(found)) files.push_back(&file);
-  table_plan plan = planner(files, target, opts).run();
-  check_new_columns(plan, target);
+  table_plan plan = make_plan(files, target.get(), nested_values());
+  if (plan.columns.size() > std::max<std::uint64_t>(opts.max_columns, target->columns.size())) {
+    throw too_many_columns(opts, true);
+  }
+  target->check_size(plan);
 
   schema columns = plan.schema();
   if (columns.size() == 0) throw error({.cause = "no file gives the table a column"});

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <firn/column/sink.hpp>
 #include <firn/core/entry_point.hpp>
-#include <firn/infer/policies.hpp>
 #include <firn/infer/profile.hpp>
-#include <firn/io/listing.hpp>
+#include <firn/io/source.hpp>
+#include <firn/scan/policies.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
-#include <firn/infer/write_rows.hpp>
+#include <firn/convert/write_rows.hpp>
+#include <firn/io/listing.hpp>
+#include <firn/scan/optional_parts.hpp>
 #endif
 
 // What a pipeline's calls do, for those that need no table.
@@ -21,20 +26,32 @@ namespace firn::detail {
 /// Gets the schema and a function that produces the rows.
 using sink_filler = std::function<void(const schema&, const std::function<void(const batch_writer&)>&)>;
 
-FIRN_ENTRY_POINT profile infer_files(const policies& rules, const source& from, const options& opts,
+FIRN_ENTRY_POINT profile infer_files(const policies& given, const source& from, const options& opts,
                                      const context& ctx);
 FIRN_ENTRY_POINT std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from,
                                                                        const options& opts, const context& ctx);
-FIRN_ENTRY_POINT profile convert_files(const policies& rules, const source& from, const options& opts,
+FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from, const options& opts,
                                        const context& ctx, const sink_filler& fill);
 
 #ifdef FIRN_DEFINES_ENGINE
 
-profile infer_files(const policies& rules, const source& from, const options& opts, const context& ctx) {
+[[gnu::cold]] inline profile to_profile(ingest& run) {
+  run.limit_errors();
+  auto made = std::make_shared<profile_facts>();
+  made->files = std::vector<file_profile>(run.files.size());
+  for (std::size_t f = 0; f < run.files.size(); ++f) made->files[f] = std::move(run.files[f].profile);
+  made->plan = std::move(run.plan);
+  made->columns = made->plan.schema();
+  return profile(std::move(made));
+}
+
+[[gnu::cold]] profile infer_files(const policies& given, const source& from, const options& opts, const context& ctx) {
+  const policies rules = given.under(opts);
   job call(rules, opts, ctx);
   ingest run(call, list_files(from, opts, ctx));
-  run.scan({.sample = call.rules.sampling.reads_all() ? nullptr : scan_sample});
-  return std::move(run).to_profile();
+  const checking_job work;
+  run.scan({&work, rules.sampling.reads_all() ? nullptr : rules.sampler});
+  return to_profile(run);
 }
 
 std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from, const options& opts,
@@ -55,14 +72,20 @@ std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, con
   }
 }
 
-profile convert_files(const policies& rules, const source& from, const options& opts, const context& ctx,
+profile convert_files(const policies& given, const source& from, const options& opts, const context& ctx,
                       const sink_filler& fill) {
+  const policies rules = given.under(opts);
   job call(rules, opts, ctx);
   ingest run(call, list_files(from, opts, ctx));
-  call.passes = 2;
-  run.scan({});
+  call.progress.passes = 2;
+  const checking_job work;
+  run.scan({&work});
   fill(run.plan.schema(), [&](const batch_writer& write) { write_rows(call, run, write); });
-  return std::move(run).to_profile();
+  // Converting a typed file may still find it damaged, and then it is no part of the profile.
+  const bool failed = std::any_of(run.files.begin(), run.files.end(),
+                                  [](const auto& file) { return file.typed && file.profile.failed; });
+  if (failed) run.settle();
+  return to_profile(run);
 }
 
 #endif

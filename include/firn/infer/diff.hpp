@@ -12,9 +12,9 @@
 
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
-#include <firn/infer/nested_shape.hpp>
 #include <firn/infer/profile.hpp>
-#include <firn/infer/target.hpp>
+#include <firn/plan/target_table.hpp>
+#include <firn/scan/nested_shape.hpp>
 
 namespace firn {
 
@@ -54,9 +54,16 @@ class differ {
   differ(const schema& before, const options& opts)
       : opts_(opts),
         matcher_(matching::dynamic::named(opts.matching.empty() ? "ignore_case" : opts.matching)),
-        policy_name_(opts.evolution.empty() ? "widening" : opts.evolution),
-        table_{.columns = before, .is_new = false, .has_rows = true, .policy = evolution::dynamic::named(policy_name_)},
-        free_table_{.columns = before, .is_new = false, .has_rows = true} {
+        policy_name_(opts.evolution.empty() ? "widening" : opts.evolution) {
+    for (target_table* table : {&table_, &free_table_}) {
+      table->opts = &defaults_;
+      table->columns = before;
+      table->is_new = false;
+      table->has_rows = true;
+      // A schema does not show the values, so REAL is taken to hold only what it holds for certain.
+      table->read_as_real = [](std::size_t) { return as_real::refused; };
+    }
+    table_.policy = evolution::dynamic::named(policy_name_);
     for (field& column : free_table_.columns.fields) column.declared = false;
     table_.match_with(matcher_);
   }
@@ -116,7 +123,7 @@ class differ {
     } else if (*needed != old.type) {
       changed.type = *needed;
       add(drift::widen, old, changed,
-          old.declared ? "its type was declared" : unless(table_.allows_type(column, *needed)));
+          old.declared ? "its type was declared" : unless(table_.allows_field(column, changed)));
     } else if (!old.children.empty() && !incoming.children.empty() && table_.policy.adds) {
       nested_shape both(old.children);
       both.merge(nested_shape(incoming.children));
@@ -131,6 +138,7 @@ class differ {
   }
 
   const options& opts_;
+  const options defaults_{};
   matching::dynamic matcher_;
   std::string policy_name_;
   target_table table_;

@@ -13,6 +13,7 @@
 #include <firn/core/checksum.hpp>
 #include <firn/core/error.hpp>
 #include <firn/infer/profile.hpp>
+#include <firn/infer/profile_facts.hpp>
 #include <firn/io/bytes.hpp>
 
 // A saved profile is the signature, a 4-byte version, the files' profiles in the forms of binary_io.hpp, and the 8-byte
@@ -25,7 +26,7 @@ inline constexpr std::string_view profile_signature{
     "\x89"
     "FIRN PROFILE\r\n\0",
     16};
-inline constexpr std::uint32_t profile_version = 1;
+inline constexpr std::uint32_t profile_version = 2;
 
 void transfer(auto& io, form_of<candidate> auto& c) {
   io(c.type, c.approximate, c.marked);
@@ -47,6 +48,13 @@ void transfer(auto& io, form_of<file_profile> auto& f) {
   io(f.rows, f.bytes_read, f.bytes, f.bad_rows, f.errors, f.notes, f.fields);
 }
 
+/// Version 2 has these after all files.
+void transfer_doubts(auto& io, auto& file) {
+  for (auto& own : file.fields) {
+    for (auto& item : own.candidates) io(item.doubtful);
+  }
+}
+
 }  // namespace detail
 
 /// A profile as bytes that any later version of firn reads. They hold some of the data's values.
@@ -54,7 +62,8 @@ inline std::string save_profile(const profile& found) {
   detail::binary_writer out;
   out.raw(detail::profile_signature);
   out.fixed(detail::profile_version);
-  out(files_of(found));
+  out(detail::files_of(found));
+  for (const detail::file_profile& file : detail::files_of(found)) detail::transfer_doubts(out, file);
   out.fixed(detail::checksum_of(out.bytes()));
   return std::move(out.bytes());
 }
@@ -79,8 +88,11 @@ inline profile parse_profile(std::string_view bytes, std::string_view name = "<p
   top.require(checksum == detail::checksum_of(bytes.substr(0, bytes.size() - sizeof checksum)),
               "its checksum is wrong");
   auto files = body.read<std::vector<detail::file_profile>>();
+  for (detail::file_profile& file : files) {
+    if (saved_version >= 2) detail::transfer_doubts(body, file);
+  }
   body.require_end();
-  return profile(std::move(files));
+  return profile(detail::facts_from(std::move(files)));
 }
 
 /// Whether a file begins as a saved profile does.

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <firn/io/bytes.hpp>
+#include <firn/lattice/candidate.hpp>
 #include <firn/lattice/lattice.hpp>
-#include <firn/text/cell_kernels.hpp>
+#include <firn/text/cell_run.hpp>
 
 namespace firn::detail {
 
@@ -17,34 +18,52 @@ using state_ptr = std::shared_ptr<const column_state>;
 
 /// What a column's values have shown under some lattice, which is hidden here so that the code around is no template.
 /// It never changes: a column goes through a few states in all, and threads share them freely.
-class column_state : public interface {
+class column_state {
  public:
+  column_state(const column_state&) = delete;
+  column_state& operator=(const column_state&) = delete;
+  virtual ~column_state() = default;
+
   /// The state after one more value, or null if that tells nothing new.
   [[nodiscard]] virtual state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const = 0;
 
-  /// What kernels can take for granted. Cells must be of the kinds that the state has seen, here and below.
-  [[nodiscard]] virtual known_values known(const rule_options& opts) const = 0;
+  /// Passes over empty cells, which it counts, and over values that tell nothing new. Returns how many cells that
+  /// were; it may stop early. The state must have a candidate, and the cells be of kinds that it has seen.
+  virtual std::size_t check(const cell_run& cells, const rule_options& opts, std::size_t& nulls) const = 0;
 
-  /// For states that have candidates but no kernel: passes over empty cells and over values that tell nothing new,
-  /// and returns where it stopped, which may be early.
-  virtual std::size_t skip_known(const cells& /*column*/, cell_range range, const rule_options& /*chosen*/,
-                                 null_counter& /*nulls*/) const {
-    return range.from;
-  }
+  /// Of a state before any value: the same with only the rule that gives a user's type, or null if none does.
+  [[nodiscard]] virtual state_ptr only_for(const type& /*named*/) const { return nullptr; }
 
   [[nodiscard]] const std::vector<candidate>& candidates() const { return candidates_; }
   /// Not 0 once there has been a value.
   [[nodiscard]] cell_kinds kinds() const { return kinds_; }
-  [[nodiscard]] lattice_habits habits() const { return habits_; }
+  [[nodiscard]] lattice_traits traits() const { return traits_; }
+  /// How many rules hold all values. 0 for the state of a declared type, which has none.
+  [[nodiscard]] int rules_left() const { return rules_left_; }
 
  protected:
-  column_state(std::vector<candidate> candidates, cell_kinds kinds, lattice_habits habits)
-      : candidates_(std::move(candidates)), kinds_(kinds), habits_(habits) {}
+  column_state(cell_kinds kinds, lattice_traits traits) : kinds_(kinds), traits_(traits) {}
+
+  [[gnu::noinline]] void add_candidate(const candidate& item) { candidates_.push_back(item); }
+  void add_rule() { ++rules_left_; }
 
  private:
   std::vector<candidate> candidates_;
   cell_kinds kinds_;
-  lattice_habits habits_;
+  lattice_traits traits_;
+  int rules_left_ = 0;
+};
+
+/// `MONEY` for `MONEY($)`: the part of a user's type's name that tells its rule.
+constexpr std::string_view base_name(const type& named) {
+  return named.extension().substr(0, named.extension().find('('));
+}
+
+template <class R>
+struct kept_kernel {};
+template <has_kernel R>
+struct kept_kernel<R> {
+  std::optional<typename R::kernel> kernel;
 };
 
 template <lattice_policy Lattice>
@@ -52,69 +71,74 @@ class state_under final : public column_state {
  public:
   using state = typename Lattice::state;
 
-  explicit state_under(const state& seen = {}) : column_state(listed(seen), seen.kinds, Lattice::habits), seen_(seen) {
-    Lattice::for_each_rule([&](auto /*rule*/, const auto& own) { rules_in_ += own ? 1 : 0; }, seen_);
+  explicit state_under(const state& seen = {}, const rule_options& opts = {})
+      : column_state(seen.kinds, Lattice::traits), seen_(seen) {
+    if (seen.kinds == 0) return;
+    Lattice::for_each_candidate(seen, [&](const candidate& item) { add_candidate(item); });
+    Lattice::for_each_rule(
+        [&]<class R>(R, const auto& own, [[maybe_unused]] kept_kernel<R>& kept) {
+          if (!own) return;
+          add_rule();
+          if constexpr (has_kernel<R>) {
+            const candidate_list all = R::candidates(*own);
+            if (!all.empty()) kept.kernel = kernel_of<R>(*own, opts, *all.begin(), true);
+          }
+        },
+        seen_, kernels_);
   }
+
+  [[nodiscard]] const state& seen() const { return seen_; }
 
   [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const override {
     state next = seen_;
     Lattice::observe(next, text, opts, kind);
-    return next == seen_ ? nullptr : std::make_shared<const state_under>(next);
+    return next == seen_ ? nullptr : made(next, opts);
   }
 
-  [[nodiscard]] known_values known(const rule_options& opts) const override {
-    known_values result;
-    Lattice::for_each_rule(
-        [&]<class R>(R, const auto& own) {
-          if constexpr (requires { R::known(*own, opts); }) {
-            if (own && rules_in_ == 1) result = R::known(*own, opts);
-          }
-        },
-        seen_);
-    return result;
-  }
-
-  std::size_t skip_known(const cells& column, cell_range range, const rule_options& opts,
-                         null_counter& nulls) const override {
+  std::size_t check(const cell_run& cells, const rule_options& opts, std::size_t& nulls) const override {
     // Each rule vouches for no more than those before it did, so the last one's count of NULLs is the right one.
-    null_counter counted;
+    cell_run known = cells;
+    std::size_t counted = 0;
     Lattice::for_each_rule(
-        [&]<class R>(R, const auto& own) {
+        [&]<class R>(R, const auto& own, [[maybe_unused]] const kept_kernel<R>& kept) {
           if (!own) return;
-          counted = {};
-          range.to = skip_under<R>(*own, column, range, opts, counted);
+          counted = 0;
+          if constexpr (has_kernel<R>) {
+            if (kept.kernel) return void(known.size = check_with(*kept.kernel, known, counted));
+          }
+          known.size =
+              generated_check<R>{*own, &opts, Lattice::traits.forgiving && !opts.json}.check_run(known, counted);
         },
-        seen_);
-    if (rules_in_ == 0) return range.from;
-    nulls.count += counted.count;
-    return range.to;
+        seen_, kernels_);
+    nulls += counted;
+    return rules_left() != 0 ? known.size : 0;
+  }
+
+  [[nodiscard, gnu::cold]] state_ptr only_for(const type& named) const override {
+    state only = seen_;
+    bool found = false;
+    Lattice::for_each_rule(
+        [&]<class R>(R, auto& own) {
+          bool gives = false;
+          for (const candidate& item : R::candidates(*own)) gives = gives || base_name(item.type) == base_name(named);
+          if (!gives) own.reset();
+          found = found || gives;
+        },
+        only);
+    return found ? made(only, {}) : nullptr;
   }
 
  private:
-  static std::vector<candidate> listed(const state& seen) {
-    std::vector<candidate> result;
-    Lattice::for_each_candidate(seen, [&](const candidate& item) { result.push_back(item); });
-    return result;
-  }
+  struct kernels {
+    typename Lattice::template for_rules<kept_kernel> rules;
+  };
 
-  template <class R>
-  static std::size_t skip_under(const typename R::state& own, const cells& column, cell_range range,
-                                const rule_options& opts, null_counter& nulls) {
-    for (; range.from < range.to; ++range.from) {
-      const std::string_view raw = column.raw(range.from);
-      if (raw.empty()) {
-        ++nulls.count;
-        continue;
-      }
-      if (column.doubled_quote != '\0' && raw.find(column.doubled_quote) != std::string_view::npos) break;
-      typename R::state next = own;
-      if (!R::observe(next, Lattice::habits.forgiving && !opts.json ? trimmed(raw) : raw, opts) || next != own) break;
-    }
-    return range.from;
+  [[gnu::cold, gnu::noinline]] static state_ptr made(const state& seen, const rule_options& opts) {
+    return std::make_shared<const state_under>(seen, opts);
   }
 
   state seen_;
-  int rules_in_ = 0;
+  kernels kernels_;
 };
 
 }  // namespace firn::detail

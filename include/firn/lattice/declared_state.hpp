@@ -3,36 +3,23 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 #include <firn/lattice/column_state.hpp>
-#include <firn/text/parse.hpp>
+#include <firn/lattice/rules/boolean.hpp>
+#include <firn/lattice/rules/date_time.hpp>
+#include <firn/lattice/rules/number_doubts.hpp>
+#include <firn/lattice/rules/number_kernel.hpp>
+#include <firn/text/typed_text.hpp>
 
 namespace firn::detail {
 
-/// The plain values that a type holds.
-inline known_values values_of(const type& t, spelling how, const rule_options& opts) {
-  if (t.kind == kind::boolean) return {.booleans = opts.true_values.empty() && opts.false_values.empty()};
-  if (is_numeric(t.kind)) {
-    const unsigned whole = t.kind == kind::number ? t.precision - t.scale : (t.kind == kind::bigint ? 18 : 15);
-    return {number_limits{.mark = how == spelling::decimal_comma ? ',' : '.',
-                          .whole = whole,
-                          .marked_whole = whole,
-                          .fraction = t.kind == kind::real ? 31U : t.scale,
-                          .significant = t.kind == kind::real ? 17U : 31U,
-                          .exponent = t.kind == kind::real}};
-  }
-  if ((t.kind != kind::date && !is_timestamp(t.kind)) || !opts.date_format.empty() || !opts.timestamp_format.empty())
-    return {};
-  return {.moments = kind_bit(t.kind) | (t.kind == kind::timestamp_ntz ? kind_bit(kind::date) : 0)};
-}
-
-/// The state of a column whose type a user declared. It takes what a cast takes, and only its spelling is open.
-/// Values strike a spelling out by how they are written, never by not fitting: `1.234` must not become 1234 because
-/// the column has no decimals. A spelling under which a value does not fit stays, as a candidate of type TEXT.
+/// The state of a column whose built-in type a user declared. It takes what a cast takes, and only its spelling is
+/// open. Values strike a spelling out by how they are written, never by not fitting: `1.234` must not become 1234
+/// because the column has no decimals. A spelling under which a value does not fit stays, as a candidate of type TEXT.
 class declared_state final : public column_state {
  public:
   struct reading {
@@ -44,70 +31,136 @@ class declared_state final : public column_state {
   struct facts {
     std::array<reading, 2> readings{};  ///< Point and comma, or day first and month first.
     bool spelling_matters = false;
+    bool has_bare = false;  ///< A number with neither mark.
+    bool doubtful_century = false;
+    std::uint8_t currency = 0;
     cell_kinds kinds = 0;
+
+    [[nodiscard]] bool both() const { return readings[0].written && readings[1].written; }
     friend bool operator==(const facts&, const facts&) = default;
   };
 
-  declared_state(const type& declared, const facts& seen)
-      : column_state(listed(declared, seen), seen.kinds, {}), type_(declared), seen_(seen) {}
-  explicit declared_state(const type& declared) : declared_state(declared, facts{}) {}
+  [[gnu::cold]] declared_state(const type& declared, const facts& seen, const rule_options& opts)
+      : column_state(seen.kinds, {}), type_(declared), seen_(seen) {
+    const bool doubtful =
+        is_numeric(declared.kind) && seen.both() && seen.spelling_matters &&
+        is_mark_doubtful(opts.delimiter, seen.readings[0].marked, seen.readings[1].marked, seen.has_bare);
+    for (std::size_t i = 0; i < (seen.spelling_matters ? 2U : 1U) && seen.kinds != 0; ++i) {
+      if (!seen.readings[i].written) continue;
+      add_candidate({seen.readings[i].fits ? declared : type::text(),
+                     seen.spelling_matters ? spelling_at(i) : spelling::none, seen.doubtful_century,
+                     seen.readings[i].marked, doubtful});
+    }
+  }
+  explicit declared_state(const type& declared) : declared_state(declared, facts{}, {}) {}
 
   [[nodiscard]] state_ptr after(std::string_view text, cell_kind kind, const rule_options& opts) const override {
     facts next = seen_;
     next.kinds |= bit_of(kind);
-    const std::array<spelling, 2> both = spellings_of(type_.kind);
-    std::array<value, 2> values;
-    for (std::size_t i = 0; i < 2; ++i) {
-      reading& own = next.readings[i];
-      own.written = own.written && is_written(trimmed(text), kind, both[i], opts);
-      if (own.written && own.fits && !is_nested(type_.kind)) {
-        values[i] = parse_as(text, type_, both[i], opts);
-        own.fits = !is_null(values[i]);
-      }
-      own.marked = own.marked || (is_numeric(type_.kind) && text.find(i == 0 ? '.' : ',') != std::string_view::npos);
-      next.spelling_matters = next.spelling_matters || !own.written || own.marked;
+    if (is_nested(type_.kind) || kind >= cell_kind::object) {
+      const bool same = kind == (type_.kind == kind::object ? cell_kind::object : cell_kind::array);
+      if (!same || !is_nested(type_.kind)) next.readings[0].written = next.readings[1].written = false;
+    } else if (is_numeric(type_.kind)) {
+      observe_number(next, trimmed(text), kind == cell_kind::number ? spelling::decimal_point : opts.decimal_mark,
+                     opts);
+    } else if (type_.kind == kind::date || is_timestamp(type_.kind)) {
+      observe_moment(next, trimmed(text), opts);
+    } else if (!takes_other(text, opts)) {
+      next.readings[0].fits = next.readings[1].fits = false;
     }
-    if (!next.readings[0].written || !next.readings[1].written)
-      next.readings[0].marked = next.readings[1].marked = true;
-    next.spelling_matters = next.spelling_matters || (values[0] != values[1] && !is_non_finite(trimmed(text)));
-    return next == seen_ ? nullptr : std::make_shared<const declared_state>(type_, next);
+    if (!next.both()) next.spelling_matters = next.has_bare = next.readings[0].marked = next.readings[1].marked = true;
+    return next == seen_ ? nullptr : made(next, opts);
   }
 
-  [[nodiscard]] known_values known(const rule_options& opts) const override {
-    known_values result = values_of(type_, candidates().front().spelling, opts);
-    if (result.numbers && seen_.readings[0].written && seen_.readings[1].written) result.numbers->marked_whole = 0;
-    return result;
+  std::size_t check(const cell_run& cells, const rule_options& opts, std::size_t& nulls) const override {
+    std::size_t passed = 0;
+    visit_kernel(candidates().front().spelling, opts,
+                 [&](const auto& kernel) { passed = kernel.check_run(cells, nulls); });
+    return passed;
+  }
+
+  /// Calls `use` with the kernel for the values that leave this state as it is, if there is one.
+  template <class Use>
+  void visit_kernel(spelling how, const rule_options& opts, const Use& use) const {
+    if (is_numeric(type_.kind)) {
+      use(number_kernel{limits_for(how), type_.scale});
+    } else if (type_.kind == kind::boolean) {
+      if (const auto kernel = rule::boolean::fast(opts)) use(*kernel);
+    } else if ((type_.kind == kind::date || is_timestamp(type_.kind)) && opts.date_format.empty() &&
+               opts.timestamp_format.empty()) {
+      const bool zoned = type_.kind == kind::timestamp_tz;
+      use(rule::date_time::kernel{!zoned, type_.kind == kind::timestamp_ntz, zoned});
+    }
   }
 
  private:
-  static std::array<spelling, 2> spellings_of(kind k) {
-    if (is_numeric(k)) return {spelling::decimal_point, spelling::decimal_comma};
-    return {spelling::day_first, spelling::month_first};
+  [[nodiscard]] spelling spelling_at(std::size_t i) const {
+    if (is_numeric(type_.kind)) return i == 0 ? spelling::decimal_point : spelling::decimal_comma;
+    return i == 0 ? spelling::day_first : spelling::month_first;
   }
 
-  static std::vector<candidate> listed(const type& declared, const facts& seen) {
-    std::vector<candidate> result;
-    for (std::size_t i = 0; i < (seen.spelling_matters ? 2U : 1U) && seen.kinds != 0; ++i) {
-      if (!seen.readings[i].written) continue;
-      result.push_back({seen.readings[i].fits ? declared : type::text(),
-                        seen.spelling_matters ? spellings_of(declared.kind)[i] : spelling::none, false,
-                        seen.readings[i].marked});
-    }
-    return result;
+  [[nodiscard, gnu::cold, gnu::noinline]] state_ptr made(const facts& next, const rule_options& opts) const {
+    return std::make_shared<const declared_state>(type_, next, opts);
   }
 
-  [[nodiscard]] bool is_written(std::string_view text, cell_kind cell, spelling how, const rule_options& opts) const {
-    if (type_.kind == kind::object) return cell == cell_kind::object;
-    if (type_.kind == kind::array) return cell == cell_kind::array;
-    if (cell == cell_kind::object || cell == cell_kind::array) return false;
-    if (is_numeric(type_.kind)) {
-      const spelling given = cell == cell_kind::number ? spelling::decimal_point : opts.decimal_mark;
-      if (given != spelling::none && given != how) return false;
-      return is_non_finite(text) || split_number(text, how == spelling::decimal_comma ? ',' : '.');
+  void observe_number(facts& next, std::string_view text, spelling given, const rule_options& opts) const {
+    const bool non_finite = is_non_finite(text);
+    bool has_mark = false;
+    for (std::size_t i = 0; i < 2; ++i) {
+      reading& own = next.readings[i];
+      const char mark = mark_of(spelling_at(i));
+      const auto amount = own.written && given != spelling_at(1 - i) ? read_amount(text, mark, opts) : std::nullopt;
+      const std::uint8_t currency = amount ? amount->currency : std::uint8_t{0};
+      const bool same_currency = currency == 0 || seen_.currency == 0 || currency == seen_.currency;
+      own.written = own.written && given != spelling_at(1 - i) && (non_finite || amount) && same_currency;
+      if (!own.written) continue;
+      own.fits = own.fits && (non_finite ? type_.kind == kind::real : holds_number(type_, amount->number));
+      if (currency != 0) next.currency = currency;
+      if (text.find(mark) != std::string_view::npos) has_mark = own.marked = next.spelling_matters = true;
     }
-    if (type_.kind != kind::date && !is_timestamp(type_.kind)) return true;
-    const auto moment = read_moment(text, opts);
-    return moment && (how == spelling::day_first ? moment->day_first : moment->month_first);
+    next.has_bare = next.has_bare || !has_mark;
+    if (has_mark && given == spelling::undecided && next.both())
+      next.readings[0].written = next.readings[1].written = false;
+  }
+
+  void observe_moment(facts& next, std::string_view text, const rule_options& opts) const {
+    const auto moment = read_moment_for(text, type_.kind, opts);
+    for (std::size_t i = 0; i < 2; ++i) {
+      reading& own = next.readings[i];
+      own.written = own.written && moment && (i == 0 ? moment->day_first : moment->month_first);
+      if (own.written) own.fits = own.fits && local_time_as(*moment, type_.kind, spelling_at(i));
+    }
+    if (!moment) return;
+    next.spelling_matters = next.spelling_matters || moment->day_first != moment->month_first;
+    next.doubtful_century = next.doubtful_century || moment->doubtful_century;
+  }
+
+  [[nodiscard]] bool takes_other(std::string_view text, const rule_options& opts) const {
+    if (type_.kind == kind::boolean) return read_any_boolean(trimmed(text), opts).has_value();
+    if (type_.kind == kind::time) return read_time(trimmed(text), opts).has_value();
+    return type_.kind == kind::text ||
+           (type_.kind == kind::binary && read_binary(text, opts.binary_format, [](char) {}));
+  }
+
+  [[nodiscard]] number_limits limits_for(spelling how) const {
+    const bool real = type_.kind == kind::real;
+    const unsigned whole =
+        real ? 15U : (type_.kind == kind::bigint ? 18U : static_cast<unsigned>(whole_digits_of(type_)));
+    number_limits limits{.mark = mark_of(how),
+                         .whole = seen_.has_bare ? whole : 0,
+                         .marked_whole = whole,
+                         .fraction = real ? 31U : type_.scale,
+                         .significant = real ? 17U : 31U,
+                         .exponent = real};
+    if (!seen_.both()) return limits;
+    // While both marks are possible, a value with one must look like `12.345`, and fit the other way if all did.
+    const std::size_t own = how == spelling::decimal_comma ? 1 : 0;
+    const unsigned room = seen_.readings[1 - own].fits ? whole - std::min(whole, 3U) : whole;
+    limits.marked_whole = seen_.readings[own].marked ? std::min(room, 3U) : 0;
+    limits.least_fraction = 3;
+    limits.fraction = std::min(limits.fraction, 3U);
+    limits.marked_zero = limits.exponent = false;
+    return limits;
   }
 
   type type_;

@@ -9,17 +9,17 @@
 #include <utility>
 
 #include <firn/core/ascii.hpp>
-#include <firn/lattice/join.hpp>
 #include <firn/lattice/rule.hpp>
 
 namespace firn {
-namespace detail {
 
 /// What a lattice does around its rules.
-struct lattice_habits {
+struct lattice_traits {
   bool forgiving = true;       ///< Outer spaces are ignored and markers are NULL.
   bool mixed_as_text = false;  ///< JSON values of several kinds give TEXT rather than VARIANT.
 };
+
+namespace detail {
 
 template <class R>
 constexpr cell_kind json_kind_of() {
@@ -30,13 +30,13 @@ constexpr cell_kind json_kind_of() {
   }
 }
 
-template <lattice_habits Habits, class... Rules>
+template <lattice_traits Traits, class... Rules>
 struct basic_lattice {
   static_assert((checked_rule<Rules>::done && ...));
 
-  static constexpr lattice_habits habits = Habits;
+  static constexpr lattice_traits traits = Traits;
   template <class... First>
-  using with_first = basic_lattice<Habits, First..., Rules...>;
+  using with_first = basic_lattice<Traits, First..., Rules...>;
 
   /// What a column's values have shown. A rule that is out has no state.
   struct state {
@@ -45,6 +45,10 @@ struct basic_lattice {
     cell_kinds kinds = 0;
     friend constexpr bool operator==(const state&, const state&) = default;
   };
+
+  /// Something for each rule, in their order.
+  template <template <class> class Part>
+  using for_rules = std::tuple<Part<typename stateful<Rules>::type>...>;
 
   /// Calls `visit(rule, states...)` for each rule, with its part of each state.
   template <class Visit, class... States>
@@ -60,7 +64,7 @@ struct basic_lattice {
                                 cell_kind kind = cell_kind::bare) {
     seen.kinds |= bit_of(kind);
     const bool plain = bit_of(kind) == bit_of(cell_kind::bare);
-    if (plain && Habits.forgiving) text = trimmed(text);
+    if (plain && Traits.forgiving) text = trimmed(text);
     for_each_rule(
         [&]<class R>(R, auto& own) {
           if (!own) return;
@@ -69,18 +73,6 @@ struct basic_lattice {
           if (!in || (*own != before && R::candidates(*own).empty())) own.reset();
         },
         seen);
-  }
-
-  /// The state of the values of both. Associative, commutative and idempotent.
-  static constexpr state merge(state a, const state& b) {
-    a.kinds |= b.kinds;
-    for_each_rule(
-        []<class R>(R, auto& own, const auto& other) {
-          if (own && other) own = R::merge(*own, *other);
-          if (own && (!other || R::candidates(*own).empty())) own.reset();
-        },
-        a, b);
-    return a;
   }
 
   /// Passes each way to read all values to `take`, the best first. There is none for TEXT, nor before any value.
@@ -92,9 +84,7 @@ struct basic_lattice {
     for_each_rule(
         [&]<class R>(R, const auto& own) {
           for (candidate item : own ? R::candidates(*own) : candidate_list{}) {
-            if constexpr (converts<R>) {
-              item.convert = [](std::string_view text) { return value(R::convert(text)); };
-            }
+            if constexpr (converts<R>) item.convert = converted_by<R>;
             take(item);
           }
         },
@@ -107,16 +97,19 @@ struct basic_lattice {
 /// Decides which types exist and how they join. Make one with `lattice::of` or `lattice::extend`.
 template <class L>
 concept lattice_policy = requires(typename L::state& state, std::string_view text) {
-  { L::habits } -> std::convertible_to<detail::lattice_habits>;
+  { L::traits } -> std::convertible_to<lattice_traits>;
   L::observe(state, text);
-  { L::merge(state, state) } -> std::same_as<typename L::state>;
 };
 
 namespace lattice {
 
 /// A column gets the type of the first rule that holds all its values, and TEXT if none does.
 template <class... Rules>
-using of = detail::basic_lattice<detail::lattice_habits{}, Rules...>;
+using of = detail::basic_lattice<lattice_traits{}, Rules...>;
+
+/// The same, with other traits.
+template <lattice_traits Traits, class... Rules>
+using with_traits = detail::basic_lattice<Traits, Rules...>;
 
 /// A lattice with more rules, which come before its own.
 template <lattice_policy Lattice, class... Rules>
@@ -131,7 +124,7 @@ constexpr type type_of(std::initializer_list<std::string_view> values) {
   type unknown = type::unknown();
   for (const std::string_view text : values) {
     if (text.empty() || text == detail::default_null) continue;
-    if (Lattice::habits.forgiving && detail::is_marker(text, detail::default_markers)) {
+    if (Lattice::traits.forgiving && detail::is_marker(text, detail::default_markers)) {
       unknown = type::markers();
     } else {
       Lattice::observe(seen, text);
@@ -144,7 +137,7 @@ constexpr type type_of(std::initializer_list<std::string_view> values) {
     order_open = order_open || (best->spelling == spelling::day_first && item.spelling == spelling::month_first);
   });
   if (seen.kinds == 0) return unknown;
-  return best && !order_open ? best->type : type::text();
+  return best && !best->doubtful && !order_open ? best->type : type::text();
 }
 
 }  // namespace firn

@@ -16,6 +16,6 @@ struct lossless : of<rule::boolean, rule::date_time, rule::time, rule::number> {
 struct machine : of<rule::boolean, rule::date_time, rule::time, rule::machine_number> {};
 
 /// No rules: every value stays as written.
-struct text : detail::basic_lattice<detail::lattice_habits{.forgiving = false, .mixed_as_text = true}> {};
+struct text : with_traits<lattice_traits{.forgiving = false, .mixed_as_text = true}> {};
 
 }  // namespace firn::lattice

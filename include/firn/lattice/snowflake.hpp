@@ -3,60 +3,43 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <firn/lattice/lattice.hpp>
-#include <firn/lattice/rules/number.hpp>
-#include <firn/text/parse.hpp>
+#include <firn/lattice/rules/boolean.hpp>
+#include <firn/lattice/rules/date_time.hpp>
+#include <firn/lattice/rules/number_kernel.hpp>
+#include <firn/text/typed_text.hpp>
 
 // The rules of Snowflake's INFER_SCHEMA. Unlike firn's own they drop leading zeros and zones, as Snowflake does.
 namespace firn {
 namespace detail::snowflake {
 
-struct boolean : stateless_rule {
-  static constexpr cell_kind json_kind = cell_kind::boolean;
+struct boolean : rule::boolean {
   static constexpr bool observe(state& /*seen*/, std::string_view text, const rule_options& opts) {
     return read_boolean(text, opts) || read_boolean_word(text);
   }
-  static constexpr candidate_list candidates(const state& /*seen*/) { return {{type::boolean()}}; }
+
+  struct kernel {
+    using stored = bool;
+    static bool read(padded_text text, bool& truth) {
+      if (rule::boolean::kernel::read(text, truth)) return true;
+      const auto word = read_boolean_word(text);
+      truth = word.value_or(false);
+      return word.has_value();
+    }
+  };
+  static std::optional<kernel> fast(const rule_options& opts) {
+    return rule::boolean::fast(opts) ? std::optional(kernel{}) : std::nullopt;
+  }
 };
 
-/// Snowflake reads a lone point as 0.
+/// Snowflake reads a lone point as 0, and knows no groups and no minus but `-`.
 constexpr std::optional<written_number> split(std::string_view text) {
   const auto number = split_number(text == "." ? "0" : text, '.');
-  return number && number->group == group_none ? number : std::nullopt;
+  return number && number->group == group_none && text.find('\xE2') == std::string_view::npos ? number : std::nullopt;
 }
-
-struct exact_number {
-  static constexpr cell_kind json_kind = cell_kind::number;
-  struct state {
-    int whole = 1;
-    int scale = 0;
-    friend constexpr bool operator==(const state&, const state&) = default;
-  };
-
-  static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
-    const auto number = split(text);
-    if (!number || number->has_exponent) return false;
-    const significand digits = significand_of(*number);
-    const bool bare_zero = digits.digits == 0 && !opts.json;
-    seen = merge(
-        seen, {digits.digits == 0 ? 1 : digits.magnitude, bare_zero ? 0 : static_cast<int>(number->fraction.size())});
-    return true;
-  }
-  static constexpr state merge(const state& a, const state& b) {
-    return {std::max(a.whole, b.whole), std::max(a.scale, b.scale)};
-  }
-  static constexpr candidate_list candidates(const state& seen) {
-    if (seen.whole + seen.scale > type::max_precision) return {};
-    return {{type::number(seen.whole + seen.scale, seen.scale)}};
-  }
-  static value convert(std::string_view text) {
-    const written_number number = split(text).value_or(written_number{});
-    const int scale = std::min(static_cast<int>(number.fraction.size()), type::max_precision);
-    return decimal{to_unscaled(number, type::max_precision, scale).value_or(0), scale};
-  }
-};
 
 /// Up to 13 digits after `0x`, which a double holds exactly.
 constexpr std::optional<std::int64_t> hex_number(std::string_view text) {
@@ -70,16 +53,54 @@ constexpr std::optional<std::int64_t> hex_number(std::string_view text) {
   return result;
 }
 
-struct real {
+/// NUMBER, and REAL where that cannot hold the values.
+struct number {
   static constexpr cell_kind json_kind = cell_kind::number;
-  static constexpr firn::type type = firn::type::real();
-  static constexpr bool accepts(std::string_view text) {
-    const auto number = split(text);
-    return number ? real_holds(*number) : is_non_finite(text) || hex_number(text);
+  struct state {
+    int whole = 1;
+    int scale = 0;
+    bool exact = true;
+    bool real = true;
+    friend constexpr bool operator==(const state&, const state&) = default;
+  };
+
+  static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
+    const auto written = split(text);
+    seen.real = seen.real && (written ? real_holds(*written) : is_non_finite(text) || hex_number(text));
+    seen.exact = seen.exact && written && !written->has_exponent;
+    if (seen.exact) {
+      const significand digits = significand_of(*written);
+      const bool bare_zero = digits.digits == 0 && !opts.json;
+      seen.whole = std::max(seen.whole, digits.digits == 0 ? 1 : digits.magnitude);
+      seen.scale = std::max(seen.scale, bare_zero ? 0 : static_cast<int>(written->fraction.size()));
+    }
+    if (!seen.exact || seen.whole + seen.scale > type::max_precision) seen = {0, 0, false, seen.real};
+    return seen.exact || seen.real;
   }
-  static double convert(std::string_view text) {
+
+  static constexpr candidate_list candidates(const state& seen) {
+    candidate_list result;
+    if (seen.exact) result.push_back({type::number(seen.whole + seen.scale, seen.scale)});
+    if (seen.real) result.push_back({type::real()});
+    return result;
+  }
+
+  /// The exact digits as text, which each of the two types then reads.
+  static std::string convert(std::string_view text) {
     const auto hex = hex_number(text);
-    return hex ? static_cast<double>(*hex) : nearest_double(text);
+    return hex ? std::to_string(*hex) : std::string(text == "." ? "0" : text);
+  }
+
+  using kernel = number_kernel;
+
+  static std::optional<kernel> fast(const state& seen, const rule_options& /*opts*/, const candidate& as) {
+    const unsigned whole = seen.exact ? static_cast<unsigned>(seen.whole) : 31U;
+    return kernel{{.whole = std::min(whole, seen.real ? 15U : 31U),
+                   .marked_whole = whole,
+                   .fraction = seen.exact ? static_cast<unsigned>(seen.scale) : 31U,
+                   .significant = seen.real ? 17U : 31U,
+                   .exponent = !seen.exact},
+                  as.type.scale};
   }
 };
 
@@ -94,12 +115,16 @@ struct date {
     return known ? moment->month_first : std::nullopt;
   }
   static constexpr bool accepts(std::string_view text) { return read(text).has_value(); }
-  static value convert(std::string_view text) { return value_or_null(read(text)); }
+  static firn::date convert(std::string_view text) { return read(text).value_or(firn::date{}); }
+
+  using kernel = rule::date_time::kernel;
+  static std::optional<kernel> fast(const rule_options& /*opts*/) { return kernel{.dates = true}; }
 };
 
 struct time {
   static constexpr firn::type type = firn::type::time();
   static constexpr std::optional<time_of_day> read(std::string_view text) {
+    if (text.find(',') != std::string_view::npos) return std::nullopt;
     if (const auto usual = parse_time(text)) return usual;
     text_cursor in(text);
     const int hour = in.number(1, 2);
@@ -111,18 +136,25 @@ struct time {
     return in.done() ? checked_time(hour, minute, second, nanos) : std::nullopt;
   }
   static constexpr bool accepts(std::string_view text) { return read(text).has_value(); }
-  static value convert(std::string_view text) { return value_or_null(read(text)); }
+  static time_of_day convert(std::string_view text) { return read(text).value_or(time_of_day{}); }
 };
 
 struct timestamp {
   static constexpr firn::type type = firn::type::timestamp_ntz();
   static constexpr std::optional<firn::timestamp> read(std::string_view text) {
     const auto moment = split_moment(text, true);
-    if (!moment || !moment->time || !moment->day_first) return std::nullopt;
+    if (!moment || !moment->time || moment->time == end_of_day || text.find(',') != std::string_view::npos)
+      return std::nullopt;
     return to_timestamp(*moment->day_first, *moment->time);
   }
   static constexpr bool accepts(std::string_view text) { return read(text).has_value(); }
-  static value convert(std::string_view text) { return value_or_null(read(text)); }
+  static firn::timestamp convert(std::string_view text) { return read(text).value_or(firn::timestamp{}); }
+
+  /// The local time is stored, with or without a zone after it.
+  using kernel = rule::date_time::kernel;
+  static std::optional<kernel> fast(const rule_options& /*opts*/) {
+    return kernel{.local_times = true, .zoned_times = true};
+  }
 };
 
 }  // namespace detail::snowflake
@@ -130,10 +162,9 @@ struct timestamp {
 namespace lattice {
 
 /// The types that Snowflake's INFER_SCHEMA gives. Where its answer depends on row order, the one that loses nothing.
-struct snowflake
-    : detail::basic_lattice<detail::lattice_habits{.forgiving = false, .mixed_as_text = true},
-                            detail::snowflake::boolean, detail::snowflake::exact_number, detail::snowflake::real,
-                            detail::snowflake::date, detail::snowflake::time, detail::snowflake::timestamp> {};
+struct snowflake : with_traits<lattice_traits{.forgiving = false, .mixed_as_text = true}, detail::snowflake::boolean,
+                               detail::snowflake::number, detail::snowflake::date, detail::snowflake::time,
+                               detail::snowflake::timestamp> {};
 
 }  // namespace lattice
 }  // namespace firn

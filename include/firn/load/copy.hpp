@@ -7,10 +7,10 @@
 #include <vector>
 
 #include <firn/core/entry_point.hpp>
-#include <firn/infer/policies.hpp>
 #include <firn/io/listing.hpp>
 #include <firn/load/copy_extras.hpp>
 #include <firn/load/report.hpp>
+#include <firn/scan/policies.hpp>
 #include <firn/store/transaction.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include <firn/infer/column_demand.hpp>
+#include <firn/scan/column_demand.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/snapshot.hpp>
 

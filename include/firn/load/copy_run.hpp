@@ -5,13 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <firn/infer/write_rows.hpp>
+#include <firn/convert/loading_job.hpp>
+#include <firn/convert/write_rows.hpp>
 #include <firn/load/copy_extras.hpp>
 #include <firn/load/history.hpp>
 #include <firn/load/report.hpp>
@@ -30,12 +32,14 @@ class copy_run {
       : base_(base),
         turn_(turn),
         extras_(std::move(extras)),
-        call_(rules, options_for_load(opts, base ? base->schema() : schema{}), ctx,
-              target_of(base, rules.evolution, opts)),
+        opts_(options_for_load(opts, base ? base->schema() : schema{})),
+        rules_(rules.under(opts_)),
+        table_(target_of(base, rules_, opts_)),
+        call_(rules_, opts_, ctx, table_.get()),
         run_(call_, std::move(inputs)) {}
 
   load_report run() && {
-    std::vector<column_demand>& demands = call_.table.demands;
+    std::vector<column_demand>& demands = table_->demands;
     if (base_ && extras_.demands) demands = extras_.demands(*base_);
     if (extras_.keeps_history) {
       history_ = apply_history(call_, run_.files, [&](const std::string& identity) {
@@ -43,11 +47,13 @@ class copy_run {
       });
     }
     const options& opts = call_.opts;
-    const bool waits = turn_ == nullptr || call_.table.policy.rescues || opts.partitions != partitions::none ||
+    const bool waits = turn_ == nullptr || table_->policy.rescues || opts.partitions != partitions::none ||
                        !opts.include_metadata.empty() ||
                        std::any_of(demands.begin(), demands.end(), [](const column_demand& own) { return own.cuts; });
-    call_.passes = waits && turn_ != nullptr ? 2 : 1;
-    run_.scan({.keep = waits ? batch_keeper() : [&](const batch& rows) { return std::any(turn_->stage(rows)); }});
+    call_.progress.passes = waits && turn_ != nullptr ? 2 : 1;
+    const loading_job work(
+        call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); });
+    run_.scan({&work});
     while (!finish_files()) run_.settle();
     run_.limit_errors();
     if (opts.validation_mode.returns == validation_mode::result::rows) fill_preview();
@@ -64,9 +70,9 @@ class copy_run {
     return {&call_, &file, &run_.plan, &run_.plan.files[static_cast<std::size_t>(&file - run_.files.data())], started_};
   }
 
-  static bool is_final(const file_view& view, const piece& part) {
+  static bool is_final(const file_view& view, const checked_chunk& part) {
     return part.receipt.has_value() && std::all_of(part.columns.begin(), part.columns.end(),
-                                                   [&](const kept_column& kept) { return view.stands(kept); });
+                                                   [&](const staged_column& kept) { return view.stands(kept); });
   }
 
   /// Stages what is not yet staged in its final types. Returns false if a file failed, which changes the plan.
@@ -75,8 +81,8 @@ class copy_run {
     for (scanned_file& file : run_.files) {
       if (file.profile.failed) continue;
       const file_view view = view_of(file);
-      const bool staged =
-          std::all_of(file.pieces.begin(), file.pieces.end(), [&](const piece& part) { return is_final(view, part); });
+      const bool staged = std::all_of(file.chunks.begin(), file.chunks.end(),
+                                      [&](const checked_chunk& part) { return is_final(view, part); });
       const bool unread = file.typed && file.profile.rows == 0;
       if (unread || (!staged && turn_ != nullptr)) open.push_back(&file);
     }
@@ -88,25 +94,26 @@ class copy_run {
   }
 
   void finish_file(const file_view& view, std::span<workspace> spaces) {
-    const rows_taker stage = [&](piece& part, placed_rows made) -> ordered_step {
-      if (turn_ != nullptr) part.receipt = as_keeper([&] { return turn_->stage(made.rows); });
+    const rows_taker stage = [&](checked_chunk& part, placed_rows made) -> ordered_step {
+      if (turn_ != nullptr) part.receipt = as_output([&] { return turn_->stage(made.rows); });
       part.columns = std::move(made.columns);
       return {};
     };
     if (view.file->typed) return read_typed_file(view, spaces, stage);
-    std::vector<piece*> stale;
-    for (piece& part : view.file->pieces) {
+    std::vector<checked_chunk*> stale;
+    for (checked_chunk& part : view.file->chunks) {
       if (!is_final(view, part)) stale.push_back(&part);
     }
-    read_text_pieces(view, stale, spaces, [&](const piece& part) { return columns_that_stand(view, part); }, stage);
+    read_text_chunks(
+        view, stale, spaces, [&](const checked_chunk& part) { return columns_that_stand(view, part); }, stage);
   }
 
-  placed_rows columns_that_stand(const file_view& view, const piece& part) {
+  placed_rows columns_that_stand(const file_view& view, const checked_chunk& part) {
     placed_rows kept;
     if (!part.receipt.has_value() || view.has_added_fields() || view.plan->rescued) return kept;
-    batch stored = as_keeper([&] { return turn_->read_back(std::any_cast<const staged_segment&>(part.receipt)); });
+    batch stored = as_output([&] { return turn_->read_back(std::any_cast<const staged_segment&>(part.receipt)); });
     for (std::size_t i = 0; i < part.columns.size(); ++i) {
-      const kept_column& own = part.columns[i];
+      const staged_column& own = part.columns[i];
       if (view.column_of(own.field) && view.stands(own)) kept.add(own.field, own.used, std::move(stored.columns[i]));
     }
     return kept;
@@ -125,9 +132,9 @@ class copy_run {
 
   void add_rows(commit_request& request, scanned_file& file) {
     const file_view view = view_of(file);
-    for (piece& part : file.pieces) {
+    for (checked_chunk& part : file.chunks) {
       added_rows rows{std::any_cast<staged_segment>(std::move(part.receipt)), {}, request.loads.size()};
-      for (const kept_column& own : part.columns) {
+      for (const staged_column& own : part.columns) {
         rows.positions.push_back(static_cast<std::uint32_t>(view.column_of(own.field).value_or(ignored_column)));
       }
       request.rows.push_back(std::move(rows));
@@ -149,7 +156,7 @@ class copy_run {
       load_record& stored = result.loads.emplace_back(report_.files[f]);
       stored.errors.resize(std::min<std::size_t>(stored.errors.size(), options{}.max_errors_kept));
     }
-    for (const united_column& column : run_.plan.columns) {
+    for (const joined_column& column : run_.plan.columns) {
       if (column.forced_by) result.table_properties.push_back({origin_key(column.field), to_string(*column.forced_by)});
     }
     return result;
@@ -196,6 +203,9 @@ class copy_run {
   std::optional<snapshot> base_;
   transaction* turn_;
   copy_extras extras_;
+  options opts_;
+  policies rules_;
+  std::unique_ptr<target_table> table_;
   job call_;
   ingest run_;
   timestamp started_ = now();

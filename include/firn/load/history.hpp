@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <firn/infer/ingest.hpp>
 #include <firn/load/file_hash.hpp>
+#include <firn/plan/ingest.hpp>
 #include <firn/store/records.hpp>
 
 // Which files a load takes, by what the table has loaded before, and the records that it leaves of them.
@@ -29,12 +29,12 @@ inline void hash_known_files(job& call, std::vector<scanned_file>& files, const 
     file.profile.name = file.source.name;
     if (!file.source.identity.empty() && last_load(file.source.identity) != nullptr) known.push_back(&file);
   }
-  for_each_ordered(known.size(), call.threads(), [&](std::size_t i, std::size_t) -> ordered_step {
+  for_each_ordered(known.size(), call.spaces.threads(), [&](std::size_t i, std::size_t) -> ordered_step {
     guard_file(call, known[i]->profile, [&] {
       hashing_source bytes(known[i]->source.open());
       known[i]->hash = bytes.finish();
       known[i]->size = bytes.size().value_or(0);
-      call.advance(0);
+      call.progress.advance(0);
     });
     return {};
   });

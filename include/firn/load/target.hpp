@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,8 +10,8 @@
 #include <string>
 #include <utility>
 
-#include <firn/infer/policies.hpp>
-#include <firn/infer/target.hpp>
+#include <firn/plan/target_table.hpp>
+#include <firn/scan/policies.hpp>
 #include <firn/store/snapshot.hpp>
 
 // A stored table as the checks see it.
@@ -19,47 +20,87 @@ namespace firn::detail {
 /// The table property that tells what gave a column its type. It names the type, as a retype outdates it.
 inline std::string origin_key(const field& column) { return fmt::format("origin/{}/{}", column.type, column.name); }
 
-/// Options come before the table's settings and those before the pipeline's policy, but nothing overrides a table
-/// whose evolution is off.
-inline evolution::dynamic policy_for(evolution::dynamic policy, const table_settings& settings, const options& opts) {
+/// What both policies allow.
+inline evolution::dynamic narrowed(const evolution::dynamic& policy, const evolution::dynamic& by) {
+  struct both {
+    evolution::dynamic first;
+    evolution::dynamic second;
+    [[nodiscard]] bool allows(const schema_change& change) const {
+      return first.allows(change) && second.allows(change);
+    }
+  };
+  evolution::dynamic result(both{policy, by});
+  result.max_new_columns = policy.max_new_columns;
+  result.adds = policy.adds && by.adds;
+  result.widens = policy.widens && by.widens;
+  // `_rescued` is a column too, so one that adds none and rescues nothing forbids it.
+  result.rescues = (policy.rescues || by.rescues) && (policy.rescues || policy.adds) && (by.rescues || by.adds);
+  return result;
+}
+
+/// Nothing overrides a table whose evolution is off. Otherwise a policy that the pipeline names holds, and the table's
+/// settings can only narrow it; where it names none, options come before the table's settings.
+inline evolution::dynamic policy_for(const policies& rules, const table_settings& settings, const options& opts) {
   if (!settings.evolves) return evolution::dynamic(evolution::frozen{});
-  if (const std::string& name = opts.evolution.empty() ? settings.evolution : opts.evolution; !name.empty()) {
-    policy = evolution::dynamic::named(name);
+  evolution::dynamic policy = rules.evolution;
+  if (const auto choose = rules.evolution_choice.choose) {
+    if (const std::string& name = opts.evolution.empty() ? settings.evolution : opts.evolution; !name.empty()) {
+      policy = choose(name);
+    }
+    policy.max_new_columns = opts.max_new_columns.value_or(settings.max_new_columns.value_or(policy.max_new_columns));
+  } else {
+    if (!settings.evolution.empty()) policy = narrowed(policy, evolution::dynamic::named(settings.evolution));
+    policy.max_new_columns =
+        std::min(opts.max_new_columns.value_or(policy.max_new_columns), settings.max_new_columns.value_or(UINT64_MAX));
   }
-  policy.max_new_columns = opts.max_new_columns.value_or(settings.max_new_columns.value_or(policy.max_new_columns));
   if (loads_by_position(opts)) policy.adds = false;
   return policy;
 }
 
-inline bool real_holds_column(const snapshot& table, std::size_t index) {
+inline as_real read_as_real(const snapshot& table, std::size_t index) {
+  as_real found = as_real::exact;
   for (const batch& rows : table.batches({table.schema()[index].name})) {
-    if (!cast(rows.columns[0], type::real()).failed_rows.empty()) return false;
+    const column& values = rows.columns[0];
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      if (values.is_null(row)) continue;
+      const std::string text = to_string(values.at(row));
+      const written_number number = split_number(text, '.').value_or(written_number{});
+      if (!real_holds(number)) return as_real::refused;
+      if (significand_of(number).digits > 15) found = as_real::rounded;
+    }
   }
-  return true;
+  return found;
 }
 
-inline target_table target_of(const std::optional<snapshot>& base, const evolution::dynamic& policy,
-                              const options& opts) {
-  target_table target{.policy = policy_for(policy, base ? base->settings() : table_settings{}, opts)};
-  if (!base || base->schema().size() == 0) return target;
-  struct answers {
-    std::mutex mutex;
-    std::map<std::size_t, bool> real_holds;
-  };
-  target.columns = base->schema();
-  target.is_new = false;
-  target.can_make = pinned(*base).can_make;
-  target.limits = pinned(*base).limits;
-  target.has_rows = base->size() != 0;
-  target.real_holds = [table = *base, known = std::make_shared<answers>()](std::size_t column) {
-    const std::scoped_lock lock(known->mutex);
-    if (!known->real_holds.contains(column)) known->real_holds.emplace(column, real_holds_column(table, column));
-    return known->real_holds.at(column);
-  };
-  target.why = [table = *base](std::size_t column) {
-    const auto found = properties_of(table).find(origin_key(table.schema()[column]));
-    return found != properties_of(table).end() ? found->second : std::string();
-  };
+/// `rules` are already `under` the options, which must outlive the result.
+inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& base, const policies& rules,
+                                               const options& opts) {
+  auto target = std::make_unique<target_table>();
+  target->opts = &opts;
+  target->policy = policy_for(rules, base ? base->settings() : table_settings{}, opts);
+  const auto choose = rules.evolution_choice.choose;
+  target->first_columns = choose != nullptr && !opts.evolution.empty() ? choose(opts.evolution) : rules.evolution;
+  if (base && base->schema().size() != 0) {
+    struct answers {
+      std::mutex mutex;
+      std::map<std::size_t, as_real> known;
+    };
+    target->columns = base->schema();
+    target->is_new = false;
+    target->can_make = pinned(*base).can_make;
+    target->limits = pinned(*base).limits;
+    target->has_rows = base->size() != 0;
+    target->read_as_real = [table = *base, all = std::make_shared<answers>()](std::size_t column) {
+      const std::scoped_lock lock(all->mutex);
+      if (!all->known.contains(column)) all->known.emplace(column, read_as_real(table, column));
+      return all->known.at(column);
+    };
+    target->origin = [table = *base](std::size_t column) {
+      const auto found = properties_of(table).find(origin_key(table.schema()[column]));
+      return found != properties_of(table).end() ? found->second : std::string();
+    };
+  }
+  target->match_with(rules.matching);
   return target;
 }
 

@@ -85,7 +85,7 @@ class dynamic {
   }
 
   /// By its value of the option `MATCHING`.
-  static dynamic named(std::string_view name) {
+  [[gnu::cold]] static dynamic named(std::string_view name) {
     if (name == "ignore_case") return dynamic(ignore_case{});
     if (name == "exact") return dynamic(exact{});
     if (name == "by_position") return dynamic(by_position{});
@@ -105,3 +105,16 @@ class dynamic {
 };
 
 }  // namespace firn::matching
+
+namespace firn::detail {
+
+/// The value of `MATCHING` for a shipped policy and for those derived from it, or "".
+template <class M>
+constexpr std::string_view matching_name(const M* /*policy*/) {
+  if (std::derived_from<M, matching::exact>) return "exact";
+  if (std::derived_from<M, matching::by_position>) return "by_position";
+  if (std::derived_from<M, matching::normalized>) return "normalized";
+  return std::derived_from<M, matching::ignore_case> ? "ignore_case" : "";
+}
+
+}  // namespace firn::detail

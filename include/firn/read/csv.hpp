@@ -19,6 +19,7 @@ namespace firn {
 /// Delimited text. It takes every file that no other reader claims, and detects what the options leave open.
 struct csv {
   static constexpr std::string_view name = "CSV";
+  static constexpr bool is_flat = true;
 
   [[nodiscard]] static claim claims(const opened_file& /*file*/) { return claim::fallback; }
 

@@ -23,6 +23,9 @@ struct json {
   [[nodiscard]] static FIRN_ENTRY_POINT claim claims(const opened_file& file);
   [[nodiscard]] static FIRN_ENTRY_POINT std::unique_ptr<record_parser> open(const opened_file& file,
                                                                             const options& opts, const context& ctx);
+
+  /// How a CSV field is read into a column that is declared OBJECT or ARRAY. NULL for what is no JSON.
+  [[nodiscard]] static FIRN_ENTRY_POINT value nested_or_null(std::string_view text);
 };
 
 /// One JSON value of any kind, with its numbers exact. Of the options, those for JSON values apply: `ALLOW_DUPLICATE`,
@@ -46,6 +49,14 @@ claim json::claims(const opened_file& file) {
 std::unique_ptr<record_parser> json::open(const opened_file& file, const options& opts, const context& /*host*/) {
   detail::json_style style = detail::json_head(file.head, opts.skip_byte_order_mark).style(opts);
   return std::make_unique<detail::json_parser>(file.head, std::move(style), opts);
+}
+
+value json::nested_or_null(std::string_view text) {
+  try {
+    return parse_json(text);
+  } catch (const error&) {
+    return {};
+  }
 }
 
 nested parse_json(std::string_view text, const options& opts) { return detail::parse_single_value(text, opts); }

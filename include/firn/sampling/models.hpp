@@ -58,14 +58,24 @@ struct spread {
 /// Holds any sampling policy, for a choice made at run time.
 class dynamic {
  public:
-  template <sampling_policy Policy = all>
+  dynamic() = default;
+  explicit dynamic(const all& /*policy*/) {}
+  template <sampling_policy Policy>
     requires(!std::same_as<Policy, dynamic>)
-  explicit dynamic(const Policy& policy = {})
-      : plan_([policy](const sample_frame& file) { return policy.plan(file); }),
-        reads_all_(std::same_as<Policy, all>) {}
+  explicit dynamic(const Policy& policy)
+      : plan_([policy](const sample_frame& file, std::uint64_t records) {
+          if constexpr (counts_records<Policy>) {
+            Policy tuned = policy;
+            if (records != 0) tuned.records = records;
+            return tuned.plan(file);
+          } else {
+            return policy.plan(file);
+          }
+        }),
+        counts_records_(counts_records<Policy>) {}
 
   /// By its value of the option `SAMPLING`.
-  static dynamic named(std::string_view name, std::uint64_t records = head{}.records) {
+  [[gnu::cold]] static dynamic named(std::string_view name, std::uint64_t records = head{}.records) {
     if (name == "all") return dynamic(all{});
     if (name == "head") return dynamic(head{records});
     if (name == "spread") return dynamic(spread{records});
@@ -73,12 +83,37 @@ class dynamic {
     detail::throw_usage(fmt::format("there is no SAMPLING '{}'", name), "use all, head, spread or reservoir");
   }
 
-  [[nodiscard]] sample_plan plan(const sample_frame& file) const { return plan_(file); }
-  [[nodiscard]] bool reads_all() const { return reads_all_; }
+  [[nodiscard]] sample_plan plan(const sample_frame& file) const {
+    return plan_ ? plan_(file, records_) : sample_plan{};
+  }
+  [[nodiscard]] bool reads_all() const { return !plan_; }
+
+  /// Gives the policy's member `records` another value. Returns false if it has none.
+  bool set_records(std::uint64_t records) {
+    records_ = records;
+    return counts_records_;
+  }
 
  private:
-  std::function<sample_plan(const sample_frame&)> plan_;
-  bool reads_all_;
+  template <class Policy>
+  static constexpr bool counts_records = requires(Policy& policy) { policy.records = std::uint64_t{1}; };
+
+  std::function<sample_plan(const sample_frame&, std::uint64_t)> plan_;
+  bool counts_records_ = false;
+  std::uint64_t records_ = 0;
 };
 
 }  // namespace firn::sampling
+
+namespace firn::detail {
+
+/// The value of `SAMPLING` for a shipped policy, or "".
+template <class S>
+constexpr std::string_view sampling_name(const S* /*policy*/) {
+  if (std::same_as<S, sampling::head>) return "head";
+  if (std::same_as<S, sampling::spread>) return "spread";
+  if (std::same_as<S, sampling::reservoir>) return "reservoir";
+  return std::same_as<S, sampling::all> ? "all" : "";
+}
+
+}  // namespace firn::detail

@@ -19,30 +19,39 @@ __attribute__((always_inline)) inline T load(const void* bytes) {
 
 #if defined(__x86_64__)
 
+// The compiler's vector types and builtins stand in for <immintrin.h>, which takes a second to parse.
+using char_lanes = char __attribute__((vector_size(32)));
+using byte_lanes = unsigned char __attribute__((vector_size(32)));
+
 class bytes32 {
  public:
-  FIRN_KERNEL_STEP explicit bytes32(const char* at) : v_(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at))) {}
-  [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal(char c) const {
-    return mask(_mm256_cmpeq_epi8(v_, _mm256_set1_epi8(c)));
-  }
+  FIRN_KERNEL_STEP explicit bytes32(const char* at) { std::memcpy(&v_, at, sizeof v_); }
+
+  [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal(char c) const { return mask(char_lanes(v_ == c)); }
   /// `small` is a small letter, and its capital counts too.
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal_letter(char small) const {
-    return mask(_mm256_cmpeq_epi8(_mm256_or_si256(v_, _mm256_set1_epi8(0x20)), _mm256_set1_epi8(small)));
+    return mask(char_lanes((v_ | 0x20) == small));
   }
+  /// The sum moves the digits to the ten highest signed values.
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t non_digits() const {
-    return mask(_mm256_adds_epu8(_mm256_xor_si256(v_, _mm256_set1_epi8('0')), _mm256_set1_epi8(0x76)));
+    using signed_lanes = signed char __attribute__((vector_size(32)));
+    return mask(char_lanes(signed_lanes(byte_lanes(v_) + 70) < 118));
   }
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t non_ascii() const { return mask(v_); }
 
  private:
-  FIRN_KERNEL_STEP static std::uint32_t mask(__m256i v) { return static_cast<std::uint32_t>(_mm256_movemask_epi8(v)); }
-  __m256i v_;
+  FIRN_KERNEL_STEP static std::uint32_t mask(char_lanes v) {
+    return static_cast<std::uint32_t>(__builtin_ia32_pmovmskb256(v));
+  }
+
+  char_lanes v_;
 };
 
 /// Bit i is the parity of bits 0 to i: set from an opening quote up to its closing one.
 FIRN_KERNEL_STEP inline std::uint64_t prefix_parity(std::uint64_t bits) {
-  const __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<long long>(bits)), _mm_set1_epi8(-1), 0);
-  return static_cast<std::uint64_t>(_mm_cvtsi128_si64(product));
+  using words = long long __attribute__((vector_size(16)));
+  const words product = __builtin_ia32_pclmulqdq128(words{static_cast<long long>(bits), 0}, words{-1, -1}, 0);
+  return static_cast<std::uint64_t>(product[0]);
 }
 
 #else

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #if defined(__x86_64__)
-#include <immintrin.h>
 /// Compiles one function for AVX2 whatever the build's flags, so that users need no `-march`.
 #define FIRN_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt,pclmul")))
 #elif defined(__aarch64__)
@@ -25,7 +24,7 @@ inline bool has_simd() {
 
 }  // namespace firn::detail
 
-/// Marks a function that uses the vector types of this folder. It runs only where `has_simd()`.
+/// Marks a function that may use AVX2 or NEON. firn calls kernels only where the processor has them.
 #if defined(__x86_64__)
 #define FIRN_KERNEL FIRN_AVX2
 #else

@@ -16,6 +16,8 @@ struct iso_moment {
   civil_day day{};
   std::int64_t micros = 0;  ///< Since midnight.
   int offset_minutes = 0;
+
+  [[nodiscard]] constexpr timestamp local() const { return {(to_date(day).days * micros_per_day) + micros}; }
 };
 
 /// Byte i of the result is the two-digit number that starts at byte i of the text.

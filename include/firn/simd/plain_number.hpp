@@ -7,22 +7,10 @@
 #include <cstdint>
 
 #include <firn/simd/bytes.hpp>
+#include <firn/simd/number_limits.hpp>
 
 // One number at a time, from a mask of its digits. It serves numbers of up to 31 bytes with no groups and no `+`.
 namespace firn::detail {
-
-/// The plain numbers that a column has seen the like of, so that they need no closer look. A plain number has a digit
-/// on each side of its mark, no leading zero, and an exponent of at most two digits.
-struct number_limits {
-  char mark = '.';
-  unsigned whole = 0;         ///< Digits of a number with no mark.
-  unsigned marked_whole = 0;  ///< Digits before a mark.
-  unsigned least_fraction = 1;
-  unsigned fraction = 0;
-  bool marked_zero = true;   ///< Whether `0.5` is among them.
-  unsigned significant = 0;  ///< Digits of a number with a mark. With an exponent, any limit above 15 is none.
-  bool exponent = false;
-};
 
 /// The shape of `-123.45e-6`. Its other members mean nothing unless `within_limits`.
 struct plain_number {
@@ -48,7 +36,7 @@ FIRN_KERNEL_STEP inline plain_number plain_number_at(const char* text, unsigned 
   const std::uint32_t stop = 1U << (size & 31U);
   const std::uint32_t inside = stop - 1;
   const std::uint32_t minus = bytes.equal('-');
-  const std::uint32_t negative = minus & 1U;
+  const std::uint32_t negative = minus & limits.negative;
   const std::uint32_t first = negative + 1;
   const std::uint32_t end = Exponent ? lowest_bit(bytes.equal_letter('e') | stop) : stop;
   const std::uint32_t mark = lowest_bit(bytes.equal(limits.mark)) & (end - 1);

@@ -9,8 +9,8 @@
 
 #include <firn/core/entry_point.hpp>
 #include <firn/frame/frame.hpp>
-#include <firn/infer/policies.hpp>
 #include <firn/load/report.hpp>
+#include <firn/scan/policies.hpp>
 #include <firn/sql/language.hpp>
 
 #ifdef FIRN_DEFINES_QUERIES

@@ -12,23 +12,13 @@
 
 #include <firn/column/builder.hpp>
 #include <firn/column/cast.hpp>
+#include <firn/lattice/order.hpp>
 #include <firn/store/store.hpp>
 
 namespace firn::detail {
 
-/// Whether values stored as `from` can be read as `to`.
-constexpr bool reads_as(const type& from, const type& to) {
-  if (from.kind == kind::unknown || to.kind == kind::variant) return true;
-  if (from == type::markers()) return to.kind != kind::unknown;
-  if (to == type::markers()) return false;
-  if (from.kind == kind::number && to.kind == kind::number) {
-    return from.scale <= to.scale && from.precision - from.scale <= to.precision - to.scale;
-  }
-  if (from.kind == kind::number && to.kind == kind::bigint) return from.scale == 0 && from.precision <= 18;
-  if (from.kind == kind::bigint && to.kind == kind::number) return to.precision - to.scale >= 19;
-  if (from.kind == kind::number || from.kind == kind::bigint) return from.kind == to.kind || to.kind == kind::real;
-  return from.kind == to.kind || (from.kind == kind::date && to.kind == kind::timestamp_ntz);
-}
+/// Whether values stored as `from` can be read as `to`. A user's name for a type is no part of what is stored.
+constexpr bool reads_as(const type& from, const type& to) { return lattice::widens_to(from.physical(), to.physical()); }
 
 /// One segment as a snapshot's schema shows it. Columns are given by their index in that schema.
 class segment_view {

@@ -34,6 +34,7 @@ struct written_moment {
   std::optional<date> month_first{};
   std::optional<time_of_day> time{};
   std::optional<int> offset_minutes{};
+  bool doubtful_century = false;  ///< A year of two digits that the default hundred years put decades ahead.
 };
 
 inline constexpr std::array<std::string_view, 12> month_names{"January",   "February", "March",    "April",
@@ -125,13 +126,17 @@ constexpr std::optional<time_of_day> checked_time(int hour, int minute, int seco
   return time_of_day{(((((hour * 60) + minute) * 60) + second) * nanos_per_second) + nanos};
 }
 
+/// `24:00:00`, the midnight that ends a day. No TIME holds it, but a timestamp does: on the next day.
+inline constexpr time_of_day end_of_day{seconds_per_day * nanos_per_second};
+
+/// May give `end_of_day`.
 constexpr std::optional<time_of_day> take_time(text_cursor& in, bool iso_only) {
   const int hour = in.number(iso_only ? 2 : 1, 2);
   if (hour < 0 || !in.take(':')) return std::nullopt;
   const int minute = in.number(2, 2);
   const bool has_seconds = in.take(':');
   const int second = has_seconds ? in.number(2, 2) : 0;
-  const int nanos = has_seconds && in.take('.') ? in.fraction() : 0;
+  const int nanos = has_seconds && (in.take('.') || in.take(',')) ? in.fraction() : 0;
   if (!iso_only && !in.done()) {
     text_cursor ahead = in;
     if (!ahead.take(' ')) ahead.take("\xE2\x80\xAF");  // ICU puts a narrow no-break space here.
@@ -141,6 +146,7 @@ constexpr std::optional<time_of_day> take_time(text_cursor& in, bool iso_only) {
       return checked_time(hour, minute, second, nanos, afternoon);
     }
   }
+  if (hour == 24 && minute == 0 && second == 0 && nanos == 0) return end_of_day;
   return checked_time(hour, minute, second, nanos);
 }
 
@@ -208,7 +214,7 @@ constexpr std::optional<written_moment> split_moment(std::string_view text, bool
 constexpr std::optional<time_of_day> parse_time(std::string_view text, bool iso_only = false) {
   text_cursor in(text);
   const auto time = take_time(in, iso_only);
-  return in.done() ? time : std::nullopt;
+  return in.done() && time != end_of_day ? time : std::nullopt;
 }
 
 }  // namespace firn::detail

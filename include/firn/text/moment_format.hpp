@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/options.hpp>
 #include <firn/text/moment.hpp>
 
 // Dates and times in a given `DATE_FORMAT`, `TIME_FORMAT` or `TIMESTAMP_FORMAT`.
@@ -14,7 +15,9 @@ namespace firn::detail {
 /// Reads one text along one format.
 class format_reader {
  public:
-  constexpr format_reader(std::string_view text, std::string_view format) : in_(text), format_(format) {
+  /// `YY` is one of the hundred years from `century_start`, which is 0 for the default.
+  constexpr format_reader(std::string_view text, std::string_view format, int century_start = 0)
+      : in_(text), format_(format), century_start_(century_start) {
     while (matches_ && !format_.done()) matches_ = take_date_token() || take_time_token() || take_literal();
     matches_ = matches_ && in_.done() && !missing_;
   }
@@ -28,8 +31,10 @@ class format_reader {
     if (!matches_ || !result.day_first || (weekday_ >= 0 && weekday_ != weekday_of(*result.day_first))) {
       return std::nullopt;
     }
+    result.doubtful_century = doubtful_century_;
     if (!has_time_) return result;
-    result.time = time();
+    const bool ends_day = hour_ == 24 && minute_ == 0 && second_ == 0 && nanos_ == 0 && !afternoon_;
+    result.time = ends_day ? end_of_day : time();
     result.offset_minutes = offset_;
     return result.time ? std::optional(result) : std::nullopt;
   }
@@ -56,12 +61,17 @@ class format_reader {
     return -1;
   }
 
+  constexpr int in_century(int two_digits) {
+    if (two_digits < 0) return two_digits;
+    const int first = century_start_ != 0 ? century_start_ : default_century_start;
+    const int years_after = (two_digits + 100 - (first % 100)) % 100;
+    doubtful_century_ = century_start_ == 0 && years_after >= 80;
+    return first + years_after;
+  }
+
   constexpr bool take_date_token() {
     if (format_.take("YYYY")) return set(year_, in_.number(4, 4));
-    if (format_.take("YY")) {
-      const int year = in_.number(2, 2);  // 1970 to 2069, as in Snowflake.
-      return set(year_, year < 0 ? year : year + (year < 70 ? 2000 : 1900));
-    }
+    if (format_.take("YY")) return set(year_, in_century(in_.number(2, 2)));
     if (format_.take("MMMM") || format_.take("MON")) return set(month_, in_.month_name());
     if (format_.take("MM")) return set(month_, in_.number(1, 2));
     if (format_.take("DD")) return set(day_, in_.number(1, 2));
@@ -99,6 +109,8 @@ class format_reader {
 
   text_cursor in_;
   text_cursor format_;
+  int century_start_;
+  bool doubtful_century_ = false;
   bool matches_ = true;
   bool missing_ = false;
   bool has_time_ = false;

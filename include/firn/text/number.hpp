@@ -59,6 +59,15 @@ constexpr group_separator separator_at(std::string_view text, char mark) {
   return {};
 }
 
+/// Takes `+`, `-` or the minus sign U+2212 off `text`, and returns it as `+` or `-`; or 0 if there is none.
+constexpr char take_sign(std::string_view& text) {
+  if (text.empty() || is_digit(text.front())) return '\0';
+  const std::size_t size = text.front() == '-' || text.front() == '+' ? 1 : (text.starts_with("\xE2\x88\x92") ? 3 : 0);
+  const char sign = text.front() == '+' ? '+' : '-';
+  text.remove_prefix(size);
+  return size != 0 ? sign : '\0';
+}
+
 /// Takes the digits before the mark off `text`.
 constexpr void take_whole_part(std::string_view& text, char mark, written_number& number) {
   std::size_t at = count_digits(text);
@@ -81,13 +90,12 @@ constexpr void take_whole_part(std::string_view& text, char mark, written_number
 constexpr bool take_exponent(std::string_view& text, written_number& number) {
   if (text.empty() || to_lower(text.front()) != 'e') return true;
   text.remove_prefix(1);
-  const bool negative = text.starts_with('-');
+  const char sign = take_sign(text);
   number.has_exponent = true;
-  number.exponent_signed = negative || text.starts_with('+');
-  text.remove_prefix(number.exponent_signed ? 1 : 0);
+  number.exponent_signed = sign != '\0';
   const std::size_t digits = count_digits(text);
   for (const char c : text.substr(0, digits)) number.exponent = std::min((number.exponent * 10) + (c - '0'), 99'999);
-  if (negative) number.exponent = -number.exponent;
+  if (sign == '-') number.exponent = -number.exponent;
   text.remove_prefix(digits);
   return digits != 0 && number.group == group_none;
 }
@@ -96,10 +104,7 @@ constexpr bool take_exponent(std::string_view& text, written_number& number) {
 constexpr std::optional<written_number> split_number(std::string_view text, char mark) {
   if (text.empty() || text.size() > max_number_length) return std::nullopt;
   written_number number;
-  if (text.front() == '-' || text.front() == '+') {
-    number.sign = text.front();
-    text.remove_prefix(1);
-  }
+  number.sign = take_sign(text);
   take_whole_part(text, mark, number);
   if (text.starts_with(mark)) {
     number.has_mark = true;

@@ -3,6 +3,10 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -18,6 +22,19 @@ inline double nearest_double(std::string_view text) {
   double result = 0;
   fast_float::from_chars(text.data(), text.data() + text.size(), result);
   return result;
+}
+
+/// The double nearest to `digits` times 10^`exponent`.
+inline double nearest_double(std::uint64_t digits, int exponent) {
+#if defined(FASTFLOAT_VERSION) && FASTFLOAT_VERSION >= 80100
+  return fast_float::integer_times_pow10(digits, exponent);
+#else
+  std::array<char, 32> text{};
+  char* const mark = std::to_chars(text.data(), text.data() + 20, digits).ptr;
+  *mark = 'e';
+  const char* const end = std::to_chars(mark + 1, text.data() + text.size(), exponent).ptr;
+  return nearest_double(std::string_view(text.data(), static_cast<std::size_t>(end - text.data())));
+#endif
 }
 
 inline double nearest_double(const written_number& number) {

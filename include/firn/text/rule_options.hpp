@@ -23,9 +23,13 @@ struct rule_options {
   std::span<const std::string> true_values{};
   std::span<const std::string> false_values{};
   firn::binary_format binary_format = firn::binary_format::hex;
+  int century_start = 0;             ///< `TWO_DIGIT_CENTURY_START`, or 0 if it is not given.
+  char delimiter = ',';              ///< Between the file's fields: `,`, `;`, or a tab for any other.
   bool json = false;                 ///< Dates count in ISO form only, and every number is a quantity.
   bool trailing_zeros_count = true;  ///< False where a column cannot widen, so that `1.50` fits one decimal.
   bool in_utc = false;               ///< For a declared type: a time in UTC and one with no zone stand for each other.
+  bool epochs = false;               ///< For a declared type: 10, 13, 16 or 19 digits count from 1970.
+  bool amounts = false;              ///< For a declared type: `$5`, `(5)` and `5-` are numbers.
 };
 
 namespace detail {
@@ -49,7 +53,7 @@ constexpr spelling order_of_format(std::string_view format) {
 constexpr std::optional<written_moment> read_moment(std::string_view text, const rule_options& opts) {
   for (const std::string_view format : {opts.timestamp_format, opts.date_format}) {
     if (format.empty()) continue;
-    if (const format_reader given(text, format); given.matches()) return given.moment();
+    if (const format_reader given(text, format, opts.century_start); given.matches()) return given.moment();
   }
   auto moment = split_moment(text, opts.json);
   if (!moment || moment->day_first == moment->month_first) return moment;

@@ -3,22 +3,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <firn/lattice/rule.hpp>
-#include <firn/text/cell_kernels.hpp>
+#include <firn/lattice/rules/number_doubts.hpp>
+#include <firn/lattice/rules/number_kernel.hpp>
 #include <firn/text/number.hpp>
 
 namespace firn {
 namespace detail {
-
-/// Whether a number is really a code: `007`, `+14155550123`, `2310009E13`.
-constexpr bool is_identifier(const written_number& n) {
-  if (n.whole_digits > 1 && n.whole.front() == '0') return true;
-  if (n.has_mark) return false;
-  if (n.has_exponent) return n.whole_digits >= 4 && n.sign == '\0' && !n.exponent_signed;
-  return n.sign == '+' && n.whole_digits >= 8;
-}
 
 /// What a column's values need when they are read with one decimal mark.
 struct number_needs {
@@ -64,43 +58,71 @@ struct number_rule {
     number_needs point{};
     number_needs comma{};
     bool mark_matters = false;  ///< Whether a value such as `1.234` reads both ways.
+    number_doubts doubts{};
+    // While both marks are possible, these two tell whether one is too likely to doubt.
+    bool has_bare = false;  ///< A value with neither mark, such as `870`.
+    char delimiter = '\0';
+
+    [[nodiscard]] constexpr bool both() const { return point.possible() && comma.possible(); }
     friend constexpr bool operator==(const state&, const state&) = default;
   };
 
   static constexpr bool observe(state& seen, std::string_view text, const rule_options& opts) {
     const bool point = seen.point.possible() && (opts.json || opts.decimal_mark != spelling::decimal_comma);
     const bool comma = seen.comma.possible() && !opts.json && opts.decimal_mark != spelling::decimal_point;
-    const number_needs as_point = point ? needs_of(text, '.', opts) : number_needs::none();
-    const number_needs as_comma = comma ? needs_of(text, ',', opts) : number_needs::none();
-    seen = merge(seen, {as_point, as_comma, as_point != as_comma});
-    return seen.point.possible() || seen.comma.possible();
-  }
+    const auto with_point = point ? split_number(text, '.') : std::nullopt;
+    const auto with_comma = comma ? split_number(text, ',') : std::nullopt;
+    const number_needs as_point = point ? needs_of(text, with_point, '.', opts) : number_needs::none();
+    const number_needs as_comma = comma ? needs_of(text, with_comma, ',', opts) : number_needs::none();
+    seen.point = seen.point | as_point;
+    seen.comma = seen.comma | as_comma;
+    if (!seen.point.possible() && !seen.comma.possible()) return false;
+    if (opts.decimal_mark == spelling::undecided && seen.both() && as_point != as_comma) return false;
 
-  static constexpr state merge(const state& a, const state& b) {
-    state result{a.point | b.point, a.comma | b.comma};
-    result.mark_matters = a.mark_matters || b.mark_matters || !result.point.possible() || !result.comma.possible();
-    if (!result.point.possible() || !result.comma.possible()) result.point.marked = result.comma.marked = false;
-    return result;
+    const auto& number = seen.comma.possible() ? with_comma : with_point;
+    number && !opts.json ? seen.doubts.observe(*number, opts) : void(seen.doubts = number_doubts::none());
+    if (!seen.comma.possible()) seen.doubts.lists = seen.doubts.two_decimals = false;
+    seen.mark_matters = seen.mark_matters || as_point != as_comma || !seen.both();
+    seen.has_bare = seen.has_bare || !seen.both() || as_point == as_comma;
+    seen.delimiter = opts.delimiter;
+    if (!seen.both()) seen.point.marked = seen.comma.marked = false;
+    return true;
   }
 
   static constexpr candidate_list candidates(const state& seen) {
     candidate_list result;
+    const bool doubtful = is_doubtful(seen);
     const auto add = [&](const number_needs& needs, spelling how) {
       const type exact = Exact == kind::number ? type::number(needs.whole + needs.scale, needs.scale) : type::bigint();
-      if (needs.exact()) result.push_back({exact, how, false, needs.marked});
-      if (needs.real) result.push_back({type::real(), how, needs.approximate, needs.marked});
+      if (needs.exact()) result.push_back({exact, how, false, needs.marked, doubtful});
+      if (needs.real) result.push_back({type::real(), how, needs.approximate, needs.marked, doubtful});
     };
     add(seen.point, seen.mark_matters ? spelling::decimal_point : spelling::none);
     if (seen.mark_matters) add(seen.comma, spelling::decimal_comma);
     return result;
   }
 
-  static known_values known(const state& seen, const rule_options& /*chosen*/) { return {.numbers = limits_of(seen)}; }
+  using kernel = number_kernel;
+
+  static std::optional<kernel> fast(const state& seen, const rule_options& /*opts*/, const candidate& as) {
+    // The kernel reads plain numbers, which would clear such doubts; and it reads them with a point if it can.
+    if (seen.doubts.codes() || (seen.doubts.lists && seen.mark_matters)) return std::nullopt;
+    if (seen.point.possible() && as.spelling == spelling::decimal_comma) return std::nullopt;
+    if (seen.both() && seen.comma.marked) return std::nullopt;
+    return kernel{limits_of(seen), as.type.scale};
+  }
 
  private:
-  static constexpr number_needs needs_of(std::string_view text, char mark, const rule_options& opts) {
+  static constexpr bool is_doubtful(const state& seen) {
+    if (seen.both() && seen.mark_matters) {
+      return is_mark_doubtful(seen.delimiter, seen.point.marked, seen.comma.marked, seen.has_bare);
+    }
+    return seen.doubts.codes() || (!seen.point.possible() && seen.doubts.lists && !seen.doubts.two_decimals);
+  }
+
+  static constexpr number_needs needs_of(std::string_view text, const std::optional<written_number>& number, char mark,
+                                         const rule_options& opts) {
     constexpr std::uint8_t inexact = number_needs::inexact;
-    const auto number = split_number(text, mark);
     if (!number) return is_non_finite(text) ? number_needs{group_any, inexact, inexact} : number_needs::none();
     const bool dangling_comma = mark == ',' && number->has_mark && (number->whole.empty() || number->fraction.empty());
     if (dangling_comma || (!opts.json && is_identifier(*number))) return number_needs::none();
@@ -129,11 +151,12 @@ struct number_rule {
                          .marked_whole = needs.whole,
                          .fraction = needs.scale,
                          .significant = needs.real ? real_digits : 31,
-                         .exponent = !needs.exact()};
-    if (!seen.point.possible() || !seen.comma.possible()) return limits;
+                         .exponent = !needs.exact(),
+                         .negative = seen.doubts.lists ? 0U : 1U};
+    if (!seen.both()) return limits;
     // While both marks are possible, so must a value with a point be: it looks like `12.345`.
     const bool grouped = seen.comma.groups == group_by_other_mark && seen.comma.whole > 3;
-    limits.whole = std::min<unsigned>(limits.whole, seen.comma.whole);
+    limits.whole = seen.has_bare ? std::min<unsigned>(limits.whole, seen.comma.whole) : 0;
     limits.marked_whole = grouped ? std::min<unsigned>({3, needs.whole, seen.comma.whole - 3U}) : 0;
     limits.least_fraction = 3;
     limits.fraction = std::min<unsigned>(needs.scale, 3);

@@ -22,7 +22,8 @@ using unsigned16 __attribute__((vector_size(16))) = unsigned char;
 /// Bit i is set if a comparison set lane i.
 [[gnu::always_inline]] inline unsigned lane_mask(signed16 lanes) {
 #if defined(__x86_64__)
-  return static_cast<unsigned>(_mm_movemask_epi8(load<__m128i>(&lanes)));
+  using chars __attribute__((vector_size(16))) = char;
+  return static_cast<unsigned>(__builtin_ia32_pmovmskb128(chars(lanes)));
 #else
   const auto halves = load<uint128>(&lanes);
   const auto gathered = [](std::uint64_t half) {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <firn/column/cast.hpp>
-#include <firn/infer/column_demand.hpp>
+#include <firn/scan/column_demand.hpp>
 #include <firn/sql/catalog/column_rules.hpp>
 
 // Puts values into a table's column: unchanged, or not at all.

@@ -10,7 +10,7 @@
 
 #include <firn/core/context.hpp>
 #include <firn/frame/frame.hpp>
-#include <firn/infer/policies.hpp>
+#include <firn/scan/policies.hpp>
 #include <firn/sql/catalog/lookup.hpp>
 #include <firn/sql/catalog/privileges.hpp>
 #include <firn/sql/catalog/temporary.hpp>

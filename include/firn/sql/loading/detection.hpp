@@ -47,7 +47,7 @@ inline const setting& required(const setting_list& all, std::string_view key, co
 inline options reading_options(const session_state& session, const location& where, const setting_list& given,
                                std::string_view own_keys, std::string_view matching = {}) {
   options opts = format_options(where.format(session, given));
-  opts.matching = matching;
+  if (session.rules.matching_choice.choose != nullptr) opts.matching = matching;
   for (const setting& one : given) {
     if (one.key != "FILE_FORMAT" && !is_among(one.key, own_keys)) apply(one, opts);
   }

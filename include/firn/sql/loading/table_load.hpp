@@ -94,7 +94,8 @@ class table_load {
       apply(one, opts);
     }
     cuts_ = flag_of(all, "TRUNCATECOLUMNS", false) || !flag_of(all, "ENFORCE_LENGTH", true);
-    if (!opts.match_by_column_name && opts.matching.empty() && opts.record_column.empty()) {
+    const bool is_open = session_->rules.matching_choice.choose != nullptr;
+    if (is_open && !opts.match_by_column_name && opts.matching.empty() && opts.record_column.empty()) {
       opts.match_by_column_name = match_by_column_name::none;
     }
     for (const std::string& name : std::exchange(opts.column_list, {})) list_column({name});

@@ -160,7 +160,7 @@ class encoded_segment final : public segment_source {
   [[nodiscard]] bool are_hidden_columns_sound() const {
     const auto is_sound = [&](const hidden_entry& path) {
       return path.parent < width() && is_nested(entries_[path.parent].type.kind) &&
-             !is_nested(entries_[position_of(path)].type.kind) && path.keys.size() <= nested_shape::max_depth &&
+             !is_nested(entries_[position_of(path)].type.kind) && path.keys.size() <= path_types::max_depth &&
              hidden_of(path.parent).size() <= max_shredded_paths;
     };
     return hidden_.size() <= entries_.size() && std::is_sorted(hidden_.begin(), hidden_.end(), by_parent) &&

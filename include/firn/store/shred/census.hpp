@@ -10,7 +10,8 @@
 #include <firn/column/column.hpp>
 #include <firn/column/variant/view.hpp>
 #include <firn/core/error.hpp>
-#include <firn/infer/nested_shape.hpp>
+#include <firn/lattice/path_types.hpp>
+#include <firn/read/field_block.hpp>
 
 namespace firn::detail {
 
@@ -31,13 +32,14 @@ class path_census {
     std::uint64_t rows = 0;
     std::uint64_t last_row = 0;
     bool has_scalars = false;
-    kinds_seen kinds{};
+    path_types types{};
     string_map<std::size_t> members{};
     std::size_t other_keys = 0;
     std::size_t elements = 0;
   };
 
-  explicit path_census(bool enters_arrays) : enters_arrays_(enters_arrays) {}
+  /// With a lattice's first state it also finds the type at each path, and enters arrays.
+  explicit path_census(state_ptr lattice = nullptr) : lattice_(std::move(lattice)) {}
 
   void observe(const nested_view& row) {
     ++row_;
@@ -52,12 +54,12 @@ class path_census {
     node& here = nodes_[at];
     here.rows += here.last_row == row_ ? 0 : 1;
     here.last_row = row_;
-    here.kinds.observe(item);
+    if (lattice_) here.types.observe(item, lattice_);
     const kind found = item.kind();
     here.has_scalars = here.has_scalars || (found != kind::unknown && !is_nested(found));
-    if (depth == nested_shape::max_depth || here.by == link::other_keys) return;
+    if (depth == path_types::max_depth || here.by == link::other_keys) return;
     for (const auto& [key, part] : item.members()) observe(part, member_of(at, key), depth + 1);
-    if (found != kind::array || !enters_arrays_) return;
+    if (found != kind::array || !lattice_) return;
     for (std::size_t i = 0, size = item.size(); i < size; ++i) {
       observe(*item.element(i), only_child(at, &node::elements, link::elements), depth + 1);
     }
@@ -66,7 +68,7 @@ class path_census {
   std::size_t member_of(std::size_t at, std::string_view key) {
     auto& members = nodes_[at].members;
     if (const auto known = members.find(key); known != members.end()) return known->second;
-    if (members.size() == max_keys || nodes_.size() > nested_shape::max_paths) {
+    if (members.size() == max_keys || nodes_.size() > path_types::max_paths) {
       return only_child(at, &node::other_keys, link::other_keys);
     }
     members.emplace(key, nodes_.size());
@@ -82,7 +84,7 @@ class path_census {
     return nodes_[at].*child;
   }
 
-  bool enters_arrays_;
+  state_ptr lattice_;
   std::uint64_t row_ = 0;
   std::vector<node> nodes_ = std::vector<node>(1);
 };
@@ -94,7 +96,7 @@ inline constexpr std::size_t least_shredded_rows = 64;
 
 /// Takes one row from each of `count` equal stretches, at uneven places, as data often repeats with a period.
 inline path_census sampled_census(const column& values, std::size_t count) {
-  path_census census(false);
+  path_census census;
   const std::size_t stretch = (values.size() - values.null_count()) / count;
   const auto rank_of = [stretch](std::uint64_t i) {
     return (i * stretch) + (((i * 0x9E3779B97F4A7C15U) >> 32U) % stretch);
@@ -117,7 +119,7 @@ inline key_path keys_of(const path_census& census, std::size_t at) {
 inline std::vector<key_path> frequent_paths(const column& values) {
   constexpr std::size_t sample = 32;
   if (!is_nested(values.type().kind) || values.size() - values.null_count() < least_shredded_rows) return {};
-  path_census census(false);
+  path_census census;
   try {
     census = sampled_census(values, sample);
   } catch (const error&) {

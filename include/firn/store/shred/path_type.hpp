@@ -8,7 +8,7 @@
 
 #include <firn/core/type.hpp>
 #include <firn/core/value.hpp>
-#include <firn/infer/nested_shape.hpp>
+#include <firn/lattice/path_types.hpp>
 #include <firn/simd/bytes.hpp>
 #include <firn/store/shred/locator.hpp>
 
@@ -72,7 +72,7 @@ inline path_type joined_numbers(const char* bytes, spot_span spots) {
       has_reals = has_reals || spot.tag == variant_tag::float64 || spot.tag == variant_tag::float32;
     }
   }
-  kinds_seen seen;
+  path_types seen;
   int types = 0;
   const auto observe = [&](const type& one) {
     seen.observe(one);
@@ -88,7 +88,7 @@ inline path_type joined_numbers(const char* bytes, spot_span spots) {
     if (precision > type::max_precision) return {};
     observe(type::number(precision, scale));
   }
-  const type joined = seen.joined();
+  const type joined = seen.joined(false);
   return joined.kind == kind::variant ? path_type{} : path_type{joined, types == 1};
 }
 

@@ -9,6 +9,7 @@
 
 #include <firn/column/variant/json_text.hpp>
 #include <firn/core/ascii.hpp>
+#include <firn/lattice/lossless.hpp>
 #include <firn/store/shred/census.hpp>
 #include <firn/store/snapshot.hpp>
 
@@ -48,7 +49,7 @@ inline std::string path_below(std::string path, const path_census::node& last) {
     detail::throw_usage(fmt::format("the column '{}' is {} and has no paths", name, of),
                         "name an OBJECT, ARRAY or VARIANT column");
   }
-  detail::path_census census(true);
+  detail::path_census census(std::make_shared<const detail::state_under<lattice::lossless>>());
   for (const batch& rows : table.batches({name})) {
     const column& values = rows.columns.front();
     for (std::size_t row = 0; row < rows.rows; ++row) {
@@ -58,8 +59,9 @@ inline std::string path_below(std::string path, const path_census::node& last) {
   std::vector<nested_path> paths;
   for (std::size_t at = 1; at < census.nodes().size(); ++at) {
     const auto& node = census.nodes()[at];
-    paths.push_back({detail::path_below(node.parent == 0 ? "" : paths[node.parent - 1].path, node), node.kinds.joined(),
-                     node.rows, static_cast<double>(node.rows) / static_cast<double>(table.size())});
+    paths.push_back({detail::path_below(node.parent == 0 ? "" : paths[node.parent - 1].path, node),
+                     node.types.joined(false), node.rows,
+                     static_cast<double>(node.rows) / static_cast<double>(table.size())});
   }
   return paths;
 }

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <any>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <firn/convert/block_convert.hpp>
+#include <firn/convert/constraint_checks.hpp>
+#include <firn/io/partitions.hpp>
+#include <firn/plan/table_rules.hpp>
+#include <firn/scan/block_job.hpp>
+
+namespace firn::detail {
+
+/// Stores a batch somewhere and returns a receipt. Any thread may call it.
+using batch_stager = std::function<std::any(const batch&)>;
+
+/// What a load does with a block in the first pass: it checks the table's constraints and the values, and converts and
+/// stages the rows in the types known by then.
+class loading_job final : public block_job {
+ public:
+  /// Without `stage` it only checks.
+  loading_job(const job& call, const table_rules& table, batch_stager stage)
+      : call_(&call), table_(&table), stage_(std::move(stage)) {}
+
+  [[nodiscard]] bool converts() const override { return static_cast<bool>(stage_); }
+
+  void check(const scanned_file& file, workspace& space, block_findings& found) const override {
+    block_state& block = space.block;
+    const std::string absent = block.typed ? absent_required(file, found.columns) : "";
+    if (auto rows = rows_with_refused_nulls(block, found.columns, absent); !rows.empty()) {
+      refuse_rows(block, found, std::move(rows));
+    }
+    if (auto rows = rows_with_long_values(block, found.columns); !rows.empty())
+      refuse_rows(block, found, std::move(rows));
+    auto pass = check_block(block, found, conversion_job{this, stage_ ? &space.memory : nullptr});
+    for (std::size_t i = 0; i < found.columns.size(); ++i) {
+      if (!found.columns[i].rescued.empty()) found.part.rescued.emplace_back(i, found.columns[i].rescued);
+    }
+    if (stage_ && block.rows() != 0 && found.part.rescued.empty()) stage(space, pass, found);
+  }
+
+ private:
+  struct conversion_job {
+    static constexpr bool converts = true;
+    using converter = std::unique_ptr<column_converter>;
+
+    const loading_job* load;
+    arena* memory;
+
+    [[nodiscard]] converter start(const cells& column, const checked_column& own) const {
+      if (memory == nullptr) return nullptr;
+      const cell_reading how = load->reading_of(own, *own.before, false);
+      if (is_nested(how.as.type.kind) || takes_anything(how.as.type)) return nullptr;
+      converter made = std::make_unique<column_converter>(column, how, *memory, true);
+      return made->has_kernel() ? std::move(made) : nullptr;
+    }
+  };
+
+  [[nodiscard]] cell_reading reading_of(const checked_column& own, const column_state& state, bool has_markers) const {
+    return {own.goal->reading(state, has_markers).value_or(candidate{}), &own.goal->rules, &state,
+            call_->rules.lattice.make_reader};
+  }
+
+  /// A NOT NULL column that no record of the block has, and that the file's path does not give either.
+  [[nodiscard]] std::string absent_required(const scanned_file& file, std::span<const checked_column> columns) const {
+    for (std::size_t i = 0; i < table_->columns.size(); ++i) {
+      if (table_->columns[i].nullable || table_->allows_nulls(i) || is_added(file, i)) continue;
+      const auto fills = [&](const checked_column& own) { return own.goal->place.column == i; };
+      if (std::none_of(columns.begin(), columns.end(), fills)) return table_->columns[i].name;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_added(const scanned_file& file, std::size_t column) const {
+    const auto gives = [&](const auto& entry) { return table_->columns.find(entry.first) == column; };
+    const auto folders = partitions_of(file.source.name, call_->opts);
+    return std::any_of(folders.begin(), folders.end(), gives) ||
+           std::any_of(call_->opts.include_metadata.begin(), call_->opts.include_metadata.end(), gives);
+  }
+
+  /// A block that is nearly all NULL waits for the second pass: its keys may be data, and the file be refused.
+  void stage(workspace& space, block_check<conversion_job>& pass, block_findings& found) const {
+    const block_state& block = space.block;
+    std::vector<conversion> wanted;
+    std::size_t present = 0;
+    for (std::size_t i = 0; i < found.columns.size(); ++i) {
+      const checked_column& own = found.columns[i];
+      present += own.cells;
+      if (own.cells == 0) continue;
+      conversion& task =
+          wanted.emplace_back(conversion{block.column(i), reading_of(own, *own.after, own.markers != 0)});
+      const bool withheld =
+          !own.goal->place.column && !table_->adds({.name = own.goal->name, .type = task.how.as.type});
+      if (withheld) task.how.as = {};
+      if (!withheld) task.done = std::move(pass.converter_of(i));
+      found.part.columns.push_back({i, task.how.as, withheld});
+    }
+    if (wanted.size() * block.rows() > (64 * present) + (1U << 20U)) return found.part.columns.clear();
+    const batch rows{block.rows(), convert_block(wanted, block.rows(), space.memory)};
+    found.part.receipt = as_output([&] { return stage_(rows); });
+  }
+
+  const job* call_;
+  const table_rules* table_;
+  batch_stager stage_;
+};
+
+}  // namespace firn::detail

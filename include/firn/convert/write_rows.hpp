@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include <firn/column/sink.hpp>
+#include <firn/convert/second_pass.hpp>
+#include <firn/core/clock.hpp>
+#include <firn/plan/ingest.hpp>
+
+// For targets that need the final schema before the first row: all files are checked, and then converted in order.
+namespace firn::detail {
+
+/// Writes the rows of files that have been scanned, in the plan's columns. A typed file that proves damaged under
+/// `ON_ERROR` is marked as failed, but the rows before the damage have been written by then.
+inline void write_rows(job& call, ingest& run, const batch_writer& write) {
+  const timestamp started = now();
+  bool wanted = true;
+  for (std::size_t f = 0; f < run.files.size() && wanted; ++f) {
+    scanned_file& file = run.files[f];
+    if (file.profile.failed) continue;
+    const file_view view{&call, &file, &run.plan, &run.plan.files[f], started};
+    const rows_taker take = [&](checked_chunk&, const placed_rows& rows) -> ordered_step {
+      return [&, whole = view.in_schema(rows)] { return wanted = as_output([&] { return write(whole); }); };
+    };
+    std::vector<checked_chunk*> chunks;
+    for (checked_chunk& part : file.chunks) chunks.push_back(&part);
+    guard_file(call, file.profile, [&] {
+      file.typed ? read_typed_file(view, call.spaces.all(), take)
+                 : read_text_chunks(view, chunks, call.spaces.all(), {}, take);
+    });
+  }
+}
+
+}  // namespace firn::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <firn/core/function_ref.hpp>
+#include <firn/lattice/declared_state.hpp>
+#include <firn/lattice/lossless.hpp>
+#include <firn/scan/column_goal.hpp>
+#include <firn/scan/nested_support.hpp>
+#include <firn/scan/policies.hpp>
+
+namespace firn::detail {
+
+/// Makes the goals of a file's fields from a call's options, policies and table. Any thread may ask.
+class goal_maker {
+ public:
+  /// It borrows all three. `table` is null for plain inference.
+  [[gnu::cold]] goal_maker(const options& opts, const policies& rules, const target* table, bool simd)
+      : opts_(&opts),
+        rules_(&rules),
+        table_(table),
+        simd_(simd),
+        usual_{{opts, {}, false, *rules.lattice.start, simd}, {opts, {}, true, *rules.lattice.start, simd}},
+        for_text_{{opts, {}, false, *as_written_, simd}, {opts, {}, true, *as_written_, simd}} {}
+
+  /// Calls `take` with the goal of each of `names`, which stand from `first_position` on, that `is_wanted`. They are
+  /// matched together, so that an exact name wins its column.
+  [[gnu::cold]] void make(std::span<const std::string> names, std::size_t first_position, const record_layout& layout,
+                          std::span<const field_override> overrides, function_ref<bool(const std::string&)> is_wanted,
+                          function_ref<void(column_goal&&)> take) const {
+    std::vector<keyed_name> keyed(names.size());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string_view renamed = options_for(names[i], names[i]).rename_to;
+      keyed[i].name = renamed.empty() ? rules_->matching.renamed(names[i]) : std::string(renamed);
+      keyed[i].key = rules_->matching.key(keyed[i].name, first_position + i);
+    }
+    const auto columns = table_ != nullptr ? table_->index.match(keyed) : std::vector<std::optional<std::size_t>>();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!is_wanted(names[i])) continue;
+      column_goal goal{{std::move(keyed[i].name), std::move(keyed[i].key), names[i]},
+                       rules_->lattice.start,
+                       usual_[layout.self_describing ? 1 : 0]};
+      goal.place = {table_, table_ != nullptr ? columns[i] : std::nullopt};
+      complete(goal, layout, overrides);
+      take(std::move(goal));
+    }
+  }
+
+ private:
+  /// The options for a field, found by its name in the file or by the one that it is given. Later ones come first.
+  [[nodiscard, gnu::cold]] column_overrides options_for(const std::string& own_name, const std::string& name) const {
+    column_overrides all;
+    for (const bool exactly : {true, false}) {
+      for (const column_options& own : opts_->columns) {
+        const auto is = [&](const std::string& other) {
+          return exactly ? own.name == other : case_folded(own.name) == case_folded(other);
+        };
+        if (is(own_name) || is(name)) all.add(own);
+      }
+      if (all.any) break;
+    }
+    return all;
+  }
+
+  [[gnu::cold]] void complete(column_goal& goal, const record_layout& layout,
+                              std::span<const field_override> overrides) const {
+    const std::size_t at = find_override(overrides, goal.own_name);
+    const field_override* known =
+        at < overrides.size() && overrides[at].own_name == goal.own_name ? &overrides[at] : nullptr;
+    const column_overrides own = options_for(goal.own_name, goal.name);
+    const bool json = layout.self_describing;
+
+    if (own.type != nullptr) goal.wanted = wanted_type::fixed(*own.type, true);
+    if (json && !opts_->record_column.empty()) goal.wanted = wanted_type::fixed(type::variant(), true);
+    if (known != nullptr && known->column) goal.place.column = *known->column;
+    if (goal.place.column) table_->aim(goal, *goal.place.column);
+    const bool widening = goal.wanted.how == wanted_type::mode::widening;
+    if (widening && known != nullptr && known->held) goal.wanted.held = *known->held;
+
+    const bool trailing_zeros_count = goal.rules.spelled.trailing_zeros_count;
+    const type* const fixed = goal.wanted.fixed_type();
+    column_demand& demand = goal.place.demand;
+    const bool structured = fixed != nullptr && (fixed->kind == kind::object || fixed->kind == kind::array);
+    if (structured && demand.parse_json == nullptr) demand.parse_json = rules_->parse_json;
+    if (json || fixed == nullptr || rules_->nested == nullptr) demand.parse_json = nullptr;
+    if (fixed != nullptr) goal.start = start_of(*fixed, demand);
+    if (goal.start == as_written_) {
+      goal.rules = for_text_[json ? 1 : 0];
+    } else if (own.any || fixed != nullptr) {
+      goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && demand.parse_json == nullptr);
+    }
+
+    rule_options& spelled = goal.rules.spelled;
+    spelled.trailing_zeros_count = trailing_zeros_count;
+    spelled.in_utc = demand.in_utc;
+    spelled.epochs = fixed != nullptr;
+    // A column of SQL's reads numbers as Snowflake does: with no signs of a ledger, and no doubt about the point.
+    spelled.amounts = fixed != nullptr && !demand.in_utc;
+    spelled.delimiter = demand.in_utc && fixed != nullptr ? ',' : delimiter_of(layout);
+    if (known != nullptr) goal.rules.settle(known->spelling);
+    goal.spelling_imposed = (known != nullptr && known->spelling != spelling::none) || !own.date_format.empty() ||
+                            !own.timestamp_format.empty() || !own.decimal_separator.empty();
+  }
+
+  /// A user's type starts from the rule that gives it. Without one it takes what its built-in type takes.
+  [[nodiscard]] state_ptr start_of(const type& fixed, const column_demand& demand) const {
+    if (demand.parse_json != nullptr) return rules_->nested->json_text(fixed, demand.parse_json);
+    if (takes_anything(fixed)) return as_written_;
+    if (state_ptr own = fixed.extension().empty() ? nullptr : rules_->lattice.start->only_for(fixed)) return own;
+    return std::make_shared<const declared_state>(fixed);
+  }
+
+  static char delimiter_of(const record_layout& layout) {
+    if (layout.semicolons) return ';';
+    for (const auto& [option, given] : layout.detected) {
+      const auto* text = std::get_if<std::string>(&given);
+      if (option == "FIELD_DELIMITER" && text != nullptr && !text->starts_with(',')) return '\t';
+    }
+    return ',';
+  }
+
+  const options* opts_;
+  const policies* rules_;
+  const target* table_;
+  bool simd_;
+  state_ptr as_written_ = std::make_shared<const state_under<lattice::text>>();
+  cell_rules usual_[2];  // For plain text and for JSON.
+  cell_rules for_text_[2];
+};
+
+}  // namespace firn::detail
