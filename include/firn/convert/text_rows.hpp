@@ -11,6 +11,7 @@
 
 #include <firn/convert/block_convert.hpp>
 #include <firn/convert/placed_rows.hpp>
+#include <firn/io/file.hpp>
 
 namespace firn::detail {
 

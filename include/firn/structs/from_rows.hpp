@@ -38,7 +38,7 @@ class struct_range_of final : public struct_rows {
   void walk(row_taker& taker) override {
     for (const row_type& row : rows_) {
       for_each_member<row_type>([&]<class Member>(Member /*tag*/) {
-        if (taker.wants(Member::index)) taker.take(Member::index, to_value(Member::of(row)));
+        if (taker.wants(Member::index)) taker.take(Member::index, member_value(Member::of(row)));
       });
       taker.end_row();
     }

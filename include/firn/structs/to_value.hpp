@@ -30,13 +30,13 @@ FIRN_ENTRY_POINT value moment_of(kind as, int128 ticks, std::int64_t numerator, 
 FIRN_ENTRY_POINT void require_valid(const value& item);
 
 template <class T>
-value to_value(const T& item) {
+value member_value(const T& item) {
   if constexpr (!std::is_same_v<T, typename without_optional<T>::type>) {
-    return item ? to_value(*item) : value();
+    return item ? member_value(*item) : value();
   } else if constexpr (held_by_value<T> || std::is_same_v<T, value>) {
     return item;
   } else if constexpr (ruled_type<T>) {
-    return to_value(item.stored());
+    return member_value(item.stored());
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     return std::string(item);
   } else if constexpr (std::is_same_v<T, float>) {
@@ -64,10 +64,10 @@ value to_value(const T& item) {
     std::vector<value> parts;
     std::vector<std::string_view> names;
     if constexpr (std_vector<T>) {
-      for (const typename T::value_type& element : item) parts.push_back(to_value(element));
+      for (const typename T::value_type& element : item) parts.push_back(member_value(element));
     } else {
       for_each_member<T>([&]<class Member>(Member /*tag*/) {
-        parts.push_back(to_value(Member::of(item)));
+        parts.push_back(member_value(Member::of(item)));
         names.push_back(Member::name);
       });
     }
