@@ -1,11 +1,7 @@
 """firn cat, and the outputs that it shares with export."""
 
-import csv
 import gzip
-import io
-import json
 import os
-import random
 import unittest
 from decimal import Decimal
 
@@ -31,19 +27,6 @@ class Cat(CommandTest):
              "note": 'Leave at the "blue" door'},
         )  # fmt: skip
         self.assertEqual((rows[3]["zip"], rows[3]["items"], rows[5]["note"]), ("00501", None, "NA"))
-
-    def test_csv_reads_back_in_firn_and_in_python(self):
-        pieces = ["a", "é", ",", ";", "|", "\t", '"', "'", "\n", "\r\n", " ", "#", "\\", "=", "N"]
-        for seed in range(8):
-            rng = random.Random(seed)
-            texts = ["x"] + ["".join(rng.choices(pieces, k=rng.randrange(5))) for _ in range(60)]
-            rows = [{"n": rng.choice([None, i]), "t": rng.choice([None, text, text])} for i, text in enumerate(texts)]
-            rows = [row for row in rows if row["t"] != "\\N"]
-            self.write("a.json", "\n".join(map(json.dumps, rows)))
-            self.firn("cat", "a.json", "-o", "b.csv")
-            self.assertEqual(self.rows("cat", "b.csv"), rows, seed)
-            records = list(csv.reader(io.StringIO((self.folder / "b.csv").read_bytes().decode(), newline="")))
-            self.assertEqual([text for _, text in records[1:]], [row["t"] or "" for row in rows])
 
     def test_the_options_of_the_input_do_not_shape_the_output(self):
         self.write("a.csv", "a;b\n-1;=2+3\n")

@@ -3,7 +3,7 @@
 import unittest
 from decimal import Decimal
 
-from support import CommandTest, settings
+from support import COMPONENTS, CommandTest, settings
 
 # Enough rows to leave the sample, the head of the file and the first block behind.
 MANY = 60_000
@@ -73,6 +73,12 @@ class BeyondTheSample(CommandTest):
     def test_comma_in_a_lone_column(self):
         self.check("name\n", "plain\n", "Smith, Al\n", ["Smith, Al"])
 
+    def test_escaped_delimiter(self):
+        self.check("id\tnote\n", "1\tplain\n", "2\ta\\\tb\\n\n", [2, "a\tb\\n"])
+
+    def test_escaped_line_break(self):
+        self.check("id\tnote\n", "1\tplain\n", "2\ta\\\nb\n", [2, "a\nb"])
+
     def test_a_given_option_stands(self):
         path = self.write("late.csv", "id,note\n" + '1,"plain"\n' * MANY + '2,"say \\"hi\\""\n')
         strict = settings(ESCAPE="NONE", ALLOW_STRAY_QUOTES="false")
@@ -114,6 +120,18 @@ class Options(CommandTest):
         rows = self.rows("cat", path, "--type", "a=BINARY", *settings(BINARY_FORMAT="BASE64"))
         self.assertEqual(rows, [{"a": "6869"}])
 
+    @unittest.skipUnless("xml" in COMPONENTS, "needs the XML reader")
+    def test_an_xml_declaration_stands_when_characters_are_replaced(self):
+        path = self.write("a.xml", b"<?xml version='1.0' encoding='windows-1252'?><a>\x80 \x81</a>")
+        self.assertIn("€ \ufffd", str(self.rows("cat", path, *settings(REPLACE_INVALID_CHARACTERS="true"))))
+
+    def test_sql_reads_letters_only_after_an_escape_that_is_named(self):
+        self.write("in/a.csv", "C:\\new\n")
+        self.firn("sql", "db", f"create stage s url = 'file://{self.folder}/in/'")
+        for clause, want in (("", "C:\\new"), (r"escape_unenclosed_field = '\\'", "C:\new")):
+            found = self.json("sql", "db", f"select $1 from @s (file_format => (type = csv {clause}))")
+            self.assertEqual(found["rows"], [[want]])
+
     def test_date_format_tokens(self):
         for option, form, text, want in [
             ("DATE_FORMAT", "DD/MM/YYYY", "01/02/2024", "2024-02-01"),
@@ -138,7 +156,13 @@ class Options(CommandTest):
         for codec, name in (("cp1252", "WINDOWS1252"), ("utf-16", "UTF16"), ("utf-32-be", "UTF32BE")):
             with self.subTest(name):
                 self.assertEqual(self.read(text.encode(codec), ENCODING=name), [["Zoë", "2 €"]])
-                self.refused("infer", "a.csv", saying="ENCODING")
+                if codec != "utf-16":
+                    self.refused("infer", "a.csv", saying="ENCODING")
+        for codec in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+            with self.subTest(f"{codec} with its mark"):
+                self.assertEqual(self.read(("\ufeff" + text).encode(codec)), [["Zoë", "2 €"]])
+                path = self.write("a.json", '\ufeff{"a": "Zoë"}'.encode(codec))
+                self.assertEqual(self.rows("cat", path), [{"a": "Zoë"}])
         self.assertEqual(self.read(b"a\nZo\xeb\n", REPLACE_INVALID_CHARACTERS="true"), [["Zo\ufffd"]])
         self.refused("infer", self.write("b.csv", b"Zo\xeb,b\n1,2\n"), saying="ENCODING")
         self.refused("infer", "a.csv", *settings(ENCODING="nonsense"), saying="ENCODING", status=2)

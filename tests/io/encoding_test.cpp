@@ -16,7 +16,8 @@ using firn::testing::dripping_stream;
 using namespace std::string_literals;
 
 std::string decode_in_drops(std::string_view bytes, const firn::options& opts, std::size_t drop) {
-  const auto stream = firn::detail::decoded(std::make_unique<dripping_stream>(bytes, drop), opts);
+  const auto stream = firn::detail::decoded(std::make_unique<dripping_stream>(bytes, drop),
+                                            firn::detail::encoding_of(bytes, opts), opts.replace_invalid_characters);
   std::string text;
   std::string room(1000, '\0');
   while (const std::size_t count = stream->read(room)) text.append(room, 0, count);
@@ -63,7 +64,29 @@ TEST_CASE("nothing is guessed") {
   CHECK_THROWS_WITH(decode("a\0b\0"s, {.encoding = "UTF16"}), doctest::Contains("UTF16LE"));
   CHECK_THROWS_WITH(decode("a", {.encoding = "KLINGON"}), doctest::Contains("no encoding named"));
   CHECK_THROWS_AS(decode("a", {.encoding = "ASCII//IGNORE"}), firn::error);
-  CHECK_FALSE(firn::detail::needs_decoding({.encoding = "utf-8"}));
+  CHECK_FALSE(firn::detail::needs_decoding("a", {.encoding = "utf-8"}));
+  CHECK_FALSE(firn::detail::needs_decoding("a\0b\0"s, {}));
+}
+
+TEST_CASE("a byte-order mark names its encoding") {
+  CHECK(decode("\xFF\xFE\xE9\0"s, {}) == "é");
+  CHECK(decode("\xFE\xFF\0\xE9"s, {.encoding = "UTF16LE"}) == "é");
+  CHECK(decode("\xFF\xFE\0\0\xE9\0\0\0"s, {}) == "é");
+  CHECK(decode("\xEF\xBB\xBFé", {.encoding = "WINDOWS1252"}) == "\xEF\xBB\xBFé");
+  CHECK(decode("\xFF\xFE", {.encoding = "WINDOWS1252", .skip_byte_order_mark = false}) == "ÿþ");
+}
+
+TEST_CASE("an XML declaration names its encoding, unless ENCODING does") {
+  const std::string declaration = "<?xml version='1.0' encoding = 'windows-1252'?>";
+  CHECK(decode(declaration + "\x80", {.replace_invalid_characters = true}) == declaration + "€");
+  CHECK(decode(declaration + "\xA4", {.encoding = "ISO885915"}) == declaration + "€");
+  CHECK_FALSE(firn::detail::needs_decoding("<?xml version='1.0'?><a encoding='KOI8-R'/>", {}));
+}
+
+TEST_CASE("characters stay what Windows wrote") {
+  CHECK(decode("\\~\x95\x5C\x87\x40", {.encoding = "Shift_JIS"}) == "\\~表①");
+  CHECK(decode("\xF9\xD1\xE1\xCC", {.encoding = "WINDOWS1255"}) == "\u05E9\u05C1\u05D1\u05BC");
+  CHECK(decode("a\xEC", {.encoding = "WINDOWS1258"}) == "a\u0301");
 }
 
 }  // namespace encoding_test

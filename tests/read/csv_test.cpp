@@ -3,42 +3,19 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <firn/read/csv.hpp>
 
 #include "support/csv_file.hpp"
+#include "support/csv_text.hpp"
 
 namespace csv_test {
 
 using namespace std::string_literals;
 using firn::options;
 using firn::testing::csv_file;
-
-/// The names, then each row: fields between `|`, `~` for NULL and `!` for a refused row.
-std::string shown(const csv_file& file) {
-  std::string text = firn::detail::joined(file.layout().names, "|");
-  for (const auto& record : file.records()) {
-    std::vector<std::string> fields;
-    for (const auto& field : record.fields) fields.push_back(field.value_or("~"));
-    text += " / " + (record.problem.empty() ? firn::detail::joined(fields, "|") : "!");
-  }
-  return text;
-}
-
-/// Also checks that the detected options can be passed back.
-std::string read_csv(const std::string& text, const options& opts = {}) {
-  const csv_file file(text, opts);
-  CHECK(shown(csv_file(text, file.passed_back())) == shown(file));
-  return shown(file);
-}
-
-std::string noted(const std::string& text, const options& opts = {}) {
-  const csv_file file(text, opts);
-  std::vector<std::string> names;
-  for (const auto& note : file.layout().notes) names.push_back(note.option);
-  return firn::detail::joined(names, " ");
-}
+using firn::testing::noted;
+using firn::testing::read_csv;
 
 std::string refusal(const std::string& text, const options& opts = {}) {
   try {
@@ -56,7 +33,9 @@ TEST_CASE("quotes") {
   CHECK(read_csv("a,b\n'x,y',1\n'z',2\n") == "a|b / x,y|1 / z|2");
   CHECK(read_csv("a,b\n'tis',1\nplain,2\n") == "a|b / 'tis'|1 / plain|2");
   CHECK(read_csv("a, b\n1, \"x, y\"\n2, \"z\"\n") == "a|b / 1|x, y / 2|z");
-  CHECK(read_csv("a, b\n1, x\n") == "a|b / 1| x");
+  CHECK(read_csv("a,b,c\n1,'Tis so,7\n2,Fishin',9\n3,'Puffin',6\n") ==
+        "a|b|c / 1|'Tis so|7 / 2|Fishin'|9 / 3|'Puffin'|6");
+  CHECK(read_csv("1 ; 'a, b'\n2 ; 'c, d'\n") == "| / 1|a, b / 2|c, d");
 }
 
 TEST_CASE("an unclosed quote costs its own line and no other") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,9 +30,10 @@ class csv_file {
 
   [[nodiscard]] const record_layout& layout() const { return parser_->layout(); }
 
-  [[nodiscard]] std::vector<parsed_record> records() const {
+  /// From blocks that each bring `step` more bytes.
+  [[nodiscard]] std::vector<parsed_record> records(std::size_t step = SIZE_MAX) const {
     const std::string_view body = std::string_view(text_).substr(0, layout().end_byte.value_or(text_.size()));
-    return parse_in_steps(*parser_, body.substr(layout().first_byte), body.size());
+    return parse_in_steps(*parser_, body.substr(layout().first_byte), step);
   }
 
   /// The options that were given, and on top of them those that were detected.

@@ -95,6 +95,11 @@ inline std::pair<detail::csv_dialect, detail::csv_shape> numbered_dialect(unsign
   shape.skip_blank_lines = !rarely();
   shape.exact_width = !rarely();
   shape.rows_beat_comments = rarely();
+  shape.finds_footer = !rarely();
+  shape.finds_notes = shape.finds_footer && shape.width > 1;
+  shape.first_column_typed = rarely();
+  if (rarely()) shape.header = "a,a";
+  dialect.aligned = dialect.trim_space && dialect.delimiter == " ";
   return {dialect, shape};
 }
 

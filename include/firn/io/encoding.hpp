@@ -23,23 +23,28 @@
 namespace firn::detail {
 
 /// iconv's name for one of Snowflake's, which have no hyphens. Any other name goes to iconv as it is.
-inline std::string iconv_name(std::string_view encoding) {
+/// Shift JIS is taken as Windows writes it, since iconv's own turns a backslash into a yen sign.
+[[gnu::cold]] inline std::string iconv_name(std::string_view encoding) {
   using spelling = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<spelling, 11> prefixes{{{"UTF", "UTF-"},
+  constexpr std::array<spelling, 12> prefixes{{{"UTF", "UTF-"},
                                                {"ISO8859", "ISO-8859-"},
                                                {"ISO2022", "ISO-2022-"},
                                                {"WINDOWS949", "CP949"},
                                                {"WINDOWS874", "CP874"},
                                                {"WINDOWS31J", "CP932"},
                                                {"WINDOWS", "WINDOWS-"},
-                                               {"SHIFTJIS", "SHIFT_JIS"},
+                                               {"SHIFTJIS", "CP932"},
+                                               {"SJIS", "CP932"},
                                                {"EUC", "EUC-"},
                                                {"KOI8", "KOI8-"},
                                                {"LATIN", "LATIN"}}};
-  std::string plain = upper_case(encoding);
-  std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
+  std::string plain;
+  for (const char c : encoding) {
+    if (c != '-' && c != '_') plain += to_upper(c);
+  }
   for (const auto& [snowflake, name] : prefixes) {
-    if (plain.starts_with(snowflake)) return std::string(name) + plain.substr(snowflake.size());
+    if (!plain.starts_with(snowflake) || (name == "CP932" && plain != snowflake)) continue;
+    return plain.replace(0, snowflake.size(), name);
   }
   return std::string(encoding);
 }
@@ -107,15 +112,16 @@ class repairing_stream final : public utf8_stream {
 
 class iconv_stream final : public utf8_stream {
  public:
-  iconv_stream(std::unique_ptr<byte_stream> raw, const options& opts)
+  [[gnu::cold]] iconv_stream(std::unique_ptr<byte_stream> raw, std::string_view encoding, bool replace)
       : utf8_stream(std::move(raw)),
-        name_(iconv_name(opts.encoding)),
-        replace_(opts.replace_invalid_characters),
+        name_(iconv_name(encoding)),
+        replace_(replace),
+        composes_(name_.ends_with("1255") || name_.ends_with("1258")),
         // A name with a slash could ask iconv to drop or approximate characters.
         converter_(name_.find('/') == std::string::npos ? iconv_open("UTF-8", name_.c_str()) : failed()) {
     if (converter_ != failed()) return;
     throw error({.fault = fault::usage,
-                 .cause = fmt::format("there is no encoding named \"{}\"", opts.encoding),
+                 .cause = fmt::format("there is no encoding named \"{}\"", encoding),
                  .option = "ENCODING",
                  .remedy = "set ENCODING to a name such as WINDOWS1252, ISO88591, UTF16 or SHIFTJIS"});
   }
@@ -133,7 +139,8 @@ class iconv_stream final : public utf8_stream {
     if (offset_ == 0 && !in.empty()) require_byte_order(in);
     std::size_t at = 0;
     while (at < in.size()) {
-      const int stop = run(in, at, out);
+      const int stop = run(in.substr(0, composes_ ? next_accent(in, at + 1) : in.size()), at, out);
+      if (std::size_t none = 0; composes_) run({}, none, out);
       if (stop == EINVAL && !last) break;
       if (stop == 0 || stop == E2BIG) continue;
       if (!replace_) refuse(in[at], at, out);
@@ -147,7 +154,14 @@ class iconv_stream final : public utf8_stream {
     return at;
   }
 
-  /// One call of iconv. Returns why it stopped early, or 0.
+  /// Where the next byte is that may be an accent or a Hebrew point. Windows keeps those apart from their letters,
+  /// and iconv does so only if it is made to finish each letter first.
+  static std::size_t next_accent(std::string_view in, std::size_t at) {
+    while (at < in.size() && static_cast<unsigned char>(in[at]) < 0xC0) ++at;
+    return at;
+  }
+
+  /// One call of iconv, which with no text gives out what it has held back. Returns why it stopped early, or 0.
   int run(std::string_view in, std::size_t& at, std::string& out) {
     char* from = in.empty() ? nullptr : const_cast<char*>(in.data() + at);
     std::size_t from_left = in.size() - at;
@@ -161,7 +175,7 @@ class iconv_stream final : public utf8_stream {
   }
 
   /// Without a mark, iconv libraries assume different orders.
-  void require_byte_order(std::string_view start) const {
+  [[gnu::cold]] void require_byte_order(std::string_view start) const {
     using namespace std::string_view_literals;
     if (name_ != "UTF-16" && name_ != "UTF-32") return;
     if (start.starts_with("\xFF\xFE") || start.starts_with(unit() == 2 ? "\xFE\xFF"sv : "\0\0\xFE\xFF"sv)) return;
@@ -170,7 +184,7 @@ class iconv_stream final : public utf8_stream {
                  .remedy = fmt::format("set ENCODING=UTF{0}LE or UTF{0}BE", 8 * unit())});
   }
 
-  [[noreturn]] void refuse(char byte, std::size_t at, std::string_view before) const {
+  [[noreturn, gnu::cold]] void refuse(char byte, std::size_t at, std::string_view before) const {
     throw error({.cause = fmt::format("byte {} (0x{:02X}) begins no character of {}", offset_ + at,
                                       static_cast<unsigned char>(byte), name_),
                  .line = lines_ + static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')) + 1,
@@ -180,24 +194,53 @@ class iconv_stream final : public utf8_stream {
 
   std::string name_;
   bool replace_;
+  bool composes_;
   iconv_t converter_;
   std::array<char, 1U << 15U> room_{};
   std::uint64_t offset_ = 0;
   std::uint64_t lines_ = 0;
 };
 
-inline bool names_other_encoding(const options& opts) {
-  return !opts.encoding.empty() && iconv_name(opts.encoding) != "UTF-8";
+/// The encoding that a byte-order mark names, or nothing.
+[[gnu::cold]] inline std::string_view marked_encoding(std::string_view head) {
+  using namespace std::string_view_literals;
+  if (head.starts_with("\xEF\xBB\xBF")) return "UTF8";
+  if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) return "UTF32";
+  return head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF") ? "UTF16" : "";
 }
 
-inline bool needs_decoding(const options& opts) {
-  return names_other_encoding(opts) || opts.replace_invalid_characters;
+/// The encoding that an XML declaration names, or nothing.
+[[gnu::cold]] inline std::string_view declared_encoding(std::string_view head) {
+  using namespace std::string_view_literals;
+  if (head.starts_with("<\0?\0x\0"sv)) return "UTF16LE";
+  if (head.starts_with("\0<\0?\0x"sv)) return "UTF16BE";
+  if (!head.starts_with("<?xml")) return {};
+  head = head.substr(0, head.find("?>"));
+  const std::size_t open = head.find_first_of("\"'", head.find("encoding"));
+  if (open == std::string_view::npos) return {};
+  const std::string_view name = head.substr(open + 1, head.find(head[open], open + 1) - open - 1);
+  // The declaration was just read byte by byte, so it is not in a wider form of Unicode, whatever it says.
+  return equals_ignoring_case(name.substr(0, 3), "UTF") && !name.ends_with('7') ? "" : name;
 }
 
-/// The text of `raw` in UTF-8, as `ENCODING` and `REPLACE_INVALID_CHARACTERS` say. Not for binary formats.
-inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, const options& opts) {
-  if (names_other_encoding(opts)) return std::make_unique<iconv_stream>(std::move(raw), opts);
-  if (opts.replace_invalid_characters) return std::make_unique<repairing_stream>(std::move(raw));
+/// The encoding of a text that begins with `head`, or nothing for UTF-8. A byte-order mark names it, then `ENCODING`,
+/// then an XML declaration. Nothing is guessed.
+[[gnu::cold]] inline std::string_view encoding_of(std::string_view head, const options& opts) {
+  std::string_view name = marked_encoding(head);
+  if (name.empty() || (!opts.skip_byte_order_mark && !opts.encoding.empty())) name = opts.encoding;
+  if (name.empty()) name = declared_encoding(head);
+  return name.empty() || iconv_name(name) == "UTF-8" ? "" : name;
+}
+
+inline bool needs_decoding(std::string_view head, const options& opts) {
+  return opts.replace_invalid_characters || !encoding_of(head, opts).empty();
+}
+
+/// The text of `raw` in UTF-8. `encoding` is that of `encoding_of`. Not for binary formats.
+[[gnu::cold]] inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, std::string_view encoding,
+                                                          bool replace_invalid) {
+  if (!encoding.empty()) return std::make_unique<iconv_stream>(std::move(raw), encoding, replace_invalid);
+  if (replace_invalid) return std::make_unique<repairing_stream>(std::move(raw));
   return raw;
 }
 

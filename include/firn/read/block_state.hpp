@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/read/field_block.hpp>
+#include <firn/read/left_out.hpp>
 
 namespace firn::detail {
 
@@ -31,6 +32,7 @@ class block_state : public field_block {
     indexes_.clear();
     records_.clear();
     bad_.clear();
+    left_out.clear();
     grid = {};
     line_count.reset();
     known_utf8 = false;
@@ -131,6 +133,7 @@ class block_state : public field_block {
 
   field_grid grid;
   grid_storage storage;
+  left_out_lines left_out;
   /// Whether the reader tells strings from numbers. It outlasts `reset`.
   bool typed = false;
   /// What a reader may tell if it knows anyway, to save a pass over the bytes that it consumed.

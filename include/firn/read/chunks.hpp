@@ -16,6 +16,7 @@
 #include <firn/core/parallel.hpp>
 #include <firn/matching/column_index.hpp>
 #include <firn/read/bad_rows.hpp>
+#include <firn/read/left_out.hpp>
 #include <firn/read/reader.hpp>
 #include <firn/read/record_size.hpp>
 
@@ -161,10 +162,14 @@ class chunk_run {
     return verified_;
   }
 
+  /// What the parser left out of the chunks that were run.
+  [[nodiscard]] const left_out_lines& left_out() const { return left_out_; }
+
  private:
   struct outcome {
     parsed_extent extent{};
     step accept{};
+    left_out_lines left_out{};
     std::exception_ptr thrown{};
   };
 
@@ -172,7 +177,7 @@ class chunk_run {
     try {
       space.block.want_values(wants_values_);
       const parsed_extent extent = reader_->parse(space.block, part);
-      return {extent, work_(space, part)};
+      return {extent, work_(space, part), space.block.left_out};
     } catch (...) {
       return {.thrown = std::current_exception()};
     }
@@ -181,6 +186,7 @@ class chunk_run {
   bool accept(const outcome& tried, const chunk& part) {
     if (tried.thrown) rethrow_in_file(tried.thrown, verified_);
     if (!tried.accept(verified_, tried.extent)) return false;
+    left_out_.add(tried.left_out);
     verified_.byte += tried.extent.bytes;
     verified_.line += tried.extent.lines;
     unfinished_ = part.end - std::min(part.end, verified_.byte);
@@ -204,6 +210,7 @@ class chunk_run {
   work work_;
   file_position verified_;
   std::uint64_t unfinished_ = 0;
+  left_out_lines left_out_;
 };
 
 }  // namespace firn::detail

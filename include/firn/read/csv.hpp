@@ -29,7 +29,8 @@ struct csv {
 
 #ifdef FIRN_DEFINES_ENGINE
 
-std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts, const context& ctx) {
+[[gnu::cold]] std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts,
+                                                       const context& ctx) {
   detail::require_text(file.head, opts);
   return std::make_unique<detail::detected_csv>(detail::plan_csv(file, opts), file, opts, ctx.simd);
 }

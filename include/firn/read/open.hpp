@@ -90,8 +90,11 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     apply_filter(file, [packing](std::unique_ptr<byte_stream> packed) { return packing->decoder(std::move(packed)); });
   }
   const any_reader* format = &reader_for(file, readers, opts);
-  if (format->is_text && needs_decoding(opts)) {
-    apply_filter(file, [&opts](std::unique_ptr<byte_stream> encoded) { return decoded(std::move(encoded), opts); });
+  if (format->is_text && needs_decoding(file.head, opts)) {
+    apply_filter(file,
+                 [&opts, encoding = std::string(encoding_of(file.head, opts))](std::unique_ptr<byte_stream> raw_text) {
+                   return decoded(std::move(raw_text), encoding, opts.replace_invalid_characters);
+                 });
     format = &reader_for(file, readers, opts);
   }
   result.format = format->name;

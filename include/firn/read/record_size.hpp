@@ -10,7 +10,8 @@
 
 namespace firn::detail {
 
-inline error record_too_long(std::uint64_t limit, std::uint64_t line, std::uint64_t offset, std::string_view record) {
+[[gnu::cold]] inline error record_too_long(std::uint64_t limit, std::uint64_t line, std::uint64_t offset,
+                                           std::string_view record) {
   return error({.fault = fault::limit,
                 .cause = fmt::format("a record is longer than MAX_RECORD_SIZE, {} bytes", limit),
                 .line = line,

@@ -34,10 +34,10 @@ struct scan_mode {
       return true;
     };
   };
-  file.bytes_read = chunk_run(reader, spaces, call.spaces.chunk_size(reader.names().size(), scan.converts()),
-                              scan.wants_values(), work)
-                        .run()
-                        .byte;
+  chunk_run chunks(reader, spaces, call.spaces.chunk_size(reader.names().size(), scan.converts()), scan.wants_values(),
+                   work);
+  file.bytes_read = chunks.run().byte;
+  chunks.left_out().note(file.notes);
 }
 
 [[gnu::cold]] inline void scan_text(job& call, scanned_file& file, file_session& session, std::span<workspace> spaces,

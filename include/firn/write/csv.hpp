@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,11 +14,13 @@
 #include <vector>
 
 #include <firn/column/column.hpp>
-#include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/core/unicode.hpp>
+#include <firn/read/csv/looks.hpp>
 #include <firn/write/csv_formulas.hpp>
+#include <firn/write/csv_quoting.hpp>
 #include <firn/write/text_output.hpp>
 
 namespace firn {
@@ -29,107 +31,6 @@ namespace detail {
 
 /// As Snowflake writes it: NULL is the first text of `NULL_IF`, even though an empty field would be NULL too.
 inline void spell_nulls(csv_writer& writer);
-
-/// Writes a text as one field, so that a reader with the same options gets it back.
-class csv_quoting {
- public:
-  explicit csv_quoting(const options& opts)
-      : quote_(opts.field_optionally_enclosed_by.value_or("\"")),
-        escape_((quote_.empty() ? opts.escape_unenclosed_field : opts.escape).value_or("")),
-        delimiter_(opts.field_delimiter.value_or(",")),
-        line_end_(opts.record_delimiter.value_or("\n")),
-        protected_{escape_, delimiter_, line_end_},
-        null_texts_(opts.null_if) {
-    if (line_end_ == "\n") protected_.insert(protected_.end(), {"\r\n", "\r\r\n"});
-    if (!opts.record_delimiter) protected_.emplace_back("\r");
-    mark(delimiter_ + line_end_ + "\r\n" + quote_ + escape_ + opts.escape_unenclosed_field.value_or(""));
-    if (!quote_.empty()) mark(",;|\t");  // What a reader that detects the dialect might take for the delimiter.
-  }
-
-  [[nodiscard]] bool has_special(std::string_view text) const {
-    bool found = false;
-    for (const char c : text) found |= is_special(c);
-    return found;
-  }
-
-  void append(std::string& out, std::string_view text) const {
-    if (quote_.empty()) {
-      append_escaped(out, text);
-    } else if (needs_quotes(text)) {
-      append_quoted(out, text);
-    } else {
-      out += text;
-    }
-  }
-
- private:
-  void mark(std::string_view bytes) {
-    for (const char c : bytes) special_[static_cast<unsigned char>(c)] = true;
-  }
-  [[nodiscard]] bool is_special(char c) const { return special_[static_cast<unsigned char>(c)]; }
-
-  [[nodiscard]] bool needs_quotes(std::string_view text) const {
-    if (text.empty() || is_blank(text.front()) || is_blank(text.back())) return true;
-    const bool misleads = text.front() == '#' || text.front() == '\'' || text.starts_with("\xEF\xBB\xBF");
-    return misleads || has_special(text) ||
-           std::find(null_texts_.begin(), null_texts_.end(), text) != null_texts_.end();
-  }
-
-  void append_quoted(std::string& out, std::string_view text) const {
-    const std::string& escape = escape_.empty() ? quote_ : escape_;
-    out += quote_;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      if (is_special(text[at]) && (text.substr(at).starts_with(quote_) || text.substr(at).starts_with(escape))) {
-        out += escape;
-      }
-      out += text[at];
-    }
-    out += quote_;
-  }
-
-  /// The size of the delimiter, line end or escape with which `text` begins, or 0. Before anything else a reader takes
-  /// an escape for data.
-  [[nodiscard]] std::size_t protected_size(std::string_view text) const {
-    for (const std::string& each : protected_) {
-      if (!each.empty() && text.starts_with(each)) return each.size();
-    }
-    return 0;
-  }
-
-  /// Whether the end of a field would make one delimiter or line end with what follows it, as `|` does before `||`.
-  [[nodiscard]] bool runs_on(std::string_view end) const {
-    if (end.size() > delimiter_.size() + line_end_.size() + 1) return false;
-    return protected_size(std::string(end) + delimiter_) > end.size() ||
-           protected_size(std::string(end) + line_end_) > end.size();
-  }
-
-  [[noreturn]] static void throw_needs_quotes(std::string_view text) {
-    throw error({.cause = fmt::format("\"{}\" cannot be written without quotes", shortened(text)),
-                 .value = std::string(text),
-                 .option = "FIELD_OPTIONALLY_ENCLOSED_BY",
-                 .remedy = "set FIELD_OPTIONALLY_ENCLOSED_BY"});
-  }
-
-  void append_escaped(std::string& out, std::string_view text) const {
-    if (text.empty() || (escape_.empty() && has_special(text))) throw_needs_quotes(text);
-    for (std::string_view rest = text; !rest.empty();) {
-      const bool special = is_special(rest.front());
-      if (special && runs_on(rest)) throw_needs_quotes(text);
-      const std::size_t size = special ? protected_size(rest) : 0;
-      if (size != 0) out += escape_;
-      out += rest.substr(0, std::max<std::size_t>(size, 1));
-      rest.remove_prefix(std::max<std::size_t>(size, 1));
-    }
-  }
-
-  std::string quote_;
-  std::string escape_;
-  std::string delimiter_;
-  std::string line_end_;
-  std::vector<std::string> protected_;
-  std::vector<std::string> null_texts_;
-  std::array<bool, 256> special_{};
-};
 
 }  // namespace detail
 
@@ -155,10 +56,15 @@ class csv_writer {
     if (columns.size() > 1 && delimiter_.empty()) detail::throw_usage("several columns need a FIELD_DELIMITER");
     for (const field& column : columns) names_.push_back(column.name);
     if (!header_ || columns.size() == 0) return;
+    if (columns.size() == 1) quoting_.expect_lone_column(names_.front());
+    // Quotes tell a reader that numbers or dates are names.
+    bool like_data = false;
+    for (const std::string& name : names_) like_data = like_data || detail::is_typed(detail::look_of(name));
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (i != 0) out_.text() += delimiter_;
-      append_text(names_[i], i);
+      append_text(names_[i], i, like_data || detail::csv_quoting::misleads_as_name(names_[i]));
     }
+    if (!quote_.empty()) header_line_ = out_.text();
     out_.end_line(line_end_);
   }
 
@@ -169,11 +75,12 @@ class csv_writer {
       if (!spells_nulls_ && std::all_of(rows.columns.begin(), rows.columns.end(), is_null)) {
         append_row_of_nulls(rows.columns);
       } else {
-        append_row(rows.columns, row);
+        append_row_apart_from_header(rows.columns, row);
       }
+      if (first_row_.waits) judge_first_row(rows.columns, row);
       out_.end_line(line_end_);
     }
-    out_.flush();
+    if (!first_row_.waits) out_.flush();
   }
 
   void commit() { out_.finish(); }
@@ -182,14 +89,74 @@ class csv_writer {
  private:
   friend void detail::spell_nulls(csv_writer& writer);
 
-  void append_row(const std::vector<column>& columns, std::size_t row) {
+  /// A first row of nothing but text reads as units, or as more names, if numbers or dates follow below it. It waits
+  /// in the output until the rows that a reader samples have shown whether it needs quotes.
+  struct waiting_row {
+    bool waits = false;
+    std::size_t begin = 0;
+    std::size_t size = 0;
+    std::string quoted{};
+    std::vector<std::size_t> texts{};  ///< The columns that it fills.
+  };
+
+  void append_row_apart_from_header(const std::vector<column>& columns, std::size_t row) {
+    std::string& text = out_.text();
+    const std::size_t begin = text.size();
+    append_row(columns, row, false);
+    if (header_line_.empty()) return;
+    const std::string_view line = std::string_view(text).substr(begin);
+    if (line == header_line_ || (row_ == 1 && detail::is_rule(line, delimiter_))) [[unlikely]] {
+      text.resize(begin);
+      append_row(columns, row, true);
+    } else if (row_ == 1 && columns.size() > 1) {
+      hold_first_row(columns, row, begin);
+    }
+  }
+
+  [[gnu::cold]] void hold_first_row(const std::vector<column>& columns, std::size_t row, std::size_t begin) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i].is_null(row)) continue;
+      if (looks_typed(columns[i], row)) return;
+      if (columns[i].type().kind == kind::text) first_row_.texts.push_back(i);
+    }
+    std::string& text = out_.text();
+    const std::size_t end = text.size();
+    append_row(columns, row, true);
+    first_row_.waits = true;
+    first_row_.begin = begin;
+    first_row_.size = end - begin;
+    first_row_.quoted = text.substr(end);
+    text.resize(end);
+  }
+
+  [[gnu::cold]] void judge_first_row(const std::vector<column>& columns, std::size_t row) {
+    constexpr std::uint64_t rows_sampled = 256;
+    bool needs_quotes = out_.is_nearly_full();
+    for (const std::size_t i : first_row_.texts) {
+      needs_quotes = needs_quotes || (!columns[i].is_null(row) && looks_typed(columns[i], row));
+    }
+    if (needs_quotes) out_.text().replace(first_row_.begin, first_row_.size, first_row_.quoted);
+    first_row_.waits = !needs_quotes && row_ < rows_sampled;
+  }
+
+  [[gnu::cold]] bool looks_typed(const column& from, std::size_t row) {
+    scratch_.clear();
+    detail::append_cell(scratch_, from, row);
+    return detail::is_typed(detail::look_of(scratch_));
+  }
+
+  /// If `marked`, all its texts get quotes, which tell a reader that the row is data.
+  void append_row(const std::vector<column>& columns, std::size_t row, bool marked) {
     std::string& text = out_.text();
     for (const column& from : columns) {
       if (&from != columns.data()) delimiter_.size() == 1 ? text += delimiter_.front() : text += delimiter_;
       if (from.is_null(row)) {
         if (spells_nulls_) text += null_text_;
       } else if (from.type().kind == kind::text) {
-        append_text(from.get<std::string_view>(row), static_cast<std::size_t>(&from - columns.data()));
+        const auto cell = from.get<std::string_view>(row);
+        append_text(cell, static_cast<std::size_t>(&from - columns.data()), marked || quoting_.misleads_as_value(cell));
+      } else if (from.type().kind == kind::real) {
+        append_real(from, row);
       } else if (scalars_are_plain_ && !detail::has_offsets(from.type().kind)) {
         detail::append_cell(text, from, row);
       } else {
@@ -198,6 +165,17 @@ class csv_writer {
         quoting_.append(text, scratch_);
       }
     }
+  }
+
+  void append_real(const column& from, std::size_t row) {
+    if (detail::is_negative_zero(from, row)) return quoting_.append(out_.text(), detail::negative_zero);
+    if (scalars_are_plain_ && !pads_reals_) return detail::append_cell(out_.text(), from, row);
+    scratch_.clear();
+    detail::append_cell(scratch_, from, row);
+    const std::size_t point = scratch_.find('.');
+    const bool three_decimals = point != std::string::npos && point + 4 == scratch_.size();
+    if (pads_reals_ && three_decimals && std::abs(from.get<double>(row)) >= 1) scratch_ += '0';
+    quoting_.append(out_.text(), scratch_);
   }
 
   /// Readers skip a row of nothing but delimiters, so one field spells its NULL. `""` in a typed column is NULL to
@@ -223,12 +201,12 @@ class csv_writer {
                            "as it is"});
   }
 
-  void append_text(std::string_view text, std::size_t column) {
+  void append_text(std::string_view text, std::size_t column, bool marked) {
     if (detail::may_open_formula(text)) {
       if (!escape_formulas_ && detail::would_run(text)) refuse_formula(text, column);
       if (escape_formulas_ == true) text = scratch_.assign("'").append(text);
     }
-    if (!text.empty() || empty_is_null_) quoting_.append(out_.text(), text);
+    if (!text.empty() || empty_is_null_) quoting_.append(out_.text(), text, marked);
   }
 
   detail::text_output out_;
@@ -242,7 +220,11 @@ class csv_writer {
   bool spells_nulls_ = !empty_is_null_;
   std::optional<bool> escape_formulas_;
   bool scalars_are_plain_;
+  /// Unless commas separate the fields, a reader cannot tell 3.456 beside 870 from 3456, but it can tell 3.4560.
+  bool pads_reals_ = delimiter_ != "," && header_ && !quote_.empty();
   std::vector<std::string> names_;
+  std::string header_line_;  // Empty if there is no header, or no quote to tell a row from it.
+  waiting_row first_row_;
   std::uint64_t row_ = 0;  // From 1; the header is 0.
   std::string scratch_;
 };

@@ -62,6 +62,8 @@ class jsonl_writer {
       detail::append_json_string(text, from.get<std::string_view>(row));
     } else if (of == kind::number || detail::is_nested(of)) {
       detail::append_cell(text, from, row);
+    } else if (detail::is_negative_zero(from, row)) {
+      text += detail::negative_zero;
     } else {
       detail::append_json_value(text, from.at(row));
     }

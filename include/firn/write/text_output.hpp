@@ -22,8 +22,10 @@ class text_output {
 
   [[nodiscard]] std::string& text() { return text_; }
 
+  /// False as long as `end_line` surely keeps the text.
+  [[nodiscard]] bool is_nearly_full() const { return text_.size() >= piece_size / 2; }
+
   void end_line(std::string_view line_end = "\n") {
-    constexpr std::size_t piece_size = std::size_t{256} << 10U;
     text_ += line_end;
     if (text_.size() >= piece_size) flush();
   }
@@ -38,9 +40,19 @@ class text_output {
   void abandon() noexcept { target_.reset(); }
 
  private:
+  static constexpr std::size_t piece_size = std::size_t{256} << 10U;
+
   std::unique_ptr<byte_sink> target_;
   std::string text_;
 };
+
+/// A REAL's `-0` would read back as the NUMBER 0, which has no sign. The exponent keeps it a REAL.
+inline constexpr std::string_view negative_zero = "-0.0e0";
+
+/// For a row that is not NULL.
+inline bool is_negative_zero(const column& from, std::size_t row) {
+  return from.type().kind == kind::real && from.get<double>(row) == 0 && __builtin_signbit(from.get<double>(row)) != 0;
+}
 
 /// A row that is not NULL, as `to_string(value)` writes it, but with no copy on the way.
 inline void append_cell(std::string& out, const column& from, std::size_t row) {

@@ -10,7 +10,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
-#include <firn/core/unicode.hpp>
+#include <firn/read/left_out.hpp>
 
 // CSV takes every file that no other reader claims, so it is the one to say what an unreadable file seems to be.
 namespace firn::detail {
@@ -50,15 +50,13 @@ inline constexpr auto file_signatures = [] {
   });
 }();
 
-[[noreturn]] inline void refuse_file(const file_signature& kind) {
-  throw error({.cause = fmt::format("the file seems to be {}, not CSV in UTF-8", kind.what),
-               .option = std::string(kind.option),
-               .remedy = std::string(kind.remedy)});
+[[noreturn, gnu::cold]] inline void refuse_file(const file_signature& kind) {
+  throw error(advice(fmt::format("the file seems to be {}, not CSV in UTF-8", kind.what), kind.option, kind.remedy));
 }
 
 /// Throws if a file that begins with `head` is not text. A stray NUL or a few bytes of another encoding pass: they
 /// are a matter for the rows that hold them.
-inline void require_text(std::string_view head, const options& opts) {
+[[gnu::cold]] inline void require_text(std::string_view head, const options& opts) {
   for (const file_signature& signature : file_signatures) {
     if (head.starts_with(signature.start)) refuse_file(signature);
   }
@@ -68,7 +66,7 @@ inline void require_text(std::string_view head, const options& opts) {
   std::size_t controls = 0;
   for (std::size_t i = 0; i < head.size(); ++i) {
     const auto byte = static_cast<unsigned char>(head[i]);
-    if (byte >= 0x1B || (byte >= '\t' && byte <= '\r') || given.find(head[i]) != std::string::npos) continue;
+    if (byte >= 0x1A || (byte >= '\t' && byte <= '\r') || given.find(head[i]) != std::string::npos) continue;
     zeros[i % 2] += byte == 0 ? 1 : 0;
     controls += byte != 1 ? 1 : 0;  // Hive separates fields with 0x01.
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <firn/core/error.hpp>
 #include <firn/io/bytes.hpp>
@@ -23,7 +20,7 @@ namespace firn::detail {
 /// A stretch of a file that begins with its head, and can move on and grow.
 class file_excerpt {
  public:
-  file_excerpt(const opened_file& file, std::uint64_t max_record_size)
+  [[gnu::cold]] file_excerpt(const opened_file& file, std::uint64_t max_record_size)
       : file_(file), limit_(max_record_size), text_(file.head), at_end_(ends_with_head(file)) {}
   file_excerpt(const file_excerpt&) = delete;
   file_excerpt& operator=(const file_excerpt&) = delete;
@@ -34,7 +31,7 @@ class file_excerpt {
   /// The number of the line that the text begins on.
   [[nodiscard]] std::uint64_t line() const { return line_; }
 
-  void skip(std::size_t size, char line_end) {
+  [[gnu::cold]] void skip(std::size_t size, char line_end) {
     line_ += static_cast<std::uint64_t>(std::count(text_.begin(), text_.begin() + size, line_end));
     text_.remove_prefix(size);
     offset_ += size;
@@ -49,7 +46,7 @@ class file_excerpt {
   }
 
   /// Reads on, to several times the size.
-  void grow() {
+  [[gnu::cold]] void grow() {
     const std::size_t size = std::max<std::size_t>(text_.size() * (text_.size() < (1U << 22U) ? 4 : 2), 1U << 16U);
     storage_ = read_range(*file_.bytes, offset_, size);
     text_ = storage_;
@@ -58,7 +55,7 @@ class file_excerpt {
   }
 
   /// Throws if a record of that size, at the start of the text, is too long.
-  void check_record_size(std::size_t size) const {
+  [[gnu::cold]] void check_record_size(std::size_t size) const {
     if (size > limit_) throw record_too_long(limit_, line_, offset_, text_);
   }
 
@@ -69,7 +66,7 @@ class file_excerpt {
   }
 
   /// Drops physical lines, whatever quotes they hold.
-  void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {
+  [[gnu::cold]] void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {
     csv_record line;
     while (count != 0 && !(text_.empty() && at_end_)) {
       if (csv_scanner(dialect, text_, at_end_).read_line(0, line)) {
@@ -97,7 +94,7 @@ class file_excerpt {
   std::optional<std::uint64_t> end_;
 };
 
-inline std::uint64_t size_by_reading(const std::shared_ptr<byte_source>& source) {
+[[gnu::cold]] inline std::uint64_t size_by_reading(const std::shared_ptr<byte_source>& source) {
   if (const auto size = source->size()) return *size;
   source_stream stream(source);
   std::string scratch(1U << 18U, '\0');
@@ -107,7 +104,8 @@ inline std::uint64_t size_by_reading(const std::shared_ptr<byte_source>& source)
 }
 
 /// Where the file's last `count` lines begin. Empty lines after them do not count.
-inline std::uint64_t footer_start(const opened_file& file, std::uint64_t count, const csv_dialect& dialect) {
+[[gnu::cold]] inline std::uint64_t footer_start(const opened_file& file, std::uint64_t count,
+                                                const csv_dialect& dialect) {
   const std::uint64_t size = size_by_reading(file.reopen());
   for (std::uint64_t reach = 1U << 16U;; reach *= 4) {
     const std::uint64_t from = size - std::min(size, reach);
@@ -115,14 +113,15 @@ inline std::uint64_t footer_start(const opened_file& file, std::uint64_t count, 
     source->release(from);
     const std::string tail = read_range(*source, from, size - from);
     const csv_scanner scanner(dialect, tail, true);
-    std::vector<std::size_t> starts;
     std::size_t lines = 0;
     csv_record line;
-    for (std::size_t at = 0; at < tail.size() && scanner.read_line(at, line); at = line.next) {
-      starts.push_back(at);
-      if (line.end != at) lines = starts.size();
+    for (std::size_t at = 0, seen = 1; at < tail.size() && scanner.read_line(at, line); at = line.next, ++seen) {
+      if (line.end != at) lines = seen;
     }
-    if (lines > count) return from + starts[lines - count];
+    if (lines > count) {
+      for (line.next = 0; lines > count; --lines) scanner.read_line(line.next, line);
+      return from + line.next;
+    }
     if (from == 0) return 0;
   }
 }

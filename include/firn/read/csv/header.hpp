@@ -11,6 +11,9 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/parse_unsigned.hpp>
+#include <firn/read/byte_order_mark.hpp>
+#include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
 #include <firn/text/moment_format.hpp>
 #include <firn/text/number.hpp>
@@ -22,36 +25,44 @@ enum class row_role : std::uint8_t {
   data,      ///< Its values have the types of their columns.
   text,      ///< Text above text: a header, for want of a sign that it is not.
   numbered,  ///< A header such as `country,2019,2020`.
-  names,     ///< Text above a column of another type: surely a header.
+  names,     ///< Text above a column of another type, or quotes above bare numbers: surely a header.
 };
 
+/// Judges one row of a sample as the header of the rows from `body` on.
 class header_judge {
  public:
-  header_judge(const csv_sample& sample, const options& opts) : sample_(sample), opts_(opts) {}
+  header_judge(const csv_sample& sample, const options& opts, std::size_t header, std::size_t body)
+      : sample_(sample), opts_(opts), header_(header), body_(body) {}
+  header_judge(const csv_sample& sample, const options& opts, std::size_t header)
+      : header_judge(sample, opts, header, header + 1) {}
 
-  [[nodiscard]] row_role role_of(std::size_t row) const {
-    const auto fields = sample_.fields(sample_.rows[row]);
+  [[nodiscard, gnu::cold]] row_role role() const {
+    const auto fields = sample_.fields(header_);
+    const bool all_quoted = count_quoted(fields) == fields.size();
     bool fits = false;
     for (std::size_t column = 0; column < fields.size(); ++column) {
-      const look own = value_look(fields[column].text);
+      const std::string_view text = fields[column].text;
+      const look own = value_look(text);
       if (own == look::empty) continue;
-      const look below = column_look(column, row + 1);
-      if (is_typed(below) && own != below && !is_code(fields[column].text)) return row_role::names;
+      const look below = column_look(column);
+      if (is_typed(below) && own != below && !is_code(text)) return row_role::names;
+      if (all_quoted && is_typed(own) && !has_part(text, delimiter()) && is_bare(column)) return row_role::names;
       fits = fits || (is_typed(own) && below != look::text);
     }
-    if (is_numbered(row)) return row_role::numbered;
+    if (is_numbered()) return row_role::numbered;
     return fits ? row_role::data : row_role::text;
   }
 
-  /// The look that a column's values share from row `from` on, or `text`.
-  [[nodiscard]] look column_look(std::size_t column, std::size_t from) const {
+  /// The look that a column's first values share, or `text`. What may be a footer has no say.
+  [[nodiscard, gnu::cold]] look column_look(std::size_t column) const {
     look shared = look::empty;
     std::size_t seen = 0;
-    for (; from < sample_.rows.size() && seen < values_judged && shared != look::text; ++from) {
-      const sample_row& row = sample_.rows[from];
+    for (std::size_t row = body_; row < sample_.rows.size() && seen < values_judged && shared != look::text; ++row) {
       const auto fields = sample_.fields(row);
       if (column >= fields.size() || !is_body(row)) continue;
       const look next = value_look(fields[column].text);
+      if (next == look::text && seen > 1 && (sample_.rows[row].after_blank || is_total_label(fields[column].text)))
+        break;
       if (next == look::empty) continue;
       shared = shared == look::empty || shared == next ? next : look::text;
       ++seen;
@@ -59,68 +70,94 @@ class header_judge {
     return shared;
   }
 
- private:
-  static constexpr std::size_t values_judged = 24;
-
-  [[nodiscard]] bool is_body(const sample_row& row) const {
-    return sample_.is_usual(row) && (sample_.width > 1 || !row.looks_like_comment());
+  /// Whether the row has the header's names, or those of its second row.
+  [[nodiscard, gnu::cold]] bool is_repeat(std::size_t row) const {
+    const std::string_view text = without_byte_order_mark(sample_.rows[row].text);
+    if (text == sample_.rows[header_].text || text == sample_.rows[body_ - 1].text) return true;
+    const auto names = sample_.fields(header_);
+    const auto fields = sample_.fields(row);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (i == fields.size() || fields[i].text != names[i].text) return false;
+    }
+    return names.size() == fields.size();
   }
 
-  static bool is_one_of(std::string_view text, const std::vector<std::string>& words) {
-    return std::any_of(words.begin(), words.end(), [&](const auto& word) { return equals_ignoring_case(text, word); });
-  }
-
-  /// Digits with a leading zero, which make a column TEXT.
-  static bool is_code(std::string_view text) {
-    text = trimmed(text);
-    return text.size() > 1 && text.front() == '0' && count_digits(text) == text.size();
-  }
-
-  [[nodiscard]] look given_look(std::string_view text) const {
-    const auto matches = [&](const std::string& format) {
-      return !format.empty() && format_reader(trimmed(text), format).matches();
-    };
-    if (matches(opts_.date_format) || matches(opts_.timestamp_format)) return look::moment;
-    return matches(opts_.time_format) ? look::time : look::text;
-  }
-
-  [[nodiscard]] look value_look(std::string_view text) const {
+  /// As the options have it: a NULL marker is empty, and a given format is a date or time.
+  [[nodiscard, gnu::cold]] look value_look(std::string_view text) const {
     const look kind = look_of(text);
-    if (const look given = kind == look::text ? given_look(text) : look::text; given != look::text) return given;
-    if (kind != look::text) return is_code(text) ? look::text : kind;
     text = trimmed(text);
+    if (kind != look::text) return is_code(text) ? look::text : kind;
+    if (has_format(text, opts_.date_format) || has_format(text, opts_.timestamp_format)) return look::moment;
+    if (has_format(text, opts_.time_format)) return look::time;
     if (is_one_of(text, opts_.null_markers) || is_one_of(text, opts_.null_if)) return look::empty;
     return is_one_of(text, opts_.true_values) || is_one_of(text, opts_.false_values) ? look::boolean : kind;
   }
 
-  static std::optional<std::int64_t> whole_number(std::string_view text) {
-    text = trimmed(text);
-    const auto number = count_digits(text) == text.size() ? split_number(text, '.') : std::nullopt;
-    return number ? to_bigint(*number) : std::nullopt;
+ private:
+  static constexpr std::size_t values_judged = 24;
+
+  [[nodiscard]] std::string_view delimiter() const {
+    return sample_.dialect.delimiter.empty() ? "," : std::string_view(sample_.dialect.delimiter);
   }
 
-  static bool counts_up(std::span<const csv_field> fields) {
+  [[nodiscard, gnu::cold]] bool is_body(std::size_t row) const {
+    const sample_row& own = sample_.rows[row];
+    if (!own.usual || (sample_.width == 1 && own.looks_like_comment())) return false;
+    return !is_repeat(row) || has_typed_value(sample_.fields(row));
+  }
+
+  /// Whether the column has values, and none of them is quoted.
+  [[nodiscard, gnu::cold]] bool is_bare(std::size_t column) const {
+    bool some = false;
+    for (std::size_t row = body_; row < sample_.rows.size(); ++row) {
+      const auto fields = sample_.fields(row);
+      if (column >= fields.size() || !sample_.rows[row].usual || fields[column].text.empty()) continue;
+      if (fields[column].quoted) return false;
+      some = true;
+    }
+    return some;
+  }
+
+  [[gnu::cold]] static bool is_one_of(std::string_view text, const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      if (equals_ignoring_case(text, word)) return true;
+    }
+    return false;
+  }
+
+  /// Digits with a leading zero, which make a column TEXT.
+  [[gnu::cold]] static bool is_code(std::string_view text) {
+    text = trimmed(text);
+    return text.size() > 1 && text.front() == '0' && count_digits(text) == text.size();
+  }
+
+  [[gnu::cold]] static bool has_format(std::string_view text, std::string_view format) {
+    return !format.empty() && format_reader(text, format).matches();
+  }
+
+  [[gnu::cold]] static std::optional<std::uint64_t> whole_number(const csv_field& field) {
+    return parse_unsigned(trimmed(field.text));
+  }
+
+  [[gnu::cold]] static bool counts_up(std::span<const csv_field> fields) {
     for (std::size_t i = 1; i < fields.size(); ++i) {
-      const auto before = whole_number(fields[i - 1].text);
-      const auto after = whole_number(fields[i].text);
-      if (!before || !after || *after - *before != 1) return false;
+      const auto before = whole_number(fields[i - 1]);
+      if (!before || whole_number(fields[i]) != *before + 1) return false;
     }
     return fields.size() > 1;
   }
 
   /// Whether the row is names and one run of consecutive numbers, which the next rows do not repeat.
-  [[nodiscard]] bool is_numbered(std::size_t row) const {
-    const auto fields = sample_.fields(sample_.rows[row]);
-    const auto is_name = [](const csv_field& field) { return !whole_number(field.text); };
-    const auto begin = std::find_if_not(fields.begin(), fields.end(), is_name);
-    const auto end = std::find_if(begin, fields.end(), is_name);
-    const auto first = static_cast<std::size_t>(begin - fields.begin());
-    const auto count = static_cast<std::size_t>(end - begin);
-    const auto typed = std::count_if(fields.begin(), fields.end(), [](auto& f) { return is_typed(look_of(f.text)); });
-    if (count == fields.size() || typed != end - begin || !counts_up(fields.subspan(first, count))) return false;
-    const std::size_t last = std::min(sample_.rows.size(), row + 4);
-    for (std::size_t next = row + 1; next < last; ++next) {
-      const auto below = sample_.fields(sample_.rows[next]);
+  [[nodiscard, gnu::cold]] bool is_numbered() const {
+    const auto fields = sample_.fields(header_);
+    std::size_t first = 0;
+    while (first < fields.size() && !whole_number(fields[first])) ++first;
+    std::size_t count = 0;
+    while (first + count < fields.size() && whole_number(fields[first + count])) ++count;
+    if (count == fields.size() || !counts_up(fields.subspan(first, count))) return false;
+    if (has_typed_value(fields.first(first)) || has_typed_value(fields.subspan(first + count))) return false;
+    for (std::size_t next = body_; next < std::min(sample_.rows.size(), body_ + 3); ++next) {
+      const auto below = sample_.fields(next);
       if (below.size() >= first + count && !counts_up(below.subspan(first, count))) return true;
     }
     return false;
@@ -128,64 +165,8 @@ class header_judge {
 
   const csv_sample& sample_;
   const options& opts_;
+  std::size_t header_;
+  std::size_t body_;
 };
-
-/// Whether the rows before `end` hold a table of their own, which must not be dropped as titles.
-inline bool holds_table(const csv_sample& sample, std::size_t end) {
-  std::size_t run = 0;
-  for (std::size_t i = 0; i < end; ++i) {
-    const sample_row& row = sample.rows[i];
-    const bool continues = i > 0 && row.width == sample.rows[i - 1].width;
-    const bool full = row.filled > 2 || (row.filled == 2 && sample.rows[end].filled < 4);
-    run = full && !row.looks_like_comment() ? (continues ? run : 0) + 1 : 0;
-    if (run == 2) return true;
-  }
-  return false;
-}
-
-/// The number of lines at the top that begin with `#` and are surely not the header or values, whatever their width.
-inline std::size_t count_top_comments(const csv_sample& sample, const header_judge& judge) {
-  std::size_t count = 0;
-  std::size_t sure = 0;
-  for (; count < sample.rows.size() && sample.rows[count].looks_like_comment(); ++count) {
-    if (!sample.is_usual(sample.rows[count])) sure = count + 1;
-  }
-  if (count == sample.rows.size()) return 0;
-  const bool remark = count != 0 && sample.rows[count - 1].text.starts_with("# ");
-  return remark && (sample.width == 1 || judge.role_of(count) == row_role::names) ? count : sure;
-}
-
-/// The number of title rows above the table.
-inline std::size_t count_title_rows(const csv_sample& sample, const options& opts) {
-  const std::vector<sample_row>& rows = sample.rows;
-  const header_judge judge(sample, opts);
-  const std::size_t comments = opts.comment ? 0 : count_top_comments(sample, judge);
-  if (sample.width == 1) return comments;
-  const auto is_full = [&](const sample_row& row) {
-    const bool wide_enough = sample.is_usual(row) || (row.width + 1 == sample.width && rows.back().ends_void);
-    return wide_enough && row.filled > 1 && row.filled * 2 > sample.fullest;
-  };
-  std::size_t first = comments;
-  while (first < rows.size() && !is_full(rows[first])) ++first;
-  // Above a sure header, all that is narrower or emptier is a title.
-  const bool may_have_header = opts.parse_header.value_or(true);
-  if (may_have_header && first != 0 && first < rows.size() && !holds_table(sample, first) &&
-      judge.role_of(first) >= row_role::numbered) {
-    return first;
-  }
-  // Otherwise only lines of one piece of text are.
-  std::size_t lone = comments;
-  bool padded = false;
-  for (; lone < rows.size(); ++lone) {
-    const sample_row& row = rows[lone];
-    if (row.looks_like_comment() && !sample.is_usual(row) && !opts.comment) continue;
-    if (row.broken || row.filled > 1 || look_of(sample.fields(row)[0].text) != look::text) break;
-    padded = padded || row.width > 1;
-  }
-  if (lone == rows.size()) return comments;
-  // With its delimiters a title looks like a row of NULLs, so it takes a header to tell.
-  const bool told = rows[lone].after_blank || (sample.fullest > 2 && rows[lone].filled >= sample.fullest);
-  return !padded || (told && may_have_header && judge.role_of(lone) != row_role::data) ? lone : comments;
-}
 
 }  // namespace firn::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,45 +12,54 @@
 
 #include <firn/core/error.hpp>
 #include <firn/read/block_state.hpp>
+#include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/dialect.hpp>
+#include <firn/read/csv/footer.hpp>
+#include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/plain_rows.hpp>
 #include <firn/read/csv/record_start.hpp>
 #include <firn/read/csv/scanner.hpp>
 #include <firn/read/field_block.hpp>
+#include <firn/read/left_out.hpp>
 #include <firn/read/reader.hpp>
 
 namespace firn::detail {
 
-inline diagnostic quote_problem(const csv_record& record) {
-  diagnostic problem{.record_offset = record.fault_at - record.begin};
+inline constexpr omission empty_rows{"row", "of nothing but delimiters", "SKIP_BLANK_LINES",
+                                     "set SKIP_BLANK_LINES=false to keep such rows as NULLs"};
+inline constexpr omission repeated_header{"line", "in which the header is repeated", "PARSE_HEADER",
+                                          "set PARSE_HEADER=true to read such lines as rows"};
+
+[[gnu::cold]] inline diagnostic quote_problem(const csv_record& record) {
+  std::string_view cause = "a quoted field is never closed";
+  std::string_view option = "FIELD_OPTIONALLY_ENCLOSED_BY";
+  std::string_view remedy =
+      "close the quote, set FIELD_OPTIONALLY_ENCLOSED_BY=NONE if quotes are ordinary characters, or "
+      "ON_ERROR=CONTINUE to skip the line";
   if (record.fault == quote_fault::stray) {
-    problem.cause = "a quoted field goes on after its closing quote";
-    problem.option = "ALLOW_STRAY_QUOTES";
-    problem.remedy =
+    cause = "a quoted field goes on after its closing quote";
+    option = "ALLOW_STRAY_QUOTES";
+    remedy =
         "set ALLOW_STRAY_QUOTES=true to keep such quotes, ESCAPE if a character escapes them, or "
         "FIELD_OPTIONALLY_ENCLOSED_BY=NONE if no field is quoted";
   } else if (record.fault == quote_fault::line_break) {
-    problem.cause = "a quoted field is not closed on its line";
-    problem.option = "MULTI_LINE";
-    problem.remedy = "set MULTI_LINE=true if fields may hold line breaks";
-  } else {
-    problem.cause = "a quoted field is never closed";
-    problem.option = "FIELD_OPTIONALLY_ENCLOSED_BY";
-    problem.remedy =
-        "close the quote, set FIELD_OPTIONALLY_ENCLOSED_BY=NONE if quotes are ordinary characters, or "
-        "ON_ERROR=CONTINUE to skip the line";
+    cause = "a quoted field is not closed on its line";
+    option = "MULTI_LINE";
+    remedy = "set MULTI_LINE=true if fields may hold line breaks";
   }
+  diagnostic problem = advice(cause, option, remedy);
+  problem.record_offset = record.fault_at - record.begin;
   return problem;
 }
 
 /// The dialect for the SIMD splitter, if it can read it.
-inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
+[[gnu::cold]] inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
   const bool two_escapes =
       dialect.escape != '\0' && dialect.unquoted_escape != '\0' && dialect.escape != dialect.unquoted_escape;
   // The splitter does not look for a lone CR inside quotes.
   const bool returns_break_lines = !dialect.multi_line && dialect.ends == line_ends::any && dialect.quote != '\0';
-  if (returns_break_lines || dialect.delimiter.size() != 1 || dialect.ends == line_ends::literal ||
-      dialect.trim_space || two_escapes || dialect.comment.starts_with('\0')) {
+  if (returns_break_lines || dialect.delimiter.size() != 1 || dialect.ends == line_ends::literal || dialect.aligned ||
+      dialect.framed || dialect.words.width != 0 || two_escapes || dialect.comment.starts_with('\0')) {
     return std::nullopt;
   }
   return plain_dialect{.delimiter = dialect.delimiter.front(),
@@ -58,24 +68,31 @@ inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const c
                        .trailing_delimiter = shape.trailing_delimiter,
                        .escape = dialect.escape != '\0' ? dialect.escape : dialect.unquoted_escape,
                        .comment = dialect.comment.empty() ? '\0' : dialect.comment.front(),
-                       .multi_line = dialect.multi_line};
+                       .multi_line = dialect.multi_line,
+                       .trim_space = dialect.trim_space,
+                       .header = shape.header};
 }
 
 /// Splits blocks of a file whose dialect is known.
 class csv_parser : public record_parser {
  public:
-  csv_parser(record_layout layout, csv_dialect dialect, csv_shape shape, bool simd)
+  [[gnu::cold]] csv_parser(record_layout layout, csv_dialect dialect, csv_shape shape, bool simd)
       : record_parser(std::move(layout)),
         dialect_(std::move(dialect)),
-        shape_(shape),
-        plain_(simd ? as_plain(dialect_, shape) : std::nullopt) {}
+        shape_(std::move(shape)),
+        plain_(simd ? as_plain(dialect_, shape_) : std::nullopt) {}
+  [[gnu::cold]] ~csv_parser() override = default;
 
   std::size_t parse(field_block& block, bool at_end) const override {
+    block_state& state = block_state::of(block);
     // The splitter's index takes four bytes for each of the text, too much for a block that a huge record has grown.
-    if (plain_ && block.text().size() <= (std::size_t{32} << 20U)) {
-      if (const auto consumed = split_plain_rows(block_state::of(block), *plain_, at_end)) return *consumed;
+    if (plain_ && block.text().size() <= (std::size_t{32} << 20U) &&
+        (shape_.second_header.empty() || !has_part(block.text(), shape_.second_header))) {
+      const auto consumed = split_plain_rows(state, *plain_, at_end);
+      if (consumed && !may_end_in_footer(state)) return *consumed;
+      forget_plain_rows(state);
     }
-    return parse_records(block, at_end);
+    return parse_records(state, at_end);
   }
 
   [[nodiscard]] std::size_t guess_record_start(std::string_view bytes) const override {
@@ -85,38 +102,113 @@ class csv_parser : public record_parser {
                                   dialect_.quote);
   }
 
- private:
-  std::size_t parse_records(field_block& block, bool at_end) const {
-    const std::string_view text = block.text();
-    const csv_scanner scanner(dialect_, text, at_end);
-    csv_record record;
-    std::string scratch;
-    std::size_t at = 0;
-    std::size_t settled = 0;  // Blank lines of a lone column lie between this and `at` until a value follows them.
-    for (; at < text.size(); at = record.next) {
-      const line_kind kind = read(scanner, at, record);
-      if (kind == line_kind::cut_off) break;
-      if (kind == line_kind::row) {
-        if (settled != at) add_blank_rows(block, scanner, settled, at);
-        add_row(block, scanner, record, scratch);
-      }
-      if (kind == line_kind::row || (settled == at && (kind == line_kind::comment || shape_.width != 1))) {
-        settled = record.next;
-      }
-    }
-    return at_end ? text.size() : settled;
-  }
+ protected:
+  enum class line_kind : std::uint8_t { row, blank, comment, header, cut_off };
 
-  enum class line_kind : std::uint8_t { row, blank, comment, cut_off };
-
-  line_kind read(const csv_scanner& scanner, std::size_t at, csv_record& record) const {
+  [[gnu::noinline]] line_kind read(const csv_scanner& scanner, std::size_t at, csv_record& record) const {
     const bool comment = scanner.is_comment(at);
     if (!comment || shape_.rows_beat_comments) {
       if (!scanner.read_record(at, shape_.width + 1, record)) return line_kind::cut_off;
+      if (repeats_header(scanner.text_of(record))) return line_kind::header;
       if (!comment) return is_skipped(record) ? line_kind::blank : line_kind::row;
       if (record.fault == quote_fault::none && shape_.fits(record.width, record.ends_void)) return line_kind::row;
     }
     return scanner.read_line(at, record) ? line_kind::comment : line_kind::cut_off;
+  }
+
+  /// Whether the file's last row, which is labelled as a total, is one. That takes the whole file to tell.
+  [[nodiscard]] virtual bool sums_the_rows(const csv_record& /*total*/) const { return false; }
+
+ private:
+  [[nodiscard, gnu::noinline]] bool may_end_in_footer(const block_state& block) const {
+    if (!shape_.finds_footer) return false;
+    const text_span last = block.record(block.rows() - 1);
+    const std::string_view line = block.text().substr(last.begin, last.end - last.begin);
+    csv_record record;
+    csv_scanner(dialect_, line, true).read_record(0, shape_.width + 1, record);
+    const csv_footer footer(dialect_, shape_);
+    return footer.may_begin(record) && footer.kind_of(record, line) != footer_line::none;
+  }
+
+  /// The lines from `settled` on wait for what follows them: a row shows that they were no footer, and that the blank
+  /// lines of a lone column were NULLs.
+  std::size_t parse_records(block_state& block, bool at_end) const {
+    const csv_scanner scanner(dialect_, block.text(), at_end);
+    csv_footer footer(dialect_, shape_);
+    csv_record record;
+    std::string scratch;
+    std::size_t settled = 0;
+    for (std::size_t at = 0; at < block.text().size(); at = record.next) {
+      const line_kind kind = read(scanner, at, record);
+      if (kind == line_kind::cut_off) break;
+      if (kind == line_kind::row && settled == at && !footer.may_begin(record)) {
+        add_row(block, scanner, record, scratch);
+        settled = record.next;
+        continue;
+      }
+      const std::size_t waiting = first_waiting(footer, kind, record, scanner.text_of(record), settled);
+      if (settled != std::min(at, waiting)) add_lines(block, scanner, settled, std::min(at, waiting), false);
+      if (waiting > at) add_line(block, scanner, kind, record, scratch);
+      settled = waiting;
+    }
+    if (!at_end) return settled;
+    add_lines(block, scanner, settled, block.text().size(), true);
+    return block.text().size();
+  }
+
+  /// Where the lines begin that must still wait after this one.
+  std::size_t first_waiting(csv_footer& footer, line_kind kind, const csv_record& record, std::string_view line,
+                            std::size_t settled) const {
+    if (kind == line_kind::blank) {
+      const bool begins_run = shape_.width != 1 && footer.is_all_blank();
+      if (begins_run && !shape_.finds_notes) return record.next;
+      footer.add_blank();
+      return begins_run ? record.begin : settled;
+    }
+    if (kind != line_kind::row) return settled == record.begin ? record.next : settled;
+    const footer_line part = footer.kind_of(record, line);
+    const bool ends_run = part == footer_line::none || footer.is_ended_by(part);
+    if (ends_run) footer.reset();
+    if (part == footer_line::none) return record.next;
+    footer.add(part);
+    return ends_run ? record.begin : settled;
+  }
+
+  /// Adds the lines that waited. If the file ends with them, they are its footer.
+  [[gnu::noinline]] void add_lines(block_state& block, const csv_scanner& scanner, std::size_t from, std::size_t to,
+                                   bool ends_file) const {
+    csv_record record;
+    std::string scratch;
+    for (; from < to; from = record.next) {
+      const line_kind kind = read(scanner, from, record);
+      const std::string_view line = scanner.text_of(record);
+      if (const omission* why = ends_file && kind == line_kind::row ? reason_to_skip(record, line) : nullptr) {
+        block.left_out.add(*why, line);
+      } else if (kind != line_kind::blank || shape_.width != 1) {
+        add_line(block, scanner, kind, record, scratch);
+      } else if (!ends_file) {
+        block.add(0, record.fields[0].text);
+        block.end_record(line);
+      }
+    }
+  }
+
+  void add_line(block_state& block, const csv_scanner& scanner, line_kind kind, const csv_record& record,
+                std::string& scratch) const {
+    if (kind == line_kind::row) add_row(block, scanner, record, scratch);
+    if (kind == line_kind::header) block.left_out.add(repeated_header, scanner.text_of(record));
+    if (kind == line_kind::blank && record.width > 1) block.left_out.add(empty_rows, scanner.text_of(record));
+  }
+
+  [[nodiscard, gnu::cold]] const omission* reason_to_skip(const csv_record& record, std::string_view line) const {
+    const footer_line part = csv_footer(dialect_, shape_).kind_of(record, line);
+    if (part == footer_line::total) return sums_the_rows(record) ? &total_row : nullptr;
+    return part == footer_line::end_mark ? &ctrl_z : &notes_below;
+  }
+
+  [[nodiscard]] bool repeats_header(std::string_view line) const {
+    line = without_byte_order_mark(line);
+    return !line.empty() && (line == shape_.header || line == shape_.second_header);
   }
 
   /// In a lone column, a line of spaces is a value.
@@ -124,21 +216,10 @@ class csv_parser : public record_parser {
     return shape_.skip_blank_lines && record.is_blank() && (record.filled == 0 || shape_.width != 1);
   }
 
-  void add_blank_rows(field_block& block, const csv_scanner& scanner, std::size_t from, std::size_t to) const {
-    csv_record record;
-    for (; from < to; from = record.next) {
-      if (read(scanner, from, record) != line_kind::blank) continue;
-      block.add(0, record.fields[0].text);
-      block.end_record(block.text().substr(record.begin, record.end - record.begin));
-    }
-  }
-
-  void add_row(field_block& block, const csv_scanner& scanner, const csv_record& record, std::string& scratch) const {
-    const std::string_view written = block.text().substr(record.begin, record.end - record.begin);
-    if (record.fault != quote_fault::none)
-      return block_state::of(block).add_bad_record(written, [&] { return quote_problem(record); });
-    if (shape_.exact_width && !shape_.fits(record.width, record.ends_void)) {
-      return block_state::of(block).add_bad_record(written, [&] { return width_problem(scanner, record); });
+  [[gnu::noinline]] void add_row(block_state& block, const csv_scanner& scanner, const csv_record& record,
+                                 std::string& scratch) const {
+    if (record.fault != quote_fault::none || (shape_.exact_width && !shape_.fits(record.width, record.ends_void))) {
+      return reject(block, scanner, record);
     }
     for (std::size_t column = 0; column < std::min(record.width, shape_.width); ++column) {
       const csv_field& field = record.fields[column];
@@ -149,20 +230,24 @@ class csv_parser : public record_parser {
         add_unchecked(block, column, field.text, kind);
       }
     }
-    block.end_record(written);
+    block.end_record(scanner.text_of(record));
   }
 
-  [[nodiscard]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
-    diagnostic problem{
-        .cause =
-            fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
-        .record_offset = record.end - record.begin,
-        .reason = fmt::format("{} sets the number of columns",
-                              shape_.width_is_given ? "the table or COLUMN_COUNT" : "the first row"),
-        .option = "ERROR_ON_COLUMN_COUNT_MISMATCH",
-        .remedy =
-            "set ERROR_ON_COLUMN_COUNT_MISMATCH=false to pad short rows and cut long ones, ON_ERROR=CONTINUE to skip "
-            "them, SKIP_HEADER or SKIP_FOOTER to drop lines around the table, or FIELD_DELIMITER if it is wrong"};
+  [[gnu::cold]] void reject(block_state& block, const csv_scanner& scanner, const csv_record& record) const {
+    block.add_bad_record(scanner.text_of(record), [&] {
+      return record.fault != quote_fault::none ? quote_problem(record) : width_problem(scanner, record);
+    });
+  }
+
+  [[nodiscard, gnu::cold]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
+    diagnostic problem = advice(
+        fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
+        "ERROR_ON_COLUMN_COUNT_MISMATCH",
+        "set ERROR_ON_COLUMN_COUNT_MISMATCH=false to pad short rows and cut long ones, ON_ERROR=CONTINUE to skip "
+        "them, SKIP_HEADER or SKIP_FOOTER to drop lines around the table, or FIELD_DELIMITER if it is wrong");
+    problem.record_offset = record.end - record.begin;
+    problem.reason = shape_.width_is_given ? "the table or COLUMN_COUNT sets the number of columns"
+                                           : "the first row sets the number of columns";
     if (record.end == record.begin) problem.remedy = "the line is blank, so set SKIP_BLANK_LINES=true";
     if (record.width > shape_.width) {
       const csv_field& extra = record.fields[shape_.width];

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
+#include <firn/core/ascii.hpp>
 #include <firn/read/block_state.hpp>
+#include <firn/read/byte_order_mark.hpp>
 #include <firn/simd/count.hpp>
 #include <firn/simd/separators.hpp>
 
@@ -20,6 +24,34 @@ struct plain_dialect {
   char escape = '\0';   ///< Or 0. A block that holds it is not plain.
   char comment = '\0';  ///< Or 0. A block with a row that starts with it is not plain.
   bool multi_line = true;
+  bool trim_space = false;
+  std::string_view header{};  ///< A block with a row that repeats it is not plain.
+};
+
+/// Tells with one comparison that a row does not repeat the header.
+class header_filter {
+ public:
+  explicit header_filter(std::string_view header) : header_(header) {
+    if (header.empty()) return;
+    const std::size_t size = std::min(header.size(), sizeof start_);
+    start_ = 0;
+    std::memcpy(&start_, header.data(), size);
+    std::memset(&mask_, 0xFF, size);
+  }
+
+  /// Eight bytes of `row` can be read, however short it is.
+  [[nodiscard]] bool matches(const char* row, std::size_t size) const {
+    std::uint64_t start = 0;
+    std::memcpy(&start, row, sizeof start);
+    if ((start & mask_) != start_ && row[0] != utf8_byte_order_mark[0]) [[likely]]
+      return false;
+    return !header_.empty() && without_byte_order_mark({row, size}) == header_;
+  }
+
+ private:
+  std::string_view header_;
+  std::uint64_t start_ = 1;
+  std::uint64_t mask_ = 0;
 };
 
 template <class T>
@@ -28,9 +60,10 @@ T* room_for(buffer& storage, std::size_t count) {
   return writable<T>(storage);
 }
 
-/// Whether each row has `stride` fields, not all empty, and is no comment. `text` is one byte before the block.
-/// As the count of row ends is known, a line feed at each expected place leaves none for another.
+/// Whether each row has `stride` fields, not all empty, and is no comment or header. `text` is one byte before the
+/// block. As the count of row ends is known, a line feed at each expected place leaves none for another.
 inline bool rows_are_regular(const char* text, const field_grid& grid, const plain_dialect& dialect) {
+  const header_filter header(dialect.header);
   bool regular = true;
   for (std::size_t row = 0; row < grid.rows; ++row) {
     const std::uint32_t* separators = grid.separators + (row * grid.stride);
@@ -38,6 +71,7 @@ inline bool rows_are_regular(const char* text, const field_grid& grid, const pla
     const std::uint32_t end = feed - (text[feed - 1] == '\r' ? 1 : 0);
     regular &= text[feed] == '\n';
     regular &= end - separators[0] > grid.stride;
+    if (!regular || header.matches(text + separators[0] + 1, end - separators[0] - 1)) return false;
     if (dialect.comment != '\0') regular &= text[separators[0] + 1] != dialect.comment;
     if (dialect.trailing_delimiter) regular &= end == separators[grid.stride - 1] + 1;
   }
@@ -67,6 +101,23 @@ inline void strip_quotes(const char* text, char quote, block_state& block) {
   grid.doubled_quote = quote;
 }
 
+/// Takes the blanks off the bounds of bare fields. False if that leaves a row empty.
+inline bool strip_blanks(const char* text, block_state& block) {
+  const field_grid& grid = block.grid;
+  auto* bounds = writable<std::uint32_t>(block.storage.bounds);
+  for (std::size_t row = 0, i = 0; row < grid.rows; ++row) {
+    bool filled = false;
+    for (const std::size_t next = i + (2 * grid.stride); i < next; i += 2) {
+      const bool bare = grid.kinds[i] == cell_kind::bare;
+      while (bare && bounds[i] + 1 < bounds[i + 1] && is_blank(text[bounds[i] + 1])) ++bounds[i];
+      while (bare && bounds[i] + 1 < bounds[i + 1] && is_blank(text[bounds[i + 1] - 1])) --bounds[i + 1];
+      filled |= !bare || bounds[i] + 1 < bounds[i + 1];
+    }
+    if (!filled) return false;
+  }
+  return true;
+}
+
 /// Gives the last field of each row bounds that leave out a carriage return.
 inline void strip_returns(const char* text, block_state& block) {
   field_grid& grid = block.grid;
@@ -79,7 +130,7 @@ inline void strip_returns(const char* text, block_state& block) {
   grid.last_bounds = bounds;
 }
 
-/// Fills the block's grid and returns the bytes consumed, or returns nothing and leaves the block as it was.
+/// Fills the block's grid and returns the bytes consumed. If it returns nothing, call `forget_plain_rows`.
 inline std::optional<std::size_t> split_plain_rows(block_state& block, const plain_dialect& dialect, bool at_end) {
   const std::string_view text = block.text();
   const std::size_t stride = dialect.width + (dialect.trailing_delimiter ? 1 : 0);
@@ -99,12 +150,20 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   block.grid = grid;
   block.line_count = lines;
   block.known_utf8 = !scan.has_non_ascii;
-  if (scan.has_quotes) {
+  if (scan.has_quotes || dialect.trim_space) {
+    if (dialect.quote == '\0' && text.find('\0') != std::string_view::npos) return {};  // It would pass for a quote.
     strip_quotes(text.data() - 1, dialect.quote, block);
+    if (dialect.trim_space && !strip_blanks(text.data() - 1, block)) return {};
   } else if (scan.has_returns) {
     strip_returns(text.data() - 1, block);
   }
   return consumed;
+}
+
+inline void forget_plain_rows(block_state& block) {
+  block.grid = {};
+  block.line_count.reset();
+  block.known_utf8 = false;
 }
 
 }  // namespace firn::detail

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <firn/core/ascii.hpp>
@@ -50,7 +51,7 @@ struct csv_record {
 class csv_scanner {
  public:
   /// `at_end` tells whether the file stops with `text`.
-  csv_scanner(const csv_dialect& dialect, std::string_view text, bool at_end)
+  [[gnu::noinline]] csv_scanner(const csv_dialect& dialect, std::string_view text, bool at_end)
       : dialect_(dialect), text_(text), at_end_(at_end) {
     if (dialect.ends != line_ends::literal) {
       mark('\n', may_end_line);
@@ -64,24 +65,11 @@ class csv_scanner {
 
   /// Reads the record at `at` and keeps up to `keep` (at least 1) of its fields. False if the text stops within it.
   bool read_record(std::size_t at, std::size_t keep, csv_record& record) const {
-    start(at, record);
-    for (;;) {
-      csv_field field;
-      at = read_field(at, field, record);
-      if (at == cut_off) return false;
-      // Ending a broken record with the line on which its field began saves the rows that a lost quote would swallow.
-      if (record.fault != quote_fault::none) return end_at(find_line_end(at), record);
-      if (record.width++ < keep) record.fields.push_back(field);
-      record.ends_void = field.is_void();
-      record.filled += record.ends_void ? 0 : 1;
-      const std::size_t delimiter = delimiter_at(at);
-      if (delimiter == 0) return end_at(at, record);
-      at += delimiter;
-    }
+    return dialect_.words.width == 0 ? split_record(at, keep, record) : read_with_words(at, keep, record);
   }
 
   /// Reads up to the next line end, whatever quotes there are. False if the text stops before it.
-  bool read_line(std::size_t at, csv_record& record) const {
+  [[gnu::noinline]] bool read_line(std::size_t at, csv_record& record) const {
     start(at, record);
     return end_at(find_line_end(at), record);
   }
@@ -114,6 +102,12 @@ class csv_scanner {
       std::size_t size = 0;
       if (at + 1 < end && escape != '\0' && text_[at] == escape) {
         size = escapable_at(at + 1, escape);
+        const std::size_t letter = std::string_view("nrt").find(text_[at + 1]);
+        if (size == 0 && dialect_.escape_letters && !field.quoted && letter != std::string_view::npos) {
+          scratch += "\n\r\t"[letter];
+          at += 2;
+          continue;
+        }
       } else if (at + 1 < end && field.quoted && is_quote(at) && is_quote(at + 1)) {
         size = 1;
       }
@@ -123,6 +117,11 @@ class csv_scanner {
       at += size;
     }
     return scratch;
+  }
+
+  /// The record as it was written, without its line end.
+  [[nodiscard]] std::string_view text_of(const csv_record& record) const {
+    return {text_.data() + record.begin, record.end - record.begin};
   }
 
   [[nodiscard]] std::size_t offset_of(std::string_view part) const {
@@ -183,6 +182,56 @@ class csv_scanner {
     return at < text_.size() || at_end_;
   }
 
+  [[nodiscard]] std::size_t after_spaces(std::size_t at) const {
+    while (at < text_.size() && text_[at] == ' ') ++at;
+    return at;
+  }
+
+  [[gnu::noinline]] bool split_record(std::size_t at, std::size_t keep, csv_record& record) const {
+    start(at, record);
+    if (dialect_.aligned || dialect_.framed) at = after_spaces(at);
+    if (dialect_.framed) at += delimiter_at(at);
+    for (;;) {
+      csv_field field;
+      at = read_field(at, field, record);
+      if (at == cut_off) return false;
+      // Ending a broken record with the line on which its field began saves the rows that a lost quote would swallow.
+      if (record.fault != quote_fault::none) return end_at(find_line_end(at), record);
+      if (record.width++ < keep) record.fields.push_back(field);
+      record.ends_void = field.is_void();
+      record.filled += record.ends_void ? 0 : 1;
+      const std::size_t delimiter = delimiter_at(at);
+      if (delimiter == 0) return end_at(at, record);
+      at += delimiter;
+      if (!dialect_.aligned) continue;
+      at = after_spaces(at);
+      if (at == text_.size() || line_end_at(at) != 0) return end_at(at, record);
+    }
+  }
+
+  /// Joins a row's spare fields to the column of words, if they are all bare.
+  [[gnu::cold]] bool read_with_words(std::size_t at, std::size_t keep, csv_record& record) const {
+    constexpr std::size_t most_fields = 4096;
+    if (!split_record(at, most_fields, record)) return false;
+    std::vector<csv_field>& fields = record.fields;
+    const std::size_t first = dialect_.words.column;
+    std::size_t spare = record.width - std::min(record.width, dialect_.words.width);
+    if (record.width > most_fields || record.fault != quote_fault::none) spare = 0;
+    for (std::size_t i = first; spare != 0 && i <= first + spare; ++i) {
+      if (fields[i].quoted || fields[i].escaped || fields[i].text.empty()) spare = 0;
+    }
+    if (spare != 0) {
+      const std::string_view last = fields[first + spare].text;
+      const std::size_t begin = offset_of(fields[first].text);
+      fields[first].text = text_.substr(begin, offset_of(last) + last.size() - begin);
+      for (std::size_t i = first + 1; i + spare < fields.size(); ++i) fields[i] = fields[i + spare];
+      record.width -= spare;
+      record.filled -= spare;
+    }
+    while (fields.size() > std::min(keep, record.width)) fields.pop_back();
+    return true;
+  }
+
   std::size_t read_field(std::size_t at, csv_field& field, csv_record& record) const {
     if (dialect_.trim_space) at = after_blanks(at);
     return is_quote(at) ? read_quoted(at, field, record) : read_bare(at, field);
@@ -239,7 +288,7 @@ class csv_scanner {
 
   /// `"5" pipe"` is a quoted field if a quote ends it before the line ends or another quoted field begins. If not,
   /// as in `"Al" Smith`, the field is taken as written.
-  std::size_t read_with_strays(std::size_t open, csv_field& field) const {
+  [[gnu::cold]] std::size_t read_with_strays(std::size_t open, csv_field& field) const {
     for (std::size_t at = open + 1; at < text_.size() && line_end_at(at) == 0; ++at) {
       if (const std::size_t size = delimiter_at(at); size != 0 && is_quote(after_blanks(at + size))) break;
       if (is_quote(at) && ends_field(at + 1)) {

@@ -3,152 +3,260 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
 
-#include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
 #include <firn/read/csv/dialect.hpp>
+#include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
 #include <firn/read/csv/score.hpp>
+#include <firn/read/csv/spaced.hpp>
 
 namespace firn::detail {
 
-inline constexpr std::string_view common_delimiters = ",;\t|\x01\x1F";
-inline constexpr std::string_view rare_delimiters = " :#^~";
-
-inline bool has_lone_return(std::string_view text) {
+[[gnu::cold]] inline bool has_lone_return(std::string_view text) {
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (!text.substr(at).starts_with("\r\n") && !text.substr(at).starts_with("\r\r\n")) return true;
   }
   return false;
 }
 
+/// What may be a separator such as `~|~`, `::` or `¦`: the line's first run of signs, if it is symmetric or made of
+/// signs that values seldom begin or end with.
+[[gnu::cold]] inline std::string_view long_separator_in(std::string_view line) {
+  for (std::string_view list = wide_separators; !list.empty();) {
+    if (const std::string_view sign = take_word(list); has_part(line, sign)) return sign;
+  }
+  for (std::size_t at = 1, end = 0; at < line.size(); at = end + 1) {
+    for (end = at; end < line.size() && has_byte(separator_signs, line[end]);) ++end;
+    const std::string_view run = line.substr(at, end - at);
+    if (run.size() < 2) continue;
+    const bool symmetric = run.front() == run.back() && run.find_first_not_of(';') != std::string_view::npos;
+    const bool fits = symmetric || run.find_first_not_of("|~^<>") == std::string_view::npos;
+    return fits && line.front() != run.front() ? run : std::string_view{};
+  }
+  return {};
+}
+
 /// Chooses what the options leave open of a dialect, by reading the top of a file in each likely way.
 class csv_sniffer {
  public:
-  csv_sniffer(const options& opts, std::string_view text, bool at_end) : opts_(opts), text_(text), at_end_(at_end) {}
+  csv_sniffer(const options& opts, std::string_view text, bool at_end, bool quote_known)
+      : opts_(opts), text_(text), at_end_(at_end), quote_known_(quote_known) {}
 
   /// The best reading. The delimiter is detected unless `delimiter_known`.
-  [[nodiscard]] csv_sample best(csv_dialect dialect, bool delimiter_known) const {
-    if (delimiter_known) return best_quoting(dialect);
-    std::optional<csv_sample> leader;
-    const std::string_view first_line = text_.substr(0, text_.find('\n'));
-    for (const bool in_first_line : {true, false}) {
-      // A delimiter that would make a title of the first line does not beat one that splits every line alike.
-      if (leader && leader->top() == 0 && regularity(*leader) == 1) break;
-      for (const char delimiter : common_delimiters) {
-        if ((first_line.find(delimiter) != std::string_view::npos) == in_first_line)
-          challenge(leader, dialect, delimiter, splits_into_columns);
-      }
-    }
-    if (!leader || regularity(*leader) < 0.9 || cuts_through_quotes(*leader)) {
-      for (const char delimiter : rare_delimiters) challenge(leader, dialect, delimiter, splits_into_values);
-    }
-    return leader ? std::move(*leader) : one_column(std::move(dialect));
-  }
-
- private:
-  [[nodiscard]] bool has(std::string_view part) const { return text_.find(part) != std::string_view::npos; }
-  [[nodiscard]] csv_sample read(csv_dialect dialect) const { return {std::move(dialect), text_, at_end_}; }
-
-  void challenge(std::optional<csv_sample>& leader, csv_dialect dialect, char delimiter,
-                 bool (*is_plausible)(const csv_sample&)) const {
-    dialect.delimiter = delimiter;
-    if (!has(dialect.delimiter) || !delimiter_stands_apart(dialect)) return;
-    csv_sample sample = best_quoting(dialect);
-    if (is_plausible(sample) && (!leader || score(sample) > score(*leader))) leader = std::move(sample);
-  }
-
-  /// A file of one column keeps the comma as its delimiter, unless its values hold commas.
-  [[nodiscard]] csv_sample one_column(csv_dialect dialect) const {
-    dialect.delimiter = ",";
-    if (delimiter_stands_apart(dialect)) {
-      if (csv_sample sample = best_quoting(dialect); sample.width == 1) return sample;
-    }
-    dialect.delimiter.clear();
-    return best_quoting(dialect);
-  }
-
-  /// Starts from RFC 4180 and departs from it only where that reads the text better.
-  [[nodiscard]] csv_sample best_quoting(const csv_dialect& plain) const {
-    csv_sample leader = read(plain);
-    if (!opts_.field_optionally_enclosed_by) try_padded_quotes(leader);
-    mend_quotes(leader);
-    if (!opts_.field_optionally_enclosed_by) {
-      try_no_quotes(leader, plain);
-      try_single_quotes(leader, plain);
-    }
-    const bool told = opts_.field_delimiter && opts_.field_optionally_enclosed_by && opts_.escape;
-    if (!told && plain.ends == line_ends::any && regularity(leader) < 1 && has("\n") && has_lone_return(text_)) {
-      try_change(leader, [](csv_dialect& d) { d.ends = line_ends::line_feed; });
-      if (!has("\r\n")) {
-        try_change(leader, [](csv_dialect& d) {
-          d.ends = line_ends::literal;
-          d.record_delimiter = "\r";
-        });
-      }
+  [[nodiscard, gnu::cold]] csv_sample best(const csv_dialect& dialect, bool delimiter_known) const {
+    csv_sample leader;
+    delimiter_known ? read_best(leader, dialect) : find_delimiter(leader, dialect);
+    if (!opts_.field_delimiter && !quote_known_ && !leader.dialect.trim_space && has_space_after_delimiters(leader)) {
+      csv_dialect trimming = leader.dialect;
+      trimming.trim_space = true;
+      read(leader, trimming);
     }
     return leader;
   }
 
-  template <class Change>
-  void try_change(csv_sample& leader, Change change) const {
-    csv_dialect dialect = leader.dialect;
-    change(dialect);
-    if (!delimiter_stands_apart(dialect)) return;
-    if (csv_sample rival = read(std::move(dialect)); is_sounder(rival, leader)) leader = std::move(rival);
+ private:
+  [[nodiscard, gnu::cold]] bool has(std::string_view part) const { return has_part(text_, part); }
+  /// The search goes by `second`, which is rare, so that a file without it pays little.
+  [[nodiscard, gnu::cold]] bool has_pair(std::string_view first, char second) const {
+    for (std::size_t at = text_.find(second); at != std::string_view::npos; at = text_.find(second, at + 1)) {
+      if (text_.substr(0, at).ends_with(first)) return true;
+    }
+    return false;
   }
 
-  void mend_quotes(csv_sample& leader) const {
+  [[gnu::cold, gnu::noinline]] void read(csv_sample& into, const csv_dialect& dialect) const {
+    csv_sample sample(dialect, text_, at_end_);
+    take(into, sample);
+  }
+  [[gnu::cold, gnu::noinline]] static void take(csv_sample& leader, csv_sample& rival) { leader = std::move(rival); }
+
+  /// A leader with no rows is none yet.
+  [[gnu::cold]] void find_delimiter(csv_sample& leader, csv_dialect dialect) const {
+    const std::string_view first_line = text_.substr(0, text_.find('\n'));
+    for (const bool in_first_line : {true, false}) {
+      // A delimiter that would make a title of the first line does not beat one that splits every line alike.
+      if (leader.top == 0 && leader.regularity == 1) break;
+      for (const char& delimiter : common_delimiters) {
+        if (has_byte(first_line, delimiter) == in_first_line)
+          challenge(leader, dialect, {&delimiter, 1}, splits_into_columns);
+      }
+    }
+    const bool doubtful = leader.regularity < 0.9 || cuts_through_quotes(leader);
+    if (doubtful) {
+      for (const char& delimiter : rare_delimiters) challenge(leader, dialect, {&delimiter, 1}, splits_into_values);
+    }
+    if ((doubtful || leader.first_usual != leader.top) && (has("  ") || text_.starts_with(' '))) {
+      csv_dialect aligned = dialect;
+      aligned.aligned = aligned.trim_space = true;
+      challenge(leader, aligned, " ", splits_into_values);
+      challenge(leader, aligned, "  ", splits_into_values);
+    }
+    const bool has_table = leader.first_usual < leader.rows.size();
+    try_long_separator(leader, dialect, has_table ? leader.rows[leader.first_usual].text : first_line);
+    if (leader.rows.empty()) read_one_column(leader, dialect);
+  }
+
+  [[gnu::cold]] void challenge(csv_sample& leader, csv_dialect& dialect, std::string_view delimiter,
+                               bool (*is_plausible)(const csv_sample&)) const {
+    dialect.delimiter = delimiter;
+    if (!has(delimiter) || !delimiter_stands_apart(dialect)) return;
+    csv_sample rival;
+    read_best(rival, dialect);
+    if (is_plausible(rival) && (leader.rows.empty() || score(rival) > score(leader))) take(leader, rival);
+  }
+
+  /// A separator of which the leader's delimiter is a part wins if the rows agree, as the rest would stick to values.
+  [[gnu::cold]] void try_long_separator(csv_sample& leader, csv_dialect& dialect, std::string_view line) const {
+    const std::string_view separator = long_separator_in(line);
+    if (separator.empty()) return;
+    const std::string_view part = leader.dialect.delimiter;
+    if (leader.rows.empty() || !has_part(separator, part)) {
+      if (leader.regularity == 1) return;
+      return challenge(leader, dialect, separator, [](const csv_sample& sample) {
+        return splits_into_values(sample) || (sample.width > 2 && sample.rows.size() > 1 && sample.regularity == 1);
+      });
+    }
+    dialect.delimiter = separator;
+    const std::size_t uses = count_parts(line, separator);
+    if (uses * count_parts(separator, part) != count_parts(line, part) || !delimiter_stands_apart(dialect)) return;
+    csv_sample rival;
+    read_best(rival, dialect);
+    if (rival.width != uses + 1 || rival.regularity < leader.regularity || rival.first_usual == rival.rows.size())
+      return;
+    // `1||2` may as well have an empty field.
+    const bool doubled = count_parts(separator, part) == separator.size();
+    if (!doubled || uses > 1 || !has_typed_value(rival.fields(rival.first_usual))) take(leader, rival);
+  }
+
+  /// A file of one column keeps the comma as its delimiter, unless its values hold commas.
+  [[gnu::cold]] void read_one_column(csv_sample& leader, csv_dialect& dialect) const {
+    dialect.delimiter = ",";
+    if (delimiter_stands_apart(dialect)) {
+      read_best(leader, dialect);
+      if (leader.width == 1) return;
+    }
+    dialect.delimiter.clear();
+    read_best(leader, dialect);
+  }
+
+  /// Starts from RFC 4180 and departs from it only where that reads the text better.
+  [[gnu::cold]] void read_best(csv_sample& leader, const csv_dialect& plain) const {
+    read(leader, plain);
+    if (!quote_known_) try_padded_quotes(leader);
+    mend_quotes(leader);
+    if (!quote_known_) {
+      try_no_quotes(leader, plain);
+      try_single_quotes(leader, plain);
+    }
+    if (leader.regularity == 1) return;
+    if (!opts_.escape_unenclosed_field) try_unquoted_escape(leader);
+    const bool told = opts_.field_delimiter && opts_.field_optionally_enclosed_by && opts_.escape;
+    if (!told && plain.ends == line_ends::any && has("\n") && has_lone_return(text_)) try_line_ends(leader);
+    if (plain.delimiter == " " && !opts_.parse_header && !has_row_names(leader)) {
+      if (csv_dialect dialect = leader.dialect; find_column_of_words(leader, dialect)) try_change(leader, dialect);
+    }
+  }
+
+  [[gnu::cold]] void try_change(csv_sample& leader, const csv_dialect& dialect) const {
+    if (!delimiter_stands_apart(dialect)) return;
+    if (csv_sample rival(dialect, text_, at_end_); is_sounder(rival, leader)) take(leader, rival);
+  }
+
+  [[gnu::cold]] void try_line_ends(csv_sample& leader) const {
+    csv_dialect dialect = leader.dialect;
+    dialect.ends = line_ends::line_feed;
+    try_change(leader, dialect);
+    if (has("\r\n")) return;
+    dialect.ends = line_ends::literal;
+    dialect.record_delimiter = "\r";
+    try_change(leader, dialect);
+  }
+
+  [[gnu::cold]] void mend_quotes(csv_sample& leader) const {
     const std::array escaped_quote{'\\', leader.dialect.quote};
     if (!opts_.escape && leader.dialect.quote != '\0' && has({escaped_quote.data(), escaped_quote.size()})) {
-      try_change(leader, [](csv_dialect& d) { d.escape = '\\'; });
+      csv_dialect dialect = leader.dialect;
+      dialect.escape = '\\';
+      try_change(leader, dialect);
     }
     if (!opts_.allow_stray_quotes && leader.stray_rows != 0) {
-      try_change(leader, [](csv_dialect& d) { d.stray_quotes = true; });
+      csv_dialect dialect = leader.dialect;
+      dialect.stray_quotes = true;
+      try_change(leader, dialect);
     }
+  }
+
+  /// A database's dump. Paths have backslashes too, so the escape must leave no row of the table irregular.
+  [[gnu::cold]] void try_unquoted_escape(csv_sample& leader) const {
+    csv_dialect dialect = leader.dialect;
+    dialect.unquoted_escape = '\\';
+    if (!has("\\") || leader.width == 1 || !delimiter_stands_apart(dialect)) return;
+    csv_sample rival(dialect, text_, at_end_);
+    for (std::size_t i = rival.first_usual; i < rival.rows.size() && (i == 0 || !rival.rows[i].after_blank); ++i) {
+      if (!rival.rows[i].usual && !is_rule(rival.rows[i].text)) return;
+    }
+    if (rival.width > 1 && is_sounder(rival, leader)) take(leader, rival);
   }
 
   /// `a, "b, c"`: the quotes count only once the spaces before them are dropped.
-  void try_padded_quotes(csv_sample& leader) const {
-    if (leader.dialect.trim_space || leader.dialect.delimiter == " " || !has(leader.dialect.delimiter + " \"")) return;
+  [[gnu::cold]] void try_padded_quotes(csv_sample& leader) const {
+    if (leader.dialect.trim_space || leader.dialect.delimiter == " ") return;
+    if (!has_pair(leader.dialect.delimiter + ' ', leader.dialect.quote)) return;
     csv_dialect dialect = leader.dialect;
     dialect.trim_space = true;
-    csv_sample rival = read(std::move(dialect));
+    csv_sample rival(dialect, text_, at_end_);
     if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival)) return;
-    if (is_sounder(rival, leader) || count_quoted_columns(rival) > count_quoted_columns(leader)) {
-      leader = std::move(rival);
-    }
+    if (is_sounder(rival, leader) || count_quoted_columns(rival) > count_quoted_columns(leader)) take(leader, rival);
   }
 
   /// Quotes are data where they go wrong more often than right. An unclosed one stays an error, as the sign of a
   /// damaged file, except between tabs, where few writers quote.
-  void try_no_quotes(csv_sample& leader, csv_dialect dialect) const {
-    const std::size_t wrong = dialect.delimiter == "\t" ? std::max(leader.stray_rows, leader.broken_rows) : 0;
+  [[gnu::cold]] void try_no_quotes(csv_sample& leader, const csv_dialect& plain) const {
+    const std::size_t wrong = plain.delimiter == "\t" ? std::max(leader.stray_rows, leader.broken_rows) : 0;
     if (wrong == 0 || leader.quoted_fields > wrong) return;
+    // One stray quote that is kept as written says nothing of the rows to come.
+    if (wrong == 1 && leader.broken_rows == 0 && leader.quoted_fields == 0) return;
+    csv_dialect dialect = plain;
     dialect.quote = '\0';
-    csv_sample rival = read(std::move(dialect));
-    if (regularity(rival) >= regularity(leader)) leader = std::move(rival);
+    if (csv_sample rival(dialect, text_, at_end_); rival.regularity >= leader.regularity) take(leader, rival);
   }
 
-  /// An apostrophe is a quote only if that mends rows or it encloses a whole column.
-  void try_single_quotes(csv_sample& leader, csv_dialect dialect) const {
+  /// An apostrophe is a quote only if that mends rows, or if it encloses a whole column and swallows no row.
+  [[gnu::cold]] void try_single_quotes(csv_sample& leader, const csv_dialect& plain) const {
+    if (!has("'")) return;
+    csv_dialect dialect = plain;
     dialect.quote = '\'';
-    const bool opens_field = text_.starts_with('\'') || has("\n'") || has(dialect.delimiter + "'");
+    const bool opens_field = text_.starts_with('\'') || has_pair("\n", '\'') || has_pair(plain.delimiter, '\'') ||
+                             has_pair(plain.delimiter + ' ', '\'');
     if (!opens_field || !delimiter_stands_apart(dialect)) return;
-    csv_sample rival = read(std::move(dialect));
+    csv_sample rival(dialect, text_, at_end_);
+    try_padded_quotes(rival);
     mend_quotes(rival);
-    if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival)) return;
-    if ((is_sounder(rival, leader) && regularity(rival) > 0.8) || count_quoted_columns(rival) != 0)
-      leader = std::move(rival);
+    if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival) || rival.regularity <= 0.8) return;
+    if (swallows_a_row(rival, leader)) return;
+    if (is_sounder(rival, leader) || count_quoted_columns(rival) != 0) take(leader, rival);
+  }
+
+  /// Whether a row of `rival` takes in two lines that are whole rows to `leader`.
+  [[gnu::cold]] static bool swallows_a_row(const csv_sample& rival, const csv_sample& leader) {
+    std::size_t next = 0;
+    for (const sample_row& row : rival.rows) {
+      std::size_t whole = 0;
+      for (; next < leader.rows.size() && leader.rows[next].text.data() < row.text.data() + row.text.size(); ++next) {
+        whole += leader.rows[next].usual ? 1 : 0;
+      }
+      if (whole > 1) return true;
+    }
+    return false;
   }
 
   const options& opts_;
   std::string_view text_;
   bool at_end_;
+  bool quote_known_;
 };
 
 }  // namespace firn::detail

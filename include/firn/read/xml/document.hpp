@@ -34,9 +34,7 @@ class xml_document {
 
   xml_document(xml_place start, const options& opts, xml_record& record, const record_handler& on_record)
       : start_(start), opts_(opts), record_(record), on_record_(on_record), record_edge_(start.byte) {
-    // Either option means that the bytes are UTF-8 by now, whatever the document declares.
-    const bool decoded = !opts.encoding.empty() || opts.replace_invalid_characters;
-    parser_.reset(XML_ParserCreate(decoded ? "UTF-8" : nullptr));
+    parser_.reset(XML_ParserCreate("UTF-8"));  // The bytes are decoded by now, whatever the document declares.
     if (!parser_) throw std::bad_alloc();
     set_handlers();
   }
