@@ -20,7 +20,7 @@ struct block_findings {
   checked_chunk part{};
   std::vector<checked_column> columns{};
   std::vector<changing_value> changing{};
-  std::vector<std::unique_ptr<shape_tally>> shapes{};
+  std::vector<shape_ptr> shapes{};
   outline_numbers outlines{};
   std::size_t bad_rows = 0;
   std::vector<diagnostic> problems{};

@@ -52,8 +52,7 @@ struct field_tally {
                          .values = values,
                          .markers = markers,
                          .forced_by = forced_by,
-                         .earlier = earlier,
-                         .children = shape ? shape->children() : std::vector<field>()};
+                         .earlier = earlier};
     if (result.kinds != 0 && result.candidates.empty()) result.values += std::exchange(result.markers, 0);
     for (candidate& item : result.candidates) {
       if (goal->rules.spelled.json && is_decimal_mark(item.spelling) && goal->wanted.fixed_type() == nullptr)
@@ -68,7 +67,7 @@ struct field_tally {
   std::uint64_t markers = 0;
   std::optional<witness> forced_by;
   std::optional<witness> earlier;
-  std::unique_ptr<shape_tally> shape;
+  shape_ptr shape;
 };
 
 }  // namespace firn::detail

@@ -116,19 +116,6 @@ class nested_shape {
   bool plain_ = false;
 };
 
-class lattice_shape_tally final : public shape_tally {
- public:
-  explicit lattice_shape_tally(state_ptr start) : start_(std::move(start)) {}
-
-  void observe(std::string_view bytes) override { shape_.observe(nested_view(bytes), start_); }
-  void merge(const shape_tally& other) override { shape_.merge(static_cast<const lattice_shape_tally&>(other).shape_); }
-  [[nodiscard]] std::vector<field> children() const override { return shape_.children(start_->traits().mixed_as_text); }
-
- private:
-  state_ptr start_;
-  nested_shape shape_;
-};
-
 [[gnu::cold]] inline std::size_t join_children(std::vector<field>& children,
                                                std::span<const std::vector<field>* const> more, bool mixed_as_text) {
   nested_shape shape(children);

@@ -13,10 +13,15 @@ namespace firn::detail {
 #ifdef FIRN_DEFINES_ENGINE
 
 const nested_support* nested_values() {
-  static constexpr nested_support support{[](const state_ptr& start) -> std::unique_ptr<shape_tally> {
-                                            return std::make_unique<lattice_shape_tally>(start);
-                                          },
-                                          join_children, json_text_state::start};
+  static constexpr auto made = [](shape_ptr& shape) -> nested_shape& {
+    return *(shape ? shape : shape = std::make_shared<nested_shape>());
+  };
+  static constexpr nested_support support{
+      .observe = [](shape_ptr& shape, std::string_view bytes, const state_ptr& start) { made(shape).observe(nested_view(bytes), start); },
+      .merge = [](shape_ptr& shape, const nested_shape& other) { made(shape).merge(other); },
+      .children = [](const nested_shape& shape, bool mixed_as_text) { return shape.children(mixed_as_text); },
+      .join_children = join_children,
+      .json_text = json_text_state::start};
   return &support;
 }
 

@@ -99,7 +99,7 @@ class text_scan {
       problem.line = line;
       add_bad_rows(*call_, file_->profile, 1, {std::move(problem)});
     } else if (shapes_ && kind >= cell_kind::object) {
-      shape_in(tally.shape).observe(text);
+      call_->rules.nested->observe(tally.shape, text, call_->rules.lattice.start);
     }
   }
 
@@ -111,6 +111,9 @@ class text_scan {
       outlines_.add_note(i, *tally.goal, *tally.state, file_->profile.notes);
       file_->states.push_back(tally.state);
       file_->profile.fields.push_back(tally.profile(field_origin::text));
+      if (tally.shape) {
+        file_->profile.fields.back().children = call_->rules.nested->children(*tally.shape, file_->profile.mixed_as_text);
+      }
       file_->goals.push_back(*tally.goal);
     }
   }
@@ -137,11 +140,6 @@ class text_scan {
         named_.emplace(kept.own_name, named_goal{&kept});
       });
     }
-  }
-
-  shape_tally& shape_in(std::unique_ptr<shape_tally>& shape) const {
-    if (!shape) shape = call_->rules.nested->new_shape(call_->rules.lattice.start);
-    return *shape;
   }
 
   named_goal& goal_named(const std::string& name) { return named_.find(name)->second; }
@@ -186,11 +184,11 @@ class text_scan {
   }
 
   void observe_shapes(const block_state& block, findings& found) const {
-    found.shapes = std::vector<std::unique_ptr<shape_tally>>(block.width());
+    found.shapes = std::vector<shape_ptr>(block.width());
     for (std::size_t i = 0; i < block.width(); ++i) {
       const cells column = block.column(i);
       for (std::size_t cell = 0; cell < column.size; ++cell) {
-        if (column.kind(cell) >= cell_kind::object) shape_in(found.shapes[i]).observe(column.raw(cell));
+        if (column.kind(cell) >= cell_kind::object) call_->rules.nested->observe(found.shapes[i], column.raw(cell), call_->rules.lattice.start);
       }
     }
   }
@@ -251,7 +249,7 @@ class text_scan {
       field_tally& tally = tallies_[fields[i]];
       tally.values += own.cells - own.nulls - own.markers - own.rescued.size();
       tally.markers += own.markers;
-      if (shapes_ && found.shapes[i]) shape_in(tally.shape).merge(*found.shapes[i]);
+      if (shapes_ && found.shapes[i]) call_->rules.nested->merge(tally.shape, *found.shapes[i]);
     }
     for (staged_column& kept : found.part.columns) kept.field = fields[kept.field];
     found.part.records_before = records_;
