@@ -1,4 +1,4 @@
-# find_package(firn [COMPONENTS arrow codecs js xml]) gives firn::firn, firn::compiled, and each component's target.
+# find_package(firn [COMPONENTS arrow codecs js xlsx xml zip]) gives firn::firn, firn::compiled, and each component's target.
 # A component is headers only, so it needs its libraries here and not where the package was made.
 
 include("${CMAKE_CURRENT_LIST_DIR}/firn-dependencies.cmake")

@@ -1,6 +1,6 @@
 # Finds the libraries behind each of firn's targets, for firn's own build and for the installed package.
 
-set(firn_components arrow codecs js xml)
+set(firn_components arrow codecs js xlsx xml zip)
 
 # The two macros add to the `found` and `absent` lists of firn_find_dependencies.
 
@@ -73,6 +73,11 @@ function(firn_find_dependencies component targets missing)
     _firn_use_files(quickjs quickjs/quickjs.h quickjs)
   elseif(component STREQUAL "xml")
     _firn_use_files(expat expat.h expat)
+  elseif(component STREQUAL "xlsx")
+    _firn_use_files(expat expat.h expat)
+    _firn_use_files(libzip zip.h zip)
+  elseif(component STREQUAL "zip")
+    _firn_use_files(libzip zip.h zip)
   endif()
   list(JOIN absent ", " absent)
   set(${targets} "${found}" PARENT_SCOPE)

@@ -7,7 +7,7 @@ set_target_properties(firn_command PROPERTIES OUTPUT_NAME firn)
 firn_merge_sources(firn_command)
 target_link_libraries(firn_command PRIVATE ${firn_library})
 
-foreach(component codecs js xml)
+foreach(component codecs js xlsx xml zip)
   if(TARGET firn::${component})
     string(TOUPPER ${component} name)
     target_link_libraries(firn_command PRIVATE firn::${component})

@@ -90,10 +90,16 @@ template <class Reader>
 concept flat_reader = requires { requires Reader::is_flat; };
 
 template <class Reader>
+concept typed_reader = requires(const Reader& model, const opened_file& file, const options& opts, const context& ctx) {
+  { model.open(file, opts, ctx) } -> std::convertible_to<std::unique_ptr<batch_reader>>;
+};
+
+template <class Reader>
 void add_reader(policies& rules, const Reader& model) {
   // Otherwise `readers` has stopped the build, and its one error is enough.
   if constexpr (reader<Reader>) rules.readers.push_back(any_reader::of(model));
   if constexpr (!flat_reader<Reader>) rules.nested = nested_values();
+  if constexpr (typed_reader<Reader>) rules.survey = survey_typed_values;
   if constexpr (requires { rules.parse_json = Reader::nested_or_null; }) rules.parse_json = Reader::nested_or_null;
 }
 

@@ -181,7 +181,8 @@ class Messages(CommandTest):
             self.refused("infer", self.write("a.csv", text), saying="a.csv:11")
 
     def test_a_workbook(self):
-        self.refused("infer", self.write("a.csv", b"PK\x03\x04\x14\0"), saying=["a.csv", "workbook", "ENCODING"])
+        self.write("a.csv", b"PK\x03\x04\x14\0")
+        self.refused("infer", "a.csv", *settings(TYPE="CSV"), saying=["a.csv", "workbook", "ENCODING"])
 
     def test_control_characters_are_escaped(self):
         message = self.refused("infer", self.write("a.csv", "a,b\n1,2\n3,4,\x1b[2J\n"), saying="\\x1B[2J")

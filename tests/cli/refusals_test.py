@@ -77,7 +77,7 @@ class Refusals(CommandTest):
 
     def test_options_and_types(self):
         self.check("""
-            2 infer a.csv --set TYPE=XLSX --> no reader for TYPE=XLSX … CSV, JSON, AVRO
+            2 infer a.csv --set TYPE=ODS --> no reader for TYPE=ODS … CSV, JSON, AVRO
             2 infer a.csv --set COMPRESSION=RAR --> no codec for COMPRESSION=RAR … GZIP
             2 infer a.csv --set ENCODING=KLINGON --> no encoding named "KLINGON" … such as WINDOWS1252
             2 infer in --set PATTERN=*.csv --> '*.csv' is not a regular expression … '.*[.]csv'

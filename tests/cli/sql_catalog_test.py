@@ -129,8 +129,8 @@ class Unloading(CatalogCase):
                   copy into t from @~/{}/ match_by_column_name = case_sensitive file_format = (type = parquet {});
                   select * from t""".format
         self.wrong(copy("time", ""), "USE_LOGICAL_TYPE", status=1)
-        self.wrong(copy("raw", ""), "BINARY_AS_TEXT", status=1)
-        self.assertIn("BINARY_AS_TEXT", self.firn("sql", "db", copy("hex", "")).stderr)
+        self.assertEqual(self.sql(copy("raw", "")), [["FF", None]])
+        self.assertEqual(self.sql(copy("hex", "")), [["3631", None]])
         self.assertEqual(self.sql(copy("hex", "binary_as_text = false")), [["3631", None]])
 
 

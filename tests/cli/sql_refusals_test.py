@@ -86,7 +86,7 @@ class Refusals(QueryTest):
             COPY INTO t FROM @s ‸LOAD_MODE = FULL_INGEST --> LOAD_MODE is not supported … leave it out
             COPY INTO t FROM @s PATTERN = ‸('a', 'b') --> PATTERN takes one value
             COPY INTO t FROM @s FILES = (‸('a')) --> FILES takes no list in its list
-            CREATE FILE FORMAT g TYPE = ‸XLSX --> there is no file format of TYPE XLSX … TYPE is CSV, JSON, AVRO, ORC
+            CREATE FILE FORMAT g TYPE = ‸ODS --> there is no file format of TYPE ODS … TYPE is CSV, JSON, AVRO, ORC
             CREATE STAGE u COPY_OPTIONS = ‸1 --> COPY_OPTIONS takes options in brackets
             CREATE STAGE u ‸ENDPOINT = 'x' --> STORAGE_INTEGRATION and ENDPOINT are for a stage that has a URL
             CREATE STAGE u URL = ‸'s3://' --> this URL is not of the form s3://BUCKET/PATH

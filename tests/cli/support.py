@@ -11,7 +11,7 @@ from decimal import Decimal
 
 SOURCE_DIR = pathlib.Path(__file__).resolve().parents[2]
 COMMAND = os.path.abspath(os.environ.get("FIRN_COMMAND", SOURCE_DIR / "build/bin/firn"))
-COMPONENTS = os.environ.get("FIRN_COMPONENTS", "arrow,codecs,js,xml").split(",")
+COMPONENTS = os.environ.get("FIRN_COMPONENTS", "arrow,codecs,js,xlsx,xml,zip").split(",")
 
 
 def exact_json(text):

@@ -3,12 +3,18 @@
 #include <simdjson.h>
 
 #include <cstdlib>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <firn/column/variant.hpp>
+#include <firn/io/source.hpp>
+#include <firn/io/stream_window.hpp>
 #include <firn/read/json.hpp>
+#include <firn/read/json/record_path.hpp>
 
+#include "../support/dripping_stream.hpp"
 #include "../support/json_records.hpp"
 
 namespace json_fuzz {
@@ -44,8 +50,10 @@ void check_value(std::string_view text) {
   const simdjson::error_code verdict = reference.parse(text.data(), text.size()).error();
   try {
     const std::string printed = to_string(firn::parse_json(text, opts));
-    // simdjson refuses numbers that 64 bits do not hold.
-    require(verdict == simdjson::SUCCESS || verdict == simdjson::DEPTH_ERROR ||
+    // simdjson refuses numbers that 64 bits do not hold, and those that JSON lacks.
+    const bool non_finite =
+        text.find("NaN") != std::string_view::npos || text.find("Infinity") != std::string_view::npos;
+    require(verdict == simdjson::SUCCESS || non_finite || verdict == simdjson::DEPTH_ERROR ||
             std::string_view(simdjson::error_message(verdict)).find("NUMBER_ERROR") != std::string_view::npos ||
             std::string_view(simdjson::error_message(verdict)).find("BIGINT_ERROR") != std::string_view::npos);
     require(!to_string(firn::parse_json(printed, opts)).empty());
@@ -55,6 +63,21 @@ void check_value(std::string_view text) {
   }
 }
 
+/// With `RECORD_PATH`, the text is refused or becomes one array, however it is cut into pieces.
+void check_record_path(std::string_view text) {
+  const auto records = [](std::unique_ptr<firn::byte_stream> pieces) {
+    const firn::options opts{.max_nesting = 40, .record_path = "r.s", .skip_byte_order_mark = false};
+    firn::detail::stream_window array(std::make_unique<firn::detail::record_path_stream>(std::move(pieces), opts));
+    try {
+      return firn::detail::read_range(array, 0, 1U << 16U);
+    } catch (const firn::error& refusal) {
+      return refusal.details().cause;
+    }
+  };
+  require(records(std::make_unique<firn::detail::source_stream>(firn::bytes(text).open())) ==
+          records(std::make_unique<firn::testing::dripping_stream>(text, 3)));
+}
+
 /// The first byte chooses the options and the second the block size.
 void run(std::string_view input) {
   if (input.size() < 2) return;
@@ -62,6 +85,7 @@ void run(std::string_view input) {
   check_framing(text, options_for(static_cast<unsigned char>(input[0])),
                 1 + static_cast<unsigned char>(input[1]) + (text.size() / 32));
   check_value(text);
+  if ((input[0] & 64) != 0) check_record_path(text);
   try {
     require(!to_string(firn::nested_view(text)).empty());
   } catch (const firn::error& refusal) {

@@ -72,7 +72,7 @@ TEST_CASE("invalid values are refused at any level") {
                                   "-",
                                   "+1",
                                   "1e",
-                                  "NaN",
+                                  "nan",
                                   "tru",
                                   "nulll",
                                   "'a'",
@@ -138,6 +138,12 @@ TEST_CASE("options for records") {
   CHECK(support::open_json("\n[\n{}]", {})->layout().first_line == 3);
 }
 
+TEST_CASE("arrays are rows, wherever blocks are cut") {
+  CHECK(read("[[\"a\",\"b\"],[1,[2]],[NaN,\"x\"]]") == "a=1 b=[2]|a=NaN b='x'");
+  CHECK(framed("[1,2]\n[3,\n[4]\n[5,6]") == "c1=1 c2=2|![3,|![4]|c1=5 c2=6");
+  CHECK(framed("[[1,2],[x,[7],[8]],[5,6]]") == "c1=1 c2=2|![x,[7],[8]]|c1=5 c2=6");
+}
+
 TEST_CASE("options for values") {
   const std::string_view repeats = R"({"a":1,"b":{"x":1,"y":2,"x":[3]},"a":"z"})";
   CHECK(says(repeats, "@24: an object has the key \"x\" twice; set ALLOW_DUPLICATE"));
@@ -191,9 +197,10 @@ TEST_CASE("guesses fall on records, and a block that ends at one is consumed") {
   const std::string_view flat = R"({"id":1,"kids":[{"id":2},{"id":3},{"id":4}],"s":"}, { ]"})";
   const std::string_view pretty =
       "{\n    \"id\": [\n      {\n        \"id\": 2\n      },\n      {\"id\": 3}\n    ]\n  }";
-  for (const form f :
-       {form{"", flat, "\n", ""}, form{"", flat, "", ""}, form{"[", flat, ",", "]"}, form{"[\n", flat, ",\n", "\n]"},
-        form{"[\n  ", pretty, ",\n  ", "\n]"}, form{"[", pretty, ", ", "]"}, form{"  ", pretty, "\n  ", ""}}) {
+  for (const form f : {form{"", flat, "\n", ""}, form{"", flat, "", ""}, form{"[", flat, ",", "]"},
+                       form{"[\n", flat, ",\n", "\n]"}, form{"[\n  ", pretty, ",\n  ", "\n]"},
+                       form{"[", pretty, ", ", "]"}, form{"[", R"([1,[[2],[3]],"a text of some length"])", ",", "]"},
+                       form{"", "[1,[2]]", "\n", ""}, form{"  ", pretty, "\n  ", ""}}) {
     std::string text(f.open);
     std::set<std::size_t> starts;
     for (int i = 0; i < 60; ++i) {

@@ -14,6 +14,7 @@
 
 namespace firn {
 
+class archive_format;
 class codec;
 class file_format;
 class file_system;
@@ -28,6 +29,7 @@ struct context {
   std::size_t threads = 0;  ///< 0 is one for each core.
   std::vector<std::shared_ptr<const codec>> codecs{};
   std::vector<std::shared_ptr<const file_system>> file_systems{};
+  std::vector<std::shared_ptr<const archive_format>> archives{};
   /// For calls that choose a format themselves: Iceberg tables and SQL's `COPY INTO @stage` need Parquet.
   std::vector<std::shared_ptr<const file_format>> formats{};
   /// Called from any thread, but by one at a time.

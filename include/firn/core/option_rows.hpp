@@ -74,7 +74,7 @@ constexpr option_row option_for(std::string_view group, std::string_view name, v
 /// The one table of options, in the manual's order.
 inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::type>("input", "TYPE", as::keyword, "AUTO",
-                               "The file format: CSV, JSON, PARQUET, ORC, AVRO or XML"),
+                               "The file format: CSV, JSON, PARQUET, ORC, AVRO, XML or XLSX"),
     option_for<&options::compression>("input", "COMPRESSION", as::keyword, "AUTO",
                                       "GZIP, ZSTD, BZ2, XZ, BROTLI, DEFLATE, RAW_DEFLATE or NONE"),
     option_for<&options::encoding>("input", "ENCODING", as::encoding, "UTF8",
@@ -89,6 +89,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::files>("input", "FILES", as::list, "", "Reads only these files of a folder or prefix"),
     option_for<&options::pattern>("input", "PATTERN", as::text, "",
                                   "Reads only files whose whole path matches this regular expression"),
+    option_for<&options::sheet>("input", "SHEET", as::text, "",
+                                "The sheet of a workbook, by name or by number from 1; by default the first"),
     option_for<&options::max_file_count>("input", "MAX_FILE_COUNT", as::optional_positive_count, "NONE",
                                          "Infers from the first so many files"),
     option_for<&options::partitions>("input", "PARTITIONS", as::choice<partitions>("none, hive"), "none",
@@ -138,6 +140,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                           "The last of a repeated key wins, instead of being an error"),
     option_for<&options::enable_octal>("json", "ENABLE_OCTAL", as::flag, "FALSE",
                                        "Reads a number with a leading zero as octal"),
+    option_for<&options::record_path>("json", "RECORD_PATH", as::text, "",
+                                      "The keys that lead to the rows inside an envelope, as in result.items"),
     option_for<&options::record_column>("json", "RECORD_COLUMN", as::text, "",
                                         "Puts each whole record in one VARIANT column of this name"),
 
@@ -235,6 +239,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                           "The longest record"),
     option_for<&options::max_columns>("limits", "MAX_COLUMNS", as::positive_count, "100000", "The most columns"),
     option_for<&options::max_nesting>("limits", "MAX_NESTING", as::positive_count, "1024", "The deepest nested value"),
+    option_for<&options::max_expansion>("limits", "MAX_EXPANSION", as::positive_count, "200",
+                                        "How many times its size a ZIP archive or a workbook may unpack to"),
     option_for<&options::max_errors_kept>("limits", "MAX_ERRORS_KEPT", as::count, "1000",
                                           "The bad rows that a result describes; the others are only counted"),
     option_for<&options::memory_limit>("limits", "MEMORY_LIMIT", as::positive_size, "512MB",

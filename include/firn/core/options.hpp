@@ -109,6 +109,7 @@ struct options {
   std::string matching{};
   std::uint64_t max_columns = 100'000;
   std::uint64_t max_errors_kept = 1000;
+  std::uint64_t max_expansion = 200;
   std::optional<std::uint64_t> max_file_count{};
   std::uint64_t max_nesting = 1024;
   std::optional<std::uint64_t> max_new_columns{};
@@ -128,11 +129,13 @@ struct options {
   bool purge = false;
   std::string record_column{};
   std::optional<std::string> record_delimiter{};
+  std::string record_path{};
   bool replace_invalid_characters = false;
   bool return_failed_only = false;
   std::string sampling{};
   std::vector<std::string> selected_columns{};  ///< `COLUMNS`
   double settle_seconds = 2;
+  std::string sheet{};
   std::optional<std::uint64_t> size_limit{};
   bool skip_blank_lines = true;
   bool skip_byte_order_mark = true;

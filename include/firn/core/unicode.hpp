@@ -9,14 +9,9 @@
 #include <string>
 #include <string_view>
 
-// Declared as simdjson.h declares it, which takes seconds to compile and is not otherwise needed for CSV.
-namespace simdjson {
-bool validate_utf8(const char* buf, std::size_t len) noexcept;
-}  // namespace simdjson
+#include <firn/core/utf8_kernel.hpp>
 
 namespace firn::detail {
-
-inline bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 struct code_point {
   std::int32_t value;  ///< Negative for a byte that starts no valid sequence.
@@ -39,7 +34,7 @@ inline void append_code_point(std::string& out, std::int32_t value) {
 
 /// The offset of the first byte that is not UTF-8, or the size.
 inline std::size_t first_invalid_byte(std::string_view text) {
-  std::size_t at = 0;
+  std::size_t at = utf8_kernel::well_formed_prefix(text);
   while (at < text.size()) {
     const code_point next = first_code_point(text.substr(at));
     if (next.value < 0) break;
@@ -47,6 +42,8 @@ inline std::size_t first_invalid_byte(std::string_view text) {
   }
   return at;
 }
+
+inline bool is_utf8(std::string_view text) { return first_invalid_byte(text) == text.size(); }
 
 /// Unicode simple case folding: one code point for one, so `ß` stays apart from `ss`.
 inline std::string case_folded(std::string_view text) {

@@ -17,6 +17,7 @@
 #ifdef FIRN_DEFINES_ENGINE
 #include <firn/convert/write_rows.hpp>
 #include <firn/io/listing.hpp>
+#include <firn/plan/value_survey.hpp>
 #include <firn/scan/optional_parts.hpp>
 #endif
 
@@ -50,7 +51,7 @@ FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from
   job call(rules, opts, ctx);
   ingest run(call, list_files(from, opts, ctx));
   const checking_job work;
-  run.scan({&work, rules.sampling.reads_all() ? nullptr : rules.sampler});
+  run.scan({&work, rules.sampling.reads_all() ? nullptr : rules.sampler, true});
   return to_profile(run);
 }
 

@@ -61,7 +61,7 @@ class differ {
       table->is_new = false;
       table->has_rows = true;
       // A schema does not show the values, so REAL is taken to hold only what it holds for certain.
-      table->read_as_real = [](std::size_t) { return as_real::refused; };
+      table->read_numbers = [](std::size_t) { return number_extent{type::max_precision, as_real::refused}; };
     }
     table_.policy = evolution::dynamic::named(policy_name_);
     for (field& column : free_table_.columns.fields) column.declared = false;

@@ -99,6 +99,18 @@ struct input {
   std::function<void()> remove{};
   /// For rows that are typed already and have no bytes: firn calls it instead of choosing a reader.
   std::function<std::unique_ptr<batch_reader>(const options&)> open_batches{};
+  bool in_archive = false;  ///< Then it is not taken for an archive itself.
+};
+
+/// A kind of file that holds other files. Lend it through `context::archives`.
+class archive_format : public detail::interface {
+ public:
+  /// Whether a file's name has this format's ending.
+  [[nodiscard]] virtual bool is_named(std::string_view name) const = 0;
+  /// Whether a stream or a buffer is such an archive, by its first bytes.
+  [[nodiscard]] virtual bool recognises(byte_source& bytes) const = 0;
+  /// Its data files, named as if it were a folder.
+  [[nodiscard]] virtual std::vector<input> members(const input& archive, const options& opts) const = 0;
 };
 
 /// Files behind a URL scheme. Lend it through `context::file_systems`.

@@ -214,6 +214,7 @@ class iconv_stream final : public utf8_stream {
   using namespace std::string_view_literals;
   if (head.starts_with("<\0?\0x\0"sv)) return "UTF16LE";
   if (head.starts_with("\0<\0?\0x"sv)) return "UTF16BE";
+  head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
   if (!head.starts_with("<?xml")) return {};
   head = head.substr(0, head.find("?>"));
   const std::size_t open = head.find_first_of("\"'", head.find("encoding"));

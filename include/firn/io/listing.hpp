@@ -11,6 +11,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/context.hpp>
 #include <firn/core/options.hpp>
+#include <firn/io/archives.hpp>
 #include <firn/io/local_files.hpp>
 #include <firn/io/source.hpp>
 #include <firn/text/regex.hpp>
@@ -125,6 +126,9 @@ inline std::vector<input> list_files(const source& from, const options& opts = {
   for (const std::string& given : from.locations()) {
     const std::string location = detail::local_path(given);
     std::vector<input> found = detail::list_location(location, ctx);
+    // FILES and PATTERN choose within an archive that is named, as within a folder. Others are taken whole or not at
+    // all.
+    if (detail::archive_named(location, ctx) != nullptr) detail::expand_archives(found, opts, ctx);
     if (!opts.files.empty()) {
       found = detail::named_files(std::move(found), location, opts);
     } else if (!opts.pattern.empty()) {
@@ -134,6 +138,7 @@ inline std::vector<input> list_files(const source& from, const options& opts = {
     }
     files.insert(files.end(), std::make_move_iterator(found.begin()), std::make_move_iterator(found.end()));
   }
+  detail::expand_archives(files, opts, ctx);
   std::set<std::pair<std::string_view, std::size_t>> order;
   for (std::size_t i = 0; i < files.size(); ++i) order.emplace(files[i].name, i);
   std::set<std::string> seen;

@@ -142,8 +142,11 @@ class copy_run {
   }
 
   commit_request request() {
-    commit_request result{
-        .columns = report_.schema, .changes = report_.changes, .opts = &call_.opts, .ctx = &call_.ctx};
+    commit_request result{.columns = report_.schema,
+                          .changes = report_.changes,
+                          .numbers_checked = true,
+                          .opts = &call_.opts,
+                          .ctx = &call_.ctx};
     std::sort(history_.replaced.begin(), history_.replaced.end());
     for (std::size_t f = 0; f < run_.files.size(); ++f) {
       scanned_file& file = run_.files[f];

@@ -57,18 +57,9 @@ inline evolution::dynamic policy_for(const policies& rules, const table_settings
   return policy;
 }
 
-inline as_real read_as_real(const snapshot& table, std::size_t index) {
-  as_real found = as_real::exact;
-  for (const batch& rows : table.batches({table.schema()[index].name})) {
-    const column& values = rows.columns[0];
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      if (values.is_null(row)) continue;
-      const std::string text = to_string(values.at(row));
-      const written_number number = split_number(text, '.').value_or(written_number{});
-      if (!real_holds(number)) return as_real::refused;
-      if (significand_of(number).digits > 15) found = as_real::rounded;
-    }
-  }
+inline number_extent read_numbers(const snapshot& table, std::size_t index) {
+  number_extent found;
+  for (const batch& rows : table.batches({table.schema()[index].name})) found.add(rows.columns[0]);
   return found;
 }
 
@@ -83,16 +74,16 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
   if (base && base->schema().size() != 0) {
     struct answers {
       std::mutex mutex;
-      std::map<std::size_t, as_real> known;
+      std::map<std::size_t, number_extent> known;
     };
     target->columns = base->schema();
     target->is_new = false;
     target->can_make = pinned(*base).can_make;
     target->limits = pinned(*base).limits;
     target->has_rows = base->size() != 0;
-    target->read_as_real = [table = *base, all = std::make_shared<answers>()](std::size_t column) {
+    target->read_numbers = [table = *base, all = std::make_shared<answers>()](std::size_t column) {
       const std::scoped_lock lock(all->mutex);
-      if (!all->known.contains(column)) all->known.emplace(column, read_as_real(table, column));
+      if (!all->known.contains(column)) all->known.emplace(column, read_numbers(table, column));
       return all->known.at(column);
     };
     target->origin = [table = *base](std::size_t column) {
@@ -113,6 +104,13 @@ inline options options_for_load(options opts, const schema& columns) {
   if (lists_errors && opts.on_error == on_error::abort) opts.on_error = on_error::skip_row;
   if (returns == result::rows) opts.on_error = on_error::abort;
   opts.dry_run = opts.dry_run || returns != result::none;
+  // `BINARY_AS_TEXT` is for bytes that have no better place to go.
+  for (const field& column : columns) {
+    const auto is_its = [&](const column_options& own) { return case_folded(own.name) == case_folded(column.name); };
+    if (opts.binary_as_text && column.type == type::binary() &&
+        std::none_of(opts.columns.begin(), opts.columns.end(), is_its))
+      opts.columns.push_back({.name = column.name, .type = type::binary()});
+  }
   // With no matching, Snowflake puts each whole record into a table of one nested column.
   const bool one_column = opts.column_list.size() == 1 || (opts.column_list.empty() && columns.size() == 1);
   if (one_column && opts.record_column.empty() &&

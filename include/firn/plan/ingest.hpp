@@ -42,6 +42,7 @@ class ingest {
     for (std::size_t f = 0; f < files.size(); ++f) profiles[f] = &files[f].profile;
     for (std::size_t round = 0; round <= 8 * files.size(); ++round) {
       plan = make_plan(profiles, call_->table, call_->rules.nested);
+      if (call_->rules.survey != nullptr && call_->rules.survey(*call_, files, plan)) continue;
       const std::size_t allowed = call_->table != nullptr ? call_->table->columns.size() : 0;
       if (plan.columns.size() - (plan.rescued ? 1 : 0) > std::max<std::uint64_t>(call_->opts.max_columns, allowed)) {
         throw too_many_columns(call_->opts, true);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -191,6 +192,7 @@ class column_joiner {
       set_type(column, best == both.end() ? last_resort(kinds, files_[member.file]->mixed_as_text) : best->type,
                member);
     }
+    if (both.empty() && takes_anything(column.field.type)) add_clash_note(result_.notes, files_, column);
     if (both.empty() || !takes_anything(column.field.type) || !both.front().doubtful) return;
     column.doubted = true;
     const member_field first = column.members.front();
@@ -210,7 +212,8 @@ class column_joiner {
       const spelling how = placement_of(member).reading.spelling;
       if (const auto wider =
               fixed ? first_candidate(candidates, how, &held.type) : table_->admit(index, held, candidates, how)) {
-        held = {wider->type, held.real_holds && candidates.back().type == type::real()};
+        held = {wider->type, held.real_holds && candidates.back().type == type::real(),
+                std::max(held.whole_digits, whole_digits_of(candidates.front().type))};
         set_type(column, wider->type, member);
       } else if (own.origin == field_origin::typed || own.origin == field_origin::metadata) {
         const type from = candidates.empty() ? type::text() : candidates.front().type.physical();
@@ -218,6 +221,7 @@ class column_joiner {
                              (from.kind == kind::timestamp_ntz && lattice::widens_to(held.type.physical(), from));
         placement_of(member).foreign = !fixed && !related;
         held.real_holds = false;  // Its values are not known yet.
+        held.whole_digits = whole_digits_of(held.type);
       } else {
         result_.files[member.file].overrides.push_back({.own_name = own.own_name, .held = held, .spelling = how});
       }

@@ -9,13 +9,11 @@
 
 #include <firn/core/options.hpp>
 #include <firn/evolution/models.hpp>
+#include <firn/lattice/number_extent.hpp>
 #include <firn/scan/column_demand.hpp>
 #include <firn/scan/target.hpp>
 
 namespace firn::detail {
-
-/// What REAL would make of a column's stored numbers.
-enum class as_real : std::uint8_t { exact, rounded, refused };
 
 /// A table that files go into, and what a load may change in it.
 class table_rules : public target {
@@ -27,7 +25,7 @@ class table_rules : public target {
   /// Making a table is no evolution, so only a policy that picks among new columns has a say in it.
   evolution::dynamic first_columns{};
   /// Reads the stored values of a NUMBER or BIGINT column.
-  std::function<as_real(std::size_t column)> read_as_real{};
+  std::function<number_extent(std::size_t column)> read_numbers{};
   /// What gave a column its type, or "".
   std::function<std::string(std::size_t column)> origin{};
   std::vector<column_demand> demands{};  ///< For each column, or none.
@@ -54,7 +52,8 @@ class table_rules : public target {
 
   [[nodiscard]] as_real stored_as_real(std::size_t column) const {
     const type& stored = columns[column].type;
-    return has_rows && is_exact_number(stored.kind) && !real_holds_all(stored) ? read_as_real(column) : as_real::exact;
+    return has_rows && is_exact_number(stored.kind) && !real_holds_all(stored) ? read_numbers(column).in_real
+                                                                               : as_real::exact;
   }
 };
 

@@ -56,7 +56,9 @@ class target_table final : public table_rules {
                                                std::span<const candidate> candidates, spelling how) const override {
     for (candidate item : candidates) {
       // Values vouch only for the kinds of their own candidates, and a column never widens to VARIANT.
-      const std::optional<type> both = reads_with(item, how) ? lattice::join(held.type, item.type) : std::nullopt;
+      if (!reads_with(item, how)) continue;
+      std::optional<type> both = lattice::join(held.type, item.type);
+      if (!both) both = with_more_scale(column, held, item.type);
       if (!both || !same_kind(*both, item.type) || takes_anything(*both)) continue;
       item.type = *both;
       if (item.type == held.type) return item;
@@ -100,6 +102,16 @@ class target_table final : public table_rules {
                  .reason = fmt::format("MAX_NEW_COLUMNS is {}", policy.max_new_columns),
                  .option = "MAX_NEW_COLUMNS",
                  .remedy = fmt::format("if they are meant, set MAX_NEW_COLUMNS={}", added.size())});
+  }
+
+ private:
+  /// A column with no digit to spare trades some before its point for decimals, if no value uses them.
+  [[nodiscard]] std::optional<type> with_more_scale(std::size_t column, const held_type& held, const type& item) const {
+    if (!same_kind(held.type, item) || item.kind != kind::number || item.scale <= held.type.scale) return std::nullopt;
+    const int room = type::max_precision - item.scale;
+    const bool has_numbers = has_rows && is_exact_number(columns[column].type.kind);
+    if (held.whole_digits > room || (has_numbers && read_numbers(column).whole_digits > room)) return std::nullopt;
+    return type::number(type::max_precision, item.scale).named(item.extension());
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -72,6 +73,33 @@ class name_list {
   note.column = column.field.name;
   note.option = "DECIMAL_SEPARATOR";
   note.remedy = "if they are numbers, set DECIMAL_SEPARATOR or declare the column's type";
+}
+
+/// For a column that is TEXT or VARIANT because a typed file has it in a type that does not join another file's.
+[[gnu::cold]] inline void add_clash_note(std::vector<diagnostic>& notes, std::span<const file_profile* const> files,
+                                         const joined_column& column) {
+  const file_profile* first_file = nullptr;
+  const field_profile* first = nullptr;
+  const auto type_of = [](const field_profile& own) {
+    return own.candidates.empty() ? last_resort(own.kinds, false) : own.candidates.front().type;
+  };
+  for (const member_field member : column.members) {
+    const field_profile& own = files[member.file]->fields[member.field];
+    if (own.kinds == 0) continue;
+    if (first == nullptr) {
+      first_file = files[member.file];
+      first = &own;
+    }
+    if (own.origin != field_origin::typed && first->origin != field_origin::typed) continue;
+    if (type_of(own) == type_of(*first) || !joined_candidates(first->candidates, own.candidates).empty()) continue;
+    diagnostic& note = notes.emplace_back();
+    note.cause = "it is " + to_string(column.field.type) + " because it is " + to_string(type_of(own)) + " here and " +
+                 to_string(type_of(*first)) + " in " + first_file->name;
+    note.file = files[member.file]->name;
+    note.column = column.field.name;
+    note.remedy = "have the files written with one type, or declare the column's type";
+    return;
+  }
 }
 
 [[gnu::cold]] inline bool has_two_digit_year(std::string_view text) {

@@ -37,22 +37,25 @@ class arrow_reader : public batch_reader {
   [[nodiscard]] arrow_importer& importer() { return *importer_; }
 
   [[nodiscard]] std::vector<arrow_type> columns_of(const arrow::Schema& declared, const options& opts) const {
-    arrow_handle<ArrowSchema> exported;
-    errors_->check(arrow::ExportSchema(declared, exported.get()));
-    return read_arrow_columns(*exported, opts);
+    arrow_handle<ArrowSchema> described;
+    errors_->check(arrow::ExportSchema(declared, described.get()));
+    return read_arrow_columns(*described, opts);
   }
   void set_columns(std::vector<arrow_type> columns, const options& opts) {
     importer_.emplace(std::move(columns), opts);
   }
 
-  /// The next batch, which is released already at the end.
-  [[nodiscard]] arrow_handle<ArrowArray> next_from(arrow::RecordBatchReader& batches) const {
-    arrow_handle<ArrowArray> exported;
-    if (const auto next = errors_->run([&] { return batches.Next(); })) {
-      errors_->check(next->Validate());
-      errors_->check(arrow::ExportRecordBatch(*next, exported.get()));
-    }
-    return exported;
+  /// Null at the end.
+  [[nodiscard]] std::shared_ptr<arrow::RecordBatch> next_from(arrow::RecordBatchReader& batches) const {
+    auto next = errors_->run([&] { return batches.Next(); });
+    if (next) errors_->check(next->Validate());
+    return next;
+  }
+
+  [[nodiscard]] arrow_handle<ArrowArray> exported(const arrow::RecordBatch& rows) const {
+    arrow_handle<ArrowArray> result;
+    errors_->check(arrow::ExportRecordBatch(rows, result.get()));
+    return result;
   }
 
   void check_row_count(std::int64_t read, std::int64_t declared) const {

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <string_view>
-#include <utility>
 
 #include <firn/column/variant.hpp>
 #include <firn/core/entry_point.hpp>
@@ -16,7 +15,7 @@
 
 namespace firn {
 
-/// Reads JSON Lines, concatenated or pretty-printed objects, and one outer array of objects.
+/// Reads JSON Lines, concatenated or pretty-printed objects, and one outer array of objects. Records may be arrays too.
 struct json {
   static constexpr std::string_view name = "JSON";
 
@@ -47,8 +46,7 @@ claim json::claims(const opened_file& file) {
 }
 
 std::unique_ptr<record_parser> json::open(const opened_file& file, const options& opts, const context& /*host*/) {
-  detail::json_style style = detail::json_head(file.head, opts.skip_byte_order_mark).style(opts);
-  return std::make_unique<detail::json_parser>(file.head, std::move(style), opts);
+  return detail::open_json(file, opts);
 }
 
 value json::nested_or_null(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,6 @@
 #include <firn/read/readers.hpp>
 #include <firn/read/selected_batches.hpp>
 #include <firn/read/selected_columns.hpp>
-#include <firn/read/whole_records.hpp>
 
 // From an input to the reader of its format, through decompression and decoding.
 namespace firn::detail {
@@ -28,6 +28,7 @@ struct file_reader {
   std::string compression;
   std::unique_ptr<record_parser> parser;
   std::unique_ptr<batch_reader> batches;
+  bool is_text = false;
 };
 
 inline constexpr std::size_t file_head_size = std::size_t{1} << 16U;
@@ -65,13 +66,31 @@ inline void apply_filter(opened_file& file, const stream_filter& filter) {
   file.head = read_range(*file.bytes, 0, file_head_size);
 }
 
-inline std::unique_ptr<batch_reader> as_in_options(std::unique_ptr<batch_reader> batches, const options& opts) {
+/// A file of no bytes in a binary format, as a job leaves for a part that got no rows.
+class empty_file final : public batch_reader {
+ public:
+  [[nodiscard]] const firn::schema& schema() const override { return none_; }
+  [[nodiscard]] std::vector<diagnostic> notes() const override {
+    return {{.cause = "the file has no bytes, so it is passed over"}};
+  }
+  void read(std::size_t /*part*/, const std::function<void(batch)>& /*emit*/) override {}
+
+ private:
+  firn::schema none_;
+};
+
+inline std::unique_ptr<batch_reader> as_in_options(std::unique_ptr<batch_reader> batches,
+                                                   std::span<const any_reader> readers, const options& opts) {
   batches = std::make_unique<selecting_batches>(std::move(batches), opts);
   const schema& own = batches->schema();
   if (opts.record_column.empty() ||
       (own.size() == 1 && own[0].name == opts.record_column && own[0].type == type::variant()))
     return batches;
-  return std::make_unique<whole_records>(std::move(batches), opts.record_column);
+  for (const any_reader& reader : readers) {
+    if (reader.as_records != nullptr) return reader.as_records(std::move(batches), opts.record_column);
+  }
+  refuse_option("RECORD_COLUMN", "RECORD_COLUMN makes nested values, and this pipeline's readers are all flat",
+                "add firn::json to its readers");
 }
 
 /// `raw` is the input, opened. The options and the context must outlive the result.
@@ -81,7 +100,7 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
                          opened_file{from.name, read_range(*raw, 0, file_head_size), std::move(raw), from.open})};
   opened_file& file = *result.file;
   if (from.open_batches) {
-    result.batches = as_in_options(from.open_batches(opts), opts);
+    result.batches = as_in_options(from.open_batches(opts), readers, opts);
     return result;
   }
   if (const codec* packing = codec_for(file.name, file.head, opts, ctx)) {
@@ -98,8 +117,9 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     format = &reader_for(file, readers, opts);
   }
   result.format = format->name;
-  if (format->open_text) {
-    result.parser = selecting_parser::over(format->open_text(file, opts, ctx), opts);
+  result.is_text = format->is_text;
+  if (!format->is_text && file.head.empty()) {
+    result.batches = std::make_unique<empty_file>();
     return result;
   }
   if (!format->is_text && !file.bytes->size()) {  // Typed formats keep their metadata at the end.
@@ -107,7 +127,12 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     whole->pull_all();
     file.bytes = whole;
   }
-  result.batches = as_in_options(format->open_typed(file, opts, ctx), opts);
+  if (format->open_text) {
+    result.parser = selecting_parser::over(format->open_text(file, opts, ctx), opts);
+    if (result.parser && result.parser->layout().text) file.bytes = result.parser->layout().text;
+    return result;
+  }
+  result.batches = as_in_options(format->open_typed(file, opts, ctx), readers, opts);
   return result;
 }
 

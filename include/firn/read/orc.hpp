@@ -48,11 +48,11 @@ class orc_reader final : public arrow_reader {
         errors()->run([&] { return file->NextStripeReader(batch_rows(stripe.num_rows, stripe.length), kept_types_); });
     std::int64_t done = 0;
     while (batches) {
-      auto next = next_from(*batches);
-      if (next->release == nullptr) break;
+      const auto next = next_from(*batches);
+      if (!next) break;
       const auto rows_before =
-          static_cast<std::uint64_t>(stripe.first_row_id + std::exchange(done, done + next->length));
-      emit(importer().import(std::move(next), rows_before));
+          static_cast<std::uint64_t>(stripe.first_row_id + std::exchange(done, done + next->num_rows()));
+      emit(importer().import(exported(*next), rows_before));
     }
     check_row_count(done, stripe.num_rows);
     const std::scoped_lock lock(mutex_);

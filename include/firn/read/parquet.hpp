@@ -1,6 +1,6 @@
 #pragma once
 
-#include <arrow/memory_pool.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
@@ -11,50 +11,28 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <firn/read/arrow_reader.hpp>
+#include <firn/read/parquet/memory.hpp>
+#include <firn/read/parquet/range_index.hpp>
 #include <firn/read/signatures.hpp>
 
 namespace firn {
 namespace detail {
-
-/// Refuses any one allocation over a limit, as Parquet allocates whatever size a page's header states.
-class checked_pool final : public arrow::ProxyMemoryPool {
- public:
-  checked_pool(std::uint64_t limit, std::shared_ptr<arrow_errors> errors)
-      : ProxyMemoryPool(arrow::default_memory_pool()), limit_(limit), errors_(std::move(errors)) {}
-
-  using ProxyMemoryPool::Allocate;
-  using ProxyMemoryPool::Reallocate;
-
-  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
-    return allows(size) ? ProxyMemoryPool::Allocate(size, alignment, out) : refusal();
-  }
-  arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
-                           std::uint8_t** bytes) override {
-    return allows(size) ? ProxyMemoryPool::Reallocate(old_size, size, alignment, bytes) : refusal();
-  }
-
- private:
-  [[nodiscard]] bool allows(std::int64_t size) const { return static_cast<std::uint64_t>(size) <= limit_; }
-  arrow::Status refusal() {
-    return errors_->guard([&] { throw_block_too_large(limit_); });
-  }
-
-  std::uint64_t limit_;
-  std::shared_ptr<arrow_errors> errors_;
-};
 
 class parquet_reader final : public arrow_reader {
  public:
   /// Unless `ids` is empty, columns with another id are left out.
   parquet_reader(const opened_file& file, const options& opts, const context& ctx,
                  std::span<const std::uint32_t> ids = {})
-      : arrow_reader(file, "Parquet"), pool_(std::make_shared<checked_pool>(max_block_size(opts), errors())) {
-    const auto whole = open(settings(arrow::TimeUnit::MICRO));
+      : arrow_reader(file, "Parquet"),
+        max_block_size_(max_block_size(opts)),
+        pool_(std::make_shared<checked_pool>(max_block_size_, errors())) {
+    const auto whole = open(settings(arrow::TimeUnit::MICRO), *pool_);
     metadata_ = whole->parquet_reader()->metadata();
     std::shared_ptr<arrow::Schema> declared;
     errors()->run([&] { return whole->GetSchema(&declared); });
@@ -62,6 +40,7 @@ class parquet_reader final : public arrow_reader {
     for (int group = 0; group < metadata_->num_row_groups(); ++group) {
       first_rows_.push_back(first_rows_.back() + static_cast<std::uint64_t>(group_at(group)->num_rows()));
     }
+    if (ids.empty()) add_range_index();
     // Arrow's own pool has a thread for each core, so it is used only if the host allows as many.
     splits_columns_ = first_rows_.size() - 1 < thread_count(ctx) && thread_count(ctx) >= thread_count({});
   }
@@ -70,32 +49,37 @@ class parquet_reader final : public arrow_reader {
   [[nodiscard]] std::size_t parts() const override { return first_rows_.size() - 1; }
 
   bool keep_columns(std::span<const std::size_t> indexes) override {
+    const bool keeps_index = index_ && indexes.back() == column_leaves_.size();
+    if (keeps_index && indexes.size() == 1) return false;  // Some column has to count the rows.
+    if (keeps_index) indexes = indexes.first(indexes.size() - 1);
     const auto all = std::exchange(column_leaves_, {});
     const firn::schema whole = std::exchange(schema_, {});
     for (const std::size_t index : indexes) {
       column_leaves_.push_back(all[index]);
       schema_.fields.push_back(whole[index]);
     }
+    keeps_index ? schema_.fields.push_back(index_->field) : index_.reset();
     importer().keep_columns(indexes);
     list_leaves();
     return true;
   }
 
+  /// Only reading shows how much a dictionary's texts repeat, so a batch that proves too large is tried with fewer
+  /// rows.
   void read(std::size_t part, const std::function<void(batch)>& emit) override {
-    const auto group = static_cast<int>(part);
-    const group_reader main = open_group(group, arrow::TimeUnit::MICRO, chosen_leaves_);
-    const group_reader twin =
-        twin_leaves_.empty() ? group_reader{} : open_group(group, arrow::TimeUnit::NANO, twin_leaves_);
-    std::uint64_t row = first_rows_.at(part);
-    for (;;) {
-      auto next = next_from(*main.batches);
-      if (next->release == nullptr) break;
-      const auto twin_rows = twin.batches ? next_from(*twin.batches) : arrow_handle<ArrowArray>();
-      if (twin.batches) check_row_count((*twin_rows).length, next->length);
-      const std::uint64_t rows_before = std::exchange(row, row + static_cast<std::uint64_t>(next->length));
-      emit(importer().import(std::move(next), rows_before, pool_, twins_in(*twin_rows)));
+    const auto about = group_at(static_cast<int>(part));
+    const std::uint64_t stored = std::min<std::uint64_t>(about->total_byte_size(), max_block_size_);
+    const std::uint64_t limit = std::min(std::max(batch_limit(), 2 * stored), max_block_size_);
+    std::int64_t done = 0;
+    for (std::int64_t rows = batch_rows(about->num_rows(), about->total_byte_size());; rows = (rows + 15) / 16) {
+      const auto pool = rows > 1 ? std::make_shared<checked_pool>(limit, nullptr) : pool_;
+      try {
+        read_group(part, rows, pool, done, emit);
+        return check_row_count(done, about->num_rows());
+      } catch (const error&) {
+        if (!pool->has_refused()) throw;
+      }
     }
-    check_row_count(static_cast<std::int64_t>(row - first_rows_[part]), group_at(group)->num_rows());
   }
 
  private:
@@ -103,6 +87,45 @@ class parquet_reader final : public arrow_reader {
     std::unique_ptr<::parquet::arrow::FileReader> file;
     std::unique_ptr<arrow::RecordBatchReader> batches;
   };
+
+  [[nodiscard]] std::uint64_t batch_limit() const { return max_block_size_ / 8; }
+
+  /// Passes on the group's rows from `done` on, and counts them there.
+  void read_group(std::size_t part, std::int64_t batch_size, const std::shared_ptr<checked_pool>& pool,
+                  std::int64_t& done, const std::function<void(batch)>& emit) {
+    const auto group = static_cast<int>(part);
+    const group_reader main = open_group(group, arrow::TimeUnit::MICRO, chosen_leaves_, batch_size, *pool);
+    const group_reader twin = twin_leaves_.empty()
+                                  ? group_reader{}
+                                  : open_group(group, arrow::TimeUnit::NANO, twin_leaves_, batch_size, *pool);
+    const auto pools =
+        std::make_shared<std::pair<std::shared_ptr<checked_pool>, std::shared_ptr<checked_pool>>>(pool, pool_);
+    for (std::int64_t before = 0; const auto next = next_from(*main.batches); before += next->num_rows()) {
+      const auto next_twin = twin.batches ? next_from(*twin.batches) : nullptr;
+      if (twin.batches) check_row_count(next_twin ? next_twin->num_rows() : 0, next->num_rows());
+      for (std::int64_t first = 0; (first = done - before) < next->num_rows();) {
+        const std::int64_t count = end_within(*next, first, batch_limit()) - first;
+        const auto twin_rows = next_twin ? exported(*next_twin->Slice(first, count)) : arrow_handle<ArrowArray>();
+        const std::uint64_t row = first_rows_[part] + static_cast<std::uint64_t>(done);
+        batch made = importer().import(exported(count == next->num_rows() ? *next : *next->Slice(first, count)), row,
+                                       pools, twins_in(*twin_rows));
+        if (index_) made.columns.push_back(index_->rows(row, made.rows));
+        done += count;
+        emit(std::move(made));
+      }
+    }
+  }
+
+  void add_range_index() {
+    const auto& entries = metadata_->key_value_metadata();
+    const int at = entries ? entries->FindKey("pandas") : -1;
+    if (at >= 0) index_ = range_index::in(entries->value(at), first_rows_.back());
+    // pandas names an index after the column that it was made from, which may have been kept.
+    for (const field& own : schema_) {
+      if (index_ && own.name == index_->field.name) index_.reset();
+    }
+    if (index_) schema_.fields.push_back(index_->field);
+  }
 
   static ::parquet::ArrowReaderProperties settings(arrow::TimeUnit::type int96_unit) {
     ::parquet::ArrowReaderProperties result;
@@ -114,6 +137,7 @@ class parquet_reader final : public arrow_reader {
   }
 
   [[nodiscard]] std::unique_ptr<::parquet::arrow::FileReader> open(const ::parquet::ArrowReaderProperties& how,
+                                                                   checked_pool& batches,
                                                                    std::int64_t group_size = 0) const {
     ::parquet::ReaderProperties pages(pool_.get());
     pages.set_page_checksum_verification(true);
@@ -124,8 +148,8 @@ class parquet_reader final : public arrow_reader {
       pages.set_buffer_size(std::clamp<std::int64_t>(share, 1 << 14, 1 << 20));
     }
     return errors()->run([&] {
-      return ::parquet::arrow::FileReader::Make(pool_.get(),
-                                                ::parquet::ParquetFileReader::Open(input(), pages, metadata_), how);
+      return ::parquet::arrow::FileReader::Make(&batches, ::parquet::ParquetFileReader::Open(input(), pages, metadata_),
+                                                how);
     });
   }
 
@@ -133,13 +157,13 @@ class parquet_reader final : public arrow_reader {
     return errors()->run([&] { return arrow::Result(metadata_->RowGroup(group)); });
   }
 
-  [[nodiscard]] group_reader open_group(int group, arrow::TimeUnit::type int96_unit,
-                                        const std::vector<int>& leaves) const {
+  [[nodiscard]] group_reader open_group(int group, arrow::TimeUnit::type int96_unit, const std::vector<int>& leaves,
+                                        std::int64_t batch_size, checked_pool& pool) const {
     const auto about = group_at(group);
     auto how = settings(int96_unit);
-    how.set_batch_size(batch_rows(about->num_rows(), about->total_byte_size()));
+    how.set_batch_size(batch_size);
     how.set_use_threads(splits_columns_);
-    group_reader result{.file = open(how, about->total_byte_size())};
+    group_reader result{.file = open(how, pool, about->total_byte_size())};
     result.batches = errors()->run([&] { return result.file->GetRecordBatchReader({group}, leaves); });
     return result;
   }
@@ -212,10 +236,12 @@ class parquet_reader final : public arrow_reader {
     return part.nanos_in_twin;
   }
 
+  std::uint64_t max_block_size_;
   std::shared_ptr<checked_pool> pool_;
   std::shared_ptr<::parquet::FileMetaData> metadata_;
   std::vector<std::uint64_t> first_rows_{0};  ///< Of each row group, and the total.
   firn::schema schema_;
+  std::optional<range_index> index_;
   std::vector<int> leaves_;
   std::vector<std::pair<std::vector<int>, bool>> column_leaves_;  ///< Each column's, and whether one is an INT96.
   std::vector<int> chosen_leaves_;

@@ -49,6 +49,8 @@ struct record_layout {
   /// What was detected, as options that can be passed back. No value is `NONE`.
   std::vector<std::pair<std::string, value>> detected{};
   std::vector<diagnostic> notes{};
+  /// If set, it is parsed in place of the file's bytes: the text that a reader takes out of a wrapper.
+  std::shared_ptr<byte_source> text{};
 };
 
 /// Splits the text of one file into fields, which firn then types and converts. Threads share it, so it is const.
@@ -103,6 +105,7 @@ class batch_reader : public detail::interface {
 /// A file format. `name` is its value of the option `TYPE`. `open` returns a `std::unique_ptr` to a `record_parser`
 /// or a `batch_reader`; the three arguments outlive it. Errors that it throws get the file's name from firn.
 /// A batch reader with `static constexpr bool is_text = true` gets decoded text, which may have no known size.
+/// A parser with `is_text = false` gets the bytes as they are, with their size.
 template <class R>
 concept reader = requires(const R& r, const opened_file& file, const options& opts, const context& ctx) {
   { r.name } -> std::convertible_to<std::string_view>;

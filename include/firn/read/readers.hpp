@@ -8,7 +8,12 @@
 #include <tuple>
 #include <utility>
 
+#include <firn/core/entry_point.hpp>
 #include <firn/read/reader.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
+#include <firn/read/whole_records.hpp>
+#endif
 
 namespace firn {
 namespace detail {
@@ -52,6 +57,15 @@ readers(Readers...) -> readers<Readers...>;
 
 namespace detail {
 
+FIRN_ENTRY_POINT std::unique_ptr<batch_reader> as_whole_records(std::unique_ptr<batch_reader> fields,
+                                                                const std::string& name);
+
+#ifdef FIRN_DEFINES_ENGINE
+std::unique_ptr<batch_reader> as_whole_records(std::unique_ptr<batch_reader> fields, const std::string& name) {
+  return std::make_unique<whole_records>(std::move(fields), name);
+}
+#endif
+
 /// Any model of the reader concept. It has one of the two ways to open a file.
 struct any_reader {
   template <class Result>
@@ -65,11 +79,12 @@ struct any_reader {
     };
     if constexpr (std::convertible_to<decltype(open), opener<record_parser>>) {
       result.open_text = open;
-      result.is_text = true;
+      result.is_text = !requires { requires !Reader::is_text; };
     } else {
       result.open_typed = open;
       result.is_text = requires { requires Reader::is_text; };
     }
+    if constexpr (!requires { requires Reader::is_flat; }) result.as_records = as_whole_records;
     return result;
   }
 
@@ -77,6 +92,8 @@ struct any_reader {
   std::function<claim(const opened_file&)> claims;
   opener<record_parser> open_text{};
   opener<batch_reader> open_typed{};
+  /// `RECORD_COLUMN` for typed rows. Null for a reader that is flat, so that its program has no code for nested values.
+  std::unique_ptr<batch_reader> (*as_records)(std::unique_ptr<batch_reader>, const std::string&) = nullptr;
   bool is_text = false;  ///< Then `ENCODING` applies, and the reader needs no size.
 };
 

@@ -18,6 +18,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
 #include <firn/io/bytes.hpp>
+#include <firn/io/encoding.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/reader.hpp>
 #include <firn/read/xml/document.hpp>
@@ -29,8 +30,9 @@ namespace detail {
 
 class xml_reader final : public batch_reader {
  public:
-  xml_reader(std::shared_ptr<byte_source> bytes, const options& opts, const context& ctx)
-      : bytes_(std::move(bytes)),
+  xml_reader(const opened_file& file, const options& opts, const context& ctx)
+      : bytes_(file.bytes),
+        encoding_(declared_encoding(file.head)),
         opts_(opts),
         ctx_(ctx),
         schema_{{{.name = opts.record_column.empty() ? "value" : opts.record_column, .type = type::variant()}}} {}
@@ -51,8 +53,8 @@ class xml_reader final : public batch_reader {
       if (size >= batch_size) flush();
     };
     xml_record record(opts_);
-    for (std::optional<xml_place> start = xml_place{}; start;) {
-      xml_document document(*start, opts_, record, add_row);
+    for (std::optional<xml_place> start = first_place(); start;) {
+      xml_document document(*start, encoding_, opts_, record, add_row);
       start = read_document(document, start->byte);
     }
     flush();
@@ -63,19 +65,31 @@ class xml_reader final : public batch_reader {
   static constexpr std::size_t first_read = 1024;  // What lies behind a document is read again for the next.
   static constexpr std::size_t largest_read = std::size_t{1} << 20U;
 
+  /// Nothing may stand before a declaration, but empty lines often do. There is no place in a file with no document.
+  std::optional<xml_place> first_place() {
+    const std::string head = read_range(*bytes_, 0, first_read);
+    const std::size_t mark = head.starts_with(utf8_byte_order_mark) ? utf8_byte_order_mark.size() : 0;
+    const std::size_t first = head.find_first_not_of(xml_spaces, mark);
+    if (first == std::string::npos) return head.size() < first_read ? std::nullopt : std::optional(xml_place{});
+    const std::string_view lead =
+        std::string_view(head).substr(0, head[first] == '<' && head[first + 1] == '?' ? first : 0);
+    return xml_place{lead.size(), 1 + static_cast<std::uint64_t>(std::count(lead.begin(), lead.end(), '\n'))};
+  }
+
   /// Returns where the next document begins, if there is one.
   std::optional<xml_place> read_document(xml_document& document, std::uint64_t offset) {
     for (std::size_t wanted = first_read;; wanted = std::min(2 * wanted, largest_read)) {
       throw_if_stopped(ctx_);
       const std::string piece = read_range(*bytes_, offset, wanted);
-      if (offset == 0 && piece.empty()) return std::nullopt;
       if (!document.feed(piece, piece.empty())) return document.place();
       if (piece.empty()) return std::nullopt;
       offset += piece.size();
+      bytes_->release(document.place().byte);
     }
   }
 
   std::shared_ptr<byte_source> bytes_;
+  std::string encoding_;
   const options& opts_;
   const context& ctx_;
   firn::schema schema_;
@@ -108,7 +122,7 @@ struct xml {
                    .option = "SKIP_BYTE_ORDER_MARK",
                    .remedy = "set SKIP_BYTE_ORDER_MARK=true"});
     }
-    return std::make_unique<detail::xml_reader>(file.bytes, opts, ctx);
+    return std::make_unique<detail::xml_reader>(file, opts, ctx);
   }
 };
 

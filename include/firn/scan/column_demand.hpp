@@ -27,6 +27,13 @@ inline std::optional<value> cast_in_utc(const value& item, const type& to) {
   return zoned.offset_minutes == 0 ? cast_value(zoned.utc, to) : std::nullopt;
 }
 
+/// Older writers leave strings unannotated, so bytes that are loaded into TEXT are its characters and not hex digits.
+inline std::optional<value> bytes_as_text(const value& item, const type& /*to*/) {
+  const auto* held = std::get_if<binary>(&item);
+  if (held == nullptr) return item;
+  return is_utf8(held->bytes) ? std::optional<value>(held->bytes) : std::nullopt;
+}
+
 /// What a table that was declared in SQL asks of a column's values, beyond their type.
 struct column_demand {
   std::uint64_t length = 0;  ///< The most code points of TEXT, or bytes of BINARY. 0 for any number.
@@ -37,6 +44,7 @@ struct column_demand {
   bool keeps_not_null = false;  ///< Whatever the table's policy allows.
 
   [[nodiscard]] cast_result cast(const column& values, const type& to) const {
+    if (values.type().kind == kind::binary && to.kind == kind::text) return detail::cast(values, to, bytes_as_text);
     return detail::cast(values, to, in_utc ? cast_in_utc : cast_value);
   }
 

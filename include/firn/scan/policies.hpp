@@ -16,11 +16,16 @@
 
 namespace firn::detail {
 
+struct job;
 struct nested_support;
 struct sampler;
+struct scanned_file;
+struct table_plan;
 
 FIRN_ENTRY_POINT const nested_support* nested_values();
 FIRN_ENTRY_POINT const sampler* any_sampler();
+/// Reads the values of typed fields whose declared types do not join. Returns whether the plan is outdated.
+FIRN_ENTRY_POINT bool survey_typed_values(job& call, std::vector<scanned_file>& files, const table_plan& plan);
 
 /// Such a load adds no column, whatever the policy.
 inline bool loads_by_position(const options& opts) {
@@ -58,6 +63,7 @@ struct policies {
   const detail::sampler* sampler = nullptr;         ///< Null if every record is always read.
   const nested_support* nested = nullptr;           ///< Null if no reader gives nested values.
   value (*parse_json)(std::string_view) = nullptr;  ///< Null if no reader is JSON's.
+  decltype(survey_typed_values)* survey = nullptr;  ///< Null if no reader is of a typed format.
 
   /// Lets options choose every family, as if the pipeline had named none.
   void open_all() {

@@ -22,6 +22,7 @@ struct sampler {
 struct scan_mode {
   const block_job* work = nullptr;
   const sampler* sample = nullptr;  ///< Set for plain inference alone. Conversions need every value checked.
+  bool is_only_pass = false;
 };
 
 [[gnu::noinline]] inline void scan_whole(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
@@ -92,12 +93,18 @@ struct scan_mode {
     file.states.clear();
     file.partitions.clear();
     file.chunks.clear();
+    file.values_read = false;
     try {
       guard_file(call, file.profile, [&] {
         file_session session(call, file);
         file.profile.format = session.reader.format;
         file.typed = session.reader.batches != nullptr;
         file.typed ? scan_typed(call, file, *session.reader.batches) : scan_text(call, file, session, spaces, mode);
+        if (file.typed && session.reader.is_text && mode.is_only_pass && mode.sample == nullptr) {
+          // Text, such as XML, has no metadata to show that it is whole.
+          batch_reader& rows = *session.reader.batches;
+          for (std::size_t part = 0; part < rows.parts(); ++part) rows.read(part, [](const batch& /*unused*/) {});
+        }
         if (!file.profile.fields.empty()) add_outer_fields(call, file);
       });
       done = true;

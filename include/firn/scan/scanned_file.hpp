@@ -62,7 +62,8 @@ struct scanned_file {
   std::vector<diagnostic> revisions{};    ///< What made the reader revise its first idea of the file.
   std::vector<checked_chunk> chunks{};
   bool typed = false;
-  bool hashes = false;  ///< Whether `hash` is wanted.
+  bool values_read = false;  ///< Whether the profile of a typed file has been narrowed by its values.
+  bool hashes = false;       ///< Whether `hash` is wanted.
   std::optional<uint128> hash{};
   std::uint64_t size = 0;  ///< Known along with the hash.
 };

@@ -24,6 +24,7 @@ struct table_plan;
 struct held_type {
   firn::type type{};
   bool real_holds = true;  ///< Whether REAL holds what those files brought.
+  int whole_digits = 0;    ///< The most that their numbers may have before the point.
   friend bool operator==(const held_type&, const held_type&) = default;
 };
 

@@ -57,6 +57,8 @@ struct commit_request {
   std::vector<std::string> replaced{};
   /// All earlier rows and load records go, and any schema may follow.
   bool overwrites = false;
+  /// The stored numbers are known to fit the new schema, even where a column has fewer whole digits in it.
+  bool numbers_checked = false;
   /// The table is dropped first, with its settings, properties and schema changes too.
   bool replaces = false;
   std::vector<property_edit> table_properties{};
@@ -82,7 +84,8 @@ inline void require_well_formed(const std::vector<field>& fields, int depth = 0)
 
 /// Gives ids to the fields that `before` lacks, and returns the greatest id so far. If the table keeps rows, they must
 /// still be readable under the new schema.
-inline std::uint32_t settle_ids(schema& after, const table_state& before, bool keeps_rows) {
+inline std::uint32_t settle_ids(schema& after, const table_state& before, bool keeps_rows,
+                                bool numbers_checked = false) {
   require_well_formed(after.fields);
   std::unordered_map<std::uint32_t, const field*> unclaimed;
   for (const field& f : *before.columns) unclaimed.emplace(f.id, &f);
@@ -94,7 +97,7 @@ inline std::uint32_t settle_ids(schema& after, const table_state& before, bool k
     if (!f.nullable && (old.empty() || old.mapped()->nullable)) {
       throw_bad_column(f, "it cannot be NOT NULL, as the table already has rows", "make it nullable");
     }
-    if (!old.empty() && !reads_as(old.mapped()->type, f.type)) {
+    if (!old.empty() && !(numbers_checked ? checked_values_read_as : reads_as)(old.mapped()->type, f.type)) {
       throw_bad_column(f, fmt::format("{} does not widen to {}", old.mapped()->type, f.type), "retype it");
     }
   }

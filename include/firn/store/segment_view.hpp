@@ -20,6 +20,12 @@ namespace firn::detail {
 /// Whether values stored as `from` can be read as `to`. A user's name for a type is no part of what is stored.
 constexpr bool reads_as(const type& from, const type& to) { return lattice::widens_to(from.physical(), to.physical()); }
 
+/// The same for the numbers that a load has checked: a full NUMBER may have given up whole digits for decimals.
+constexpr bool checked_values_read_as(const type& from, const type& to) {
+  return reads_as(from, to) || (is_exact_number(from.kind) && to.kind == kind::number &&
+                                to.precision == type::max_precision && to.scale > from.scale);
+}
+
 /// One segment as a snapshot's schema shows it. Columns are given by their index in that schema.
 class segment_view {
  public:
@@ -94,7 +100,7 @@ class segment_view {
       return {wanted, stored.size(), stored.null_count(), stored.buffers()};
     }
     if (stored.null_count() == stored.size()) return widened(column::nulls(stored.size()), wanted);
-    require(reads_as(stored.type(), wanted));
+    require(checked_values_read_as(stored.type(), wanted));
     return widened(stored, wanted);
   }
 

@@ -164,7 +164,8 @@ class transaction {
     table_edit edit{.name = name_, .clears = request.overwrites};
     if (request.columns && (!base_ || *request.columns != *before->columns)) {
       edit.columns = std::move(request.columns);
-      edit.last_column_id = settle_ids(*edit.columns, *before, keeps && before->rows != 0 && !rewritten);
+      edit.last_column_id =
+          settle_ids(*edit.columns, *before, keeps && before->rows != 0 && !rewritten, request.numbers_checked);
     }
     if (request.settings != before->settings) edit.settings = request.settings;
     const schema& columns = edit.columns ? *edit.columns : *before->columns;

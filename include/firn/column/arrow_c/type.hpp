@@ -8,12 +8,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/column/arrow_c/abi.hpp>
+#include <firn/column/arrow_c/period.hpp>
 #include <firn/column/typed_values.hpp>
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
@@ -36,6 +38,7 @@ enum class arrow_kind : std::uint8_t {
   text,
   binary,
   uuid,
+  period,  ///< Of pandas.
   duration,
   interval,
   calendar_duration,  ///< Parquet's INTERVAL.
@@ -59,10 +62,12 @@ struct arrow_type {
   arrow_extent extent = arrow_extent::fixed;
   std::int64_t per_second = 1;
   bool utc = false;
+  bool as_text = false;  ///< For bytes: `BINARY_AS_TEXT`.
   bool signed_index = true;
   /// For Parquet's INT96, which neither unit of Arrow holds: see `arrow_view::twin`.
   bool nanos_in_twin = false;
   declared_decimal digits{};
+  pandas_period period{};
   std::vector<int> type_ids{};  ///< Of a union's children.
   std::string name{};
   bool nullable = true;
@@ -181,18 +186,27 @@ inline std::string_view arrow_metadata(const ArrowSchema& from, std::string_view
 }
 
 /// Any other extension is read as the type that stores it.
-inline void apply_arrow_extension(std::string_view extension, arrow_type& to) {
+inline void apply_arrow_extension(const ArrowSchema& from, arrow_type& to) {
+  const std::string_view extension = arrow_metadata(from, "ARROW:extension:name");
   if (extension == "arrow.uuid" && to.kind == arrow_kind::binary && to.extent == arrow_extent::fixed &&
       to.width == 16) {
     to.kind = arrow_kind::uuid;
   } else if (extension.ends_with("parquet.variant") && to.kind == arrow_kind::record) {
     to.kind = arrow_kind::variant;
+  } else if (extension == "pandas.period" && to.kind == arrow_kind::integer) {
+    const std::vector<std::string> parts =
+        split(arrow_metadata(from, "ARROW:extension:metadata"), '"');  // {"freq": "D"}
+    const auto period = parts.size() > 3 && parts[1] == "freq" ? pandas_period::of(parts[3]) : std::nullopt;
+    if (!period) throw_unsupported_arrow("pandas.period " + joined(parts, ""));
+    to.kind = arrow_kind::period;
+    to.period = *period;
   }
 }
 
 inline arrow_type read_arrow_type(const ArrowSchema& from, const options& opts, std::size_t depth = 0) {
   arrow_type result = read_arrow_format(from.format);
   with_text(from.name != nullptr ? from.name : "", opts, [&](std::string_view name) { result.name = name; });
+  result.as_text = opts.binary_as_text;
   result.nullable = (from.flags & ARROW_FLAG_NULLABLE) != 0;
   if (from.n_children != 0) check_nesting(depth + 1, opts);
   for (std::int64_t i = 0; i < from.n_children; ++i) {
@@ -203,8 +217,16 @@ inline arrow_type read_arrow_type(const ArrowSchema& from, const options& opts, 
     result.kind = arrow_kind::dictionary;
     result.children = {read_arrow_type(*from.dictionary, opts, depth + 1)};
   }
-  apply_arrow_extension(arrow_metadata(from, "ARROW:extension:name"), result);
+  apply_arrow_extension(from, result);
   return result;
+}
+
+/// A column that is to be BINARY gets its bytes as they are, whatever `BINARY_AS_TEXT` says.
+inline void keep_bytes_if_declared(arrow_type& column, const options& opts) {
+  for (const column_options& own : opts.columns) {
+    if (own.type != type::binary() || case_folded(own.name) != case_folded(column.name)) continue;
+    (column.kind == arrow_kind::dictionary ? column.children[0] : column).as_text = false;
+  }
 }
 
 /// A type for each column of a struct's schema.
@@ -214,7 +236,7 @@ inline std::vector<arrow_type> read_arrow_columns(const ArrowSchema& from, const
   for (std::int64_t i = 0; i < from.n_children; ++i) {
     const ArrowSchema& child = *from.children[i];
     try {
-      columns.push_back(read_arrow_type(child, opts));
+      keep_bytes_if_declared(columns.emplace_back(read_arrow_type(child, opts)), opts);
     } catch (const error& thrown) {
       throw_placed(thrown, child.name != nullptr ? child.name : "", 0);
     }
@@ -229,7 +251,7 @@ inline const arrow_type& decoded(const arrow_type& from) {
   return *at;
 }
 
-inline type type_for(const arrow_type& encoded, const options& opts) {
+inline type type_for(const arrow_type& encoded) {
   const arrow_type& from = decoded(encoded);
   switch (from.kind) {
     case arrow_kind::null: return type::unknown();
@@ -245,7 +267,8 @@ inline type type_for(const arrow_type& encoded, const options& opts) {
     case arrow_kind::timestamp: return from.utc ? type::timestamp_tz() : type::timestamp_ntz();
     case arrow_kind::text:
     case arrow_kind::uuid: return type::text();
-    case arrow_kind::binary: return opts.binary_as_text ? type::text() : type::binary();
+    case arrow_kind::binary: return from.as_text ? type::text() : type::binary();
+    case arrow_kind::period: return from.period.type();
     case arrow_kind::list: return type::array();
     case arrow_kind::variant:
     case arrow_kind::dense_union:
@@ -256,7 +279,7 @@ inline type type_for(const arrow_type& encoded, const options& opts) {
 
 inline field field_for(const arrow_type& encoded, const options& opts) {
   const arrow_type& from = decoded(encoded);
-  field result{.name = encoded.name, .type = type_for(from, opts)};
+  field result{.name = encoded.name, .type = type_for(from)};
   // These have NULLs that their own validity does not show.
   const bool hides_nulls = result.type.kind == kind::unknown || result.type.kind == kind::variant;
   result.nullable = encoded.nullable || hides_nulls;

@@ -184,6 +184,7 @@ void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& opts) 
     case arrow_kind::date: return out.add(arrow_date(in, row));
     case arrow_kind::time: return out.add(time_from(in.integer(row), in.type->per_second));
     case arrow_kind::timestamp: return add_timestamp(out, arrow_timestamp(in, row), in.type->utc);
+    case arrow_kind::period: return in.type->period.add(out, in.integer(row));
     case arrow_kind::uuid: return out.add(std::string_view(variant_uuid(in.bytes(row))));
     case arrow_kind::decimal: {
       std::array<char, 32> reversed{};
@@ -192,7 +193,7 @@ void add_arrow_scalar(Output& out, const arrow_cell& cell, const options& opts) 
       return in.type->digits.add(out, {reversed.data(), bytes.size()});
     }
     default:
-      if (in.type->kind == arrow_kind::binary && !opts.binary_as_text) return out.add_binary(in.bytes(row));
+      if (in.type->kind == arrow_kind::binary && !in.type->as_text) return out.add_binary(in.bytes(row));
       return add_text(out, in.bytes(row), opts);
   }
 }

@@ -29,6 +29,7 @@ inline type type_for(const avro_type& from) {
     case avro_meaning::date: return type::date();
     case avro_meaning::time: return type::time();
     case avro_meaning::timestamp: return from.utc ? type::timestamp_tz() : type::timestamp_ntz();
+    case avro_meaning::big_decimal:
     case avro_meaning::uuid: return type::text();
     case avro_meaning::duration: return type::object();
     case avro_meaning::plain: break;
@@ -63,6 +64,10 @@ class avro_columns {
       schema.fields.push_back(field_for(record ? root.names[i] : "c1", *types[i]));
       const declared_decimal& digits = without_null(*types[i]).digits;
       if (digits.is_text()) notes.push_back(digits.text_note(schema[i].name));
+      if (without_null(*types[i]).meaning != avro_meaning::big_decimal) continue;
+      notes.push_back({.cause = "its decimals declare no precision or scale, so they are exact TEXT",
+                       .column = schema[i].name,
+                       .remedy = "declare the column as a NUMBER to read them as one"});
     }
   }
 

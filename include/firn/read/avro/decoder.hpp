@@ -104,10 +104,28 @@ class avro_decoder {
 
   std::int64_t read_number(const avro_type& from) { return from.kind == avro_kind::int32 ? in_.int32() : in_.number(); }
 
+  /// Its bytes hold the unscaled value, as bytes, and then its own scale.
+  template <class Output>
+  void read_big_decimal(std::string_view bytes, Output& out) {
+    avro_cursor parts(bytes);
+    const std::string_view unscaled = parts.bytes();
+    const std::int32_t scale = parts.int32();
+    constexpr int most = declared_decimal::max_digits;
+    if (parts.left() != 0) throw_damaged_avro("a big-decimal goes on after its scale");
+    if (scale < -most || scale > most || unscaled.size() > std::size_t{most}) {
+      throw error({.fault = fault::limit,
+                   .cause = fmt::format("a decimal has over {} digits", most),
+                   .remedy = "have it written as a string"});
+    }
+    spend(static_cast<std::size_t>(scale < 0 ? -scale : scale));
+    declared_decimal{most, scale}.add(out, unscaled);
+  }
+
   template <class Output>
   void read_scalar(const avro_type& from, Output& out) {
     switch (from.meaning) {
       case avro_meaning::decimal: return from.digits.add(out, read_bytes(from));
+      case avro_meaning::big_decimal: return read_big_decimal(read_bytes(from), out);
       case avro_meaning::date: return out.add(date{in_.int32()});
       case avro_meaning::time: return out.add(time_from(read_number(from), from.per_second));
       case avro_meaning::timestamp: return add_timestamp(out, timestamp_from(in_.number(), from.per_second), from.utc);

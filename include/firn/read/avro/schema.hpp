@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <array>
@@ -9,13 +8,16 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <firn/column/typed_values.hpp>
 #include <firn/core/error.hpp>
+#include <firn/read/json.hpp>
 
 namespace firn::detail {
 
@@ -38,7 +40,7 @@ enum class avro_kind : std::uint8_t {
 };
 
 /// Its logical type.
-enum class avro_meaning : std::uint8_t { plain, decimal, date, time, timestamp, uuid, duration };
+enum class avro_meaning : std::uint8_t { plain, decimal, big_decimal, date, time, timestamp, uuid, duration };
 
 struct avro_type {
   avro_kind kind = avro_kind::null;
@@ -55,9 +57,12 @@ struct avro_type {
 class avro_schema {
  public:
   explicit avro_schema(const std::string& json) {
-    simdjson::dom::parser parser;
-    simdjson::dom::element top;
-    if (const auto failure = parser.parse(json).get(top)) refuse(simdjson::error_message(failure));
+    nested top;
+    try {
+      top = parse_json(json, {.allow_duplicate = true});  // It takes the bare NaN that writers give as a default.
+    } catch (const error& failure) {
+      refuse(failure.details().cause);
+    }
     root_ = parse(top, "");
   }
   avro_schema(const avro_schema&) = delete;
@@ -66,23 +71,43 @@ class avro_schema {
   [[nodiscard]] const avro_type& root() const { return *root_; }
 
  private:
-  using element = simdjson::dom::element;
+  using element = const nested_view&;
 
   [[noreturn]] static void refuse(std::string_view why) {
     throw error(
         {.cause = fmt::format("the Avro schema is not valid: {}", why), .remedy = "have the file written again"});
   }
 
-  template <class T>
-  static T required(element in, std::string_view key) {
-    T result{};
-    if (in[key].get(result) != simdjson::SUCCESS) refuse(fmt::format("\"{}\" is missing or of the wrong kind", key));
-    return result;
+  [[noreturn]] static void refuse_member(std::string_view key) {
+    refuse(fmt::format("\"{}\" is missing or of the wrong kind", key));
   }
-  template <class T>
-  static T optional(element in, std::string_view key, T otherwise = {}) {
-    T result{};
-    return in[key].get(result) == simdjson::SUCCESS ? result : otherwise;
+
+  static nested_view required(element in, std::string_view key, std::optional<kind> of = {}) {
+    const auto found = in.find(key);
+    if (!found || found->kind() != of.value_or(found->kind())) refuse_member(key);
+    return *found;
+  }
+  static std::string_view required_name(element in) { return required(in, "name", kind::text).text().value_or(""); }
+
+  static std::string_view text_in(element in, std::string_view key, std::string_view otherwise = {}) {
+    const auto found = in.find(key);
+    return found ? found->text().value_or(otherwise) : otherwise;
+  }
+  static value scalar_in(element in, std::string_view key) {
+    const auto found = in.find(key);
+    return found ? found->scalar() : value();
+  }
+  static std::int64_t integer_in(element in, std::string_view key, std::int64_t otherwise) {
+    const value found = scalar_in(in, key);
+    const auto* number = std::get_if<decimal>(&found);
+    const bool fits =
+        number != nullptr && number->scale == 0 && number->unscaled == static_cast<std::int64_t>(number->unscaled);
+    return fits ? static_cast<std::int64_t>(number->unscaled) : otherwise;
+  }
+  static std::vector<nested_view> elements_of(element array) {
+    std::vector<nested_view> all;
+    while (const auto next = array.element(all.size())) all.push_back(*next);
+    return all;
   }
 
   static std::string qualified(std::string_view name, std::string_view space) {
@@ -108,24 +133,24 @@ class avro_schema {
   }
 
   const avro_type* parse(element in, std::string_view space) {
-    if (std::string_view name; in.get(name) == simdjson::SUCCESS) return by_name(name, space);
-    if (simdjson::dom::array members; in.get(members) == simdjson::SUCCESS) return parse_union(members, space);
-    const auto name = optional<std::string_view>(in, "type");
+    if (const auto name = in.text()) return by_name(*name, space);
+    if (in.kind() == kind::array) return parse_union(in, space);
+    const auto name = text_in(in, "type");
     if (name == "record" || name == "error" || name == "enum" || name == "fixed") return parse_named(in, name, space);
     if (name == "array" || name == "map") {
       avro_type& made = add(name == "map" ? avro_kind::map : avro_kind::array);
-      made.children = {parse(required<element>(in, name == "map" ? "values" : "items"), space)};
+      made.children = {parse(required(in, name == "map" ? "values" : "items"), space)};
       return &made;
     }
     avro_type* primitive = add_primitive(name);
-    if (primitive == nullptr) return parse(required<element>(in, "type"), space);
+    if (primitive == nullptr) return parse(required(in, "type"), space);
     annotate(*primitive, in);
     return primitive;
   }
 
-  const avro_type* parse_union(simdjson::dom::array members, std::string_view space) {
+  const avro_type* parse_union(element members, std::string_view space) {
     avro_type& made = add(avro_kind::choice);
-    for (const element member : members) {
+    for (element member : elements_of(members)) {
       made.children.push_back(parse(member, space));
       if (made.children.back()->kind == avro_kind::choice) refuse("a union holds a union");
     }
@@ -133,25 +158,27 @@ class avro_schema {
   }
 
   const avro_type* parse_named(element in, std::string_view what, std::string_view space) {
-    const std::string name = qualified(required<std::string_view>(in, "name"), optional(in, "namespace", space));
+    const std::string name = qualified(required_name(in), text_in(in, "namespace", space));
     if (name.size() > max_name_size) refuse("a name has over 4096 bytes");
     avro_type& made =
         add(what == "enum" ? avro_kind::symbol : (what == "fixed" ? avro_kind::fixed : avro_kind::record));
     named_[name] = &made;
     if (made.kind == avro_kind::fixed) {
-      made.size = required<std::uint64_t>(in, "size");
+      const std::int64_t size = integer_in(in, "size", -1);
+      if (size < 0) refuse_member("size");
+      made.size = static_cast<std::uint64_t>(size);
       annotate(made, in);
     } else if (made.kind == avro_kind::symbol) {
-      for (const element symbol : required<simdjson::dom::array>(in, "symbols")) {
-        std::string_view text;
-        if (symbol.get(text) != simdjson::SUCCESS) refuse("a symbol is not a string");
-        made.names.emplace_back(text);
+      for (element symbol : elements_of(required(in, "symbols", kind::array))) {
+        const auto text = symbol.text();
+        if (!text) refuse("a symbol is not a string");
+        made.names.emplace_back(*text);
       }
     } else {
       const std::size_t dot = name.rfind('.');
-      for (const element member : required<simdjson::dom::array>(in, "fields")) {
-        made.names.emplace_back(required<std::string_view>(member, "name"));
-        made.children.push_back(parse(required<element>(member, "type"), name.substr(0, dot == name.npos ? 0 : dot)));
+      for (element member : elements_of(required(in, "fields", kind::array))) {
+        made.names.emplace_back(required_name(member));
+        made.children.push_back(parse(required(member, "type"), name.substr(0, dot == name.npos ? 0 : dot)));
       }
     }
     return &made;
@@ -159,9 +186,10 @@ class avro_schema {
 
   /// The specification asks that a logical type that is unknown or does not fit be ignored.
   static void annotate(avro_type& made, element in) {
-    const auto logical = optional<std::string_view>(in, "logicalType");
+    const auto logical = text_in(in, "logicalType");
     const bool fixed = made.kind == avro_kind::fixed;
     if (logical == "decimal" && (fixed || made.kind == avro_kind::bytes)) annotate_decimal(made, in);
+    if (logical == "big-decimal" && made.kind == avro_kind::bytes) made.meaning = avro_meaning::big_decimal;
     if (logical == "uuid" && fixed && made.size == 16) made.meaning = avro_meaning::uuid;
     if (logical == "duration" && fixed && made.size == 12) made.meaning = avro_meaning::duration;
     if (logical == "date" && made.kind == avro_kind::int32) made.meaning = avro_meaning::date;
@@ -174,13 +202,14 @@ class avro_schema {
       made.meaning = avro_meaning::time;
     } else if ((what == "timestamp-" || what == "local-timestamp-") && made.kind == avro_kind::int64) {
       made.meaning = avro_meaning::timestamp;
-      made.utc = what == "timestamp-" && optional(in, "adjust-to-utc", true);  // Iceberg's way to say "local".
+      made.utc =
+          what == "timestamp-" && scalar_in(in, "adjust-to-utc") != value(false);  // Iceberg's way to say "local".
     }
   }
 
   static void annotate_decimal(avro_type& made, element in) {
-    const auto precision = optional<std::int64_t>(in, "precision");
-    const auto scale = optional<std::int64_t>(in, "scale");
+    const auto precision = integer_in(in, "precision", 0);
+    const auto scale = integer_in(in, "scale", 0);
     if (precision < 1 || scale < 0 || scale > precision) return;
     if (precision > declared_decimal::max_digits) {
       throw error({.fault = fault::limit,

@@ -33,7 +33,7 @@ inline constexpr auto file_signatures = [] {
       {"\xFF\xFE", "UTF-16 text", "ENCODING", "set ENCODING=UTF16"},
       {"\xFE\xFF", "UTF-16 text", "ENCODING", "set ENCODING=UTF16"},
       {"PK\x03\x04", "a workbook (.xlsx, .ods) or another ZIP archive", "TYPE",
-       "save the sheet as CSV, or unpack the archive; no TYPE or ENCODING reads this file"},
+       "add firn::xlsx to the pipeline or firn::zip() to the context, and leave TYPE unset; no ENCODING reads it"},
       {"\xD0\xCF\x11\xE0", "an Excel workbook (.xls) or another Office file", "TYPE", save},
       {"%PDF-1.", "a PDF document", "TYPE", save},
       {"%PDF-2.", "a PDF document", "TYPE", save},

@@ -44,15 +44,15 @@ class bracket_tracker {
 inline std::optional<std::size_t> record_in_line(std::string_view line, const json_style& style) {
   if (!style.indent || line.empty()) return std::nullopt;
   const std::size_t indent = style.indent->size();
-  if (line.starts_with(*style.indent) && line.substr(indent).starts_with('{')) return indent;
+  if (line.starts_with(*style.indent) && line.substr(indent).starts_with(style.opener)) return indent;
   const bool continues = is_json_space(line.front()) || line.front() == '}' || line.front() == ']';
   return style.one_line_each && !continues ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 /// Whether a record begins at the start of `rest`, which `before` has led up to within a broken record.
 inline bool record_resumes(std::string_view rest, const bracket_tracker& before, const json_style& style) {
-  if (rest.front() != '{') return false;
-  if (before.depth() == 0 && !before.in_string() && before.last() == '}') return true;
+  if (rest.front() != style.opener) return false;
+  if (before.depth() == 0 && !before.in_string() && before.last() == closer_of(style.opener)) return true;
   const bool could_be_nested =
       !before.in_string() && (before.last() == ':' || (before.depth() != 0 && !before.in_object()));
   return !could_be_nested && !style.opening.empty() && rest.starts_with(style.opening);
@@ -85,23 +85,23 @@ inline std::size_t guess_by_line(std::string_view bytes, const json_style& style
   return std::string_view::npos;
 }
 
-/// Whether an object that follows another begins at `at`. `},{"` is rare inside strings.
-inline bool follows_object(std::string_view bytes, std::size_t at, bool with_comma) {
+/// Whether a record that follows another could begin at `at`. `},{"` and `],[` are rare inside strings.
+inline bool follows_record(std::string_view bytes, std::size_t at, const json_style& style) {
   constexpr std::string_view spaces = " \t\r\n";
-  if (bytes[at] != '{' || at == 0) return false;
+  if (bytes[at] != style.opener || at == 0) return false;
   std::size_t before = bytes.find_last_not_of(spaces, at - 1);
-  if (before == std::string_view::npos || before == 0 || (with_comma && bytes[before] != ',')) return false;
+  if (before == std::string_view::npos || before == 0 || (style.outer_array && bytes[before] != ',')) return false;
   if (bytes[before] == ',') before = bytes.find_last_not_of(spaces, before - 1);
   const std::size_t after = bytes.find_first_not_of(spaces, at + 1);
-  return before != std::string_view::npos && bytes[before] == '}' && after != std::string_view::npos &&
-         bytes[after] == '"';
+  return before != std::string_view::npos && bytes[before] == closer_of(style.opener) &&
+         after != std::string_view::npos && (style.opener == '[' || bytes[after] == '"');
 }
 
 /// Arrays inside records hold objects too, so this takes the first at the outermost level that the bytes reach.
 /// It gives no guess from fewer bytes than a few records take, as they might all lie in one.
 inline std::size_t guess_by_depth(std::string_view bytes, const json_style& style) {
-  std::size_t at = bytes.find('{');
-  while (at != std::string_view::npos && !follows_object(bytes, at, style.outer_array)) at = bytes.find('{', at + 1);
+  std::size_t at = bytes.find(style.opener);
+  while (at != std::string_view::npos && !follows_record(bytes, at, style)) at = bytes.find(style.opener, at + 1);
   const std::size_t reach = std::max<std::size_t>(1024, 4 * style.record_size);
   if (at == std::string_view::npos || bytes.size() - at < reach) return std::string_view::npos;
   std::size_t best = at;
@@ -110,7 +110,7 @@ inline std::size_t guess_by_depth(std::string_view bytes, const json_style& styl
   for (const std::size_t end = at + reach; at < end; tracker.take(bytes[at++])) {
     if (tracker.depth() != 0 || tracker.in_string()) continue;
     left_level = left_level || bytes[at] == ']' || bytes[at] == '}';
-    if (left_level && follows_object(bytes, at, style.outer_array)) {
+    if (left_level && follows_record(bytes, at, style)) {
       best = at;
       left_level = false;
     }

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +40,25 @@ class json_cells {
       }
     }
     return at;
+  }
+
+  /// Adds the elements of the array at `at` to the columns of these names, and counts them. Any more are only checked.
+  [[gnu::noinline]] const char* add_elements(const char* at, std::span<const std::string> names, std::size_t& count) {
+    if (scanner_.rules().max_nesting == 0) return scanner_.fail(json_flaw::too_deep, at);
+    at = skip_json_space(at + 1);
+    count = 0;
+    for (bool more = *at != ']'; more; ++count) {
+      if (count == block_.width() && count < names.size()) {
+        block_.column_named(names[count]);
+        columns_.emplace_back();
+      }
+      at = count < names.size() ? cell(at, static_cast<std::uint32_t>(count + 1)) : scanner_.check(at, 1);
+      if (at == nullptr) return at;
+      at = skip_json_space(at);
+      more = *at == ',';
+      if (more) at = skip_json_space(at + 1);
+    }
+    return *at == ']' ? at + 1 : scanner_.fail(json_flaw::no_array_end, at);
   }
 
   /// Adds the value at `at`, of any kind, as one nested cell.
@@ -115,6 +136,10 @@ class json_cells {
     } else if (is_stripped(at)) [[unlikely]] {
       return scanner_.check(at, 1);
     }
+    return cell(at, slot);
+  }
+
+  [[gnu::always_inline]] const char* cell(const char* at, std::uint32_t slot) {
     if (*at == '{' || *at == '[') return nested_cell(at, 1, slot);
     json_scalar found;
     at = scanner_.scalar(at, found);

@@ -45,6 +45,7 @@ enum class json_flaw : std::uint8_t {
   repeated_key,
   too_deep,
   not_an_object,
+  not_an_array,
   several_lines,
   cut_off,
   // The rest concern the outer array.
@@ -70,8 +71,6 @@ inline diagnostic unexpected_json(std::string_view expected, std::string_view re
   if (rest.starts_with(utf8_byte_order_mark)) {
     problem.cause = "the JSON has a byte-order mark";
     problem.reason = "SKIP_BYTE_ORDER_MARK=true skips one at the start of a file";
-  } else if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {
-    problem.reason = "JSON has no such number: write it as null or as a string";
   } else if (rest.starts_with('\'')) {
     problem.reason = "JSON strings stand in double quotes";
   }
@@ -120,6 +119,9 @@ inline diagnostic describe_json_flaw(const json_fault& found, std::string_view r
           "the record is not a JSON object", "RECORD_COLUMN=name",
           rest.starts_with('[') ? "load whole records into one column, or STRIP_OUTER_ARRAY=true if one array holds all"
                                 : "load whole records into one column");
+    case json_flaw::not_an_array:
+      return json_problem_with_option("the record is not an array, as the file's first is", "RECORD_COLUMN=name",
+                                      "load whole records into one column");
     case json_flaw::several_lines:
       return json_problem_with_option("the record takes several lines", "MULTI_LINE=true", "allow that in a file");
     case json_flaw::no_comma: return {.cause = "no `,` or `]` follows this element of the outer array"};

@@ -14,6 +14,7 @@
 #include <firn/read/json/unescape.hpp>
 #include <firn/text/cells.hpp>
 #include <firn/text/format.hpp>
+#include <firn/text/real.hpp>
 
 namespace firn::detail {
 
@@ -45,7 +46,7 @@ class json_lexer {
     const std::size_t size = no ? 5 : 4;
     // One test for both, as a processor cannot predict which comes.
     found = {{at, size}, no != yes ? cell_kind::boolean : cell_kind::null};
-    return no != yes || std::memcmp(at, "null", 4) == 0 ? at + size : fail(json_flaw::no_value, at);
+    return no != yes || std::memcmp(at, "null", 4) == 0 ? at + size : non_finite(at, found);
   }
 
   [[gnu::always_inline]] const char* key(const char* at, json_scalar& found) {
@@ -76,11 +77,26 @@ class json_lexer {
     if (found.kind == cell_kind::boolean) return out.add(found.text.front() == 't');
     if (found.kind == cell_kind::null) return out.add_null();
     const auto number = found.as_written ? short_decimal_of(found.text) : std::nullopt;
-    number ? out.add_narrow(number->unscaled, number->scale) : out.add_json_number(decoded(found));
+    if (number) return out.add_narrow(number->unscaled, number->scale);
+    is_digit(found.text.back()) ? out.add_json_number(decoded(found)) : out.add(nearest_double(found.text));
   }
 
  private:
   static constexpr std::size_t max_octal_digits = 42;  // 126 bits.
+
+  /// JSON has no such numbers, but Python and others write them so.
+  [[gnu::cold, gnu::noinline]] const char* non_finite_end(const char* at) {
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (std::memcmp(at, word.data(), word.size()) == 0) return at + word.size();
+    }
+    return fail(json_flaw::no_value, at);
+  }
+
+  [[gnu::always_inline]] const char* non_finite(const char* at, json_scalar& found) {
+    const char* end = non_finite_end(at);
+    if (end != nullptr) found = {between(at, end), cell_kind::number};
+    return end;
+  }
 
   [[gnu::always_inline]] const char* string(const char* quote, json_scalar& found) {
     const char* end = skip_plain_characters(quote + 1);
@@ -125,7 +141,7 @@ class json_lexer {
   [[gnu::noinline]] const char* any_number(const char* begin) {
     const char* digits = begin + (*begin == '-' ? 1 : 0);
     const char* at = skip_digits(digits);
-    if (at == digits) return fail(json_flaw::no_value, begin);
+    if (at == digits) return non_finite_end(begin);
     if (is_octal(digits)) return octal_end(begin, between(digits, at));
     if (*at == '.') {
       if (!is_digit(at[1])) return fail(json_flaw::bad_number, begin);

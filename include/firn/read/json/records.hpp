@@ -57,8 +57,10 @@ class json_records {
       return recover(begin);
     if (const std::string_view text = between(begin, end); !opts_.multi_line && text.find('\n') != text.npos) {
       reject(begin, end, {json_flaw::several_lines, begin + text.find('\n')});
-    } else if (*begin != '{' && opts_.record_column.empty()) {
-      reject(begin, end, {json_flaw::not_an_object, begin});
+    } else if (*begin != style_.opener && opts_.record_column.empty()) {
+      reject(begin, end, {style_.opener == '{' ? json_flaw::not_an_object : json_flaw::not_an_array, begin});
+    } else if (elements_ != style_.names.size() && opts_.error_on_column_count_mismatch) {
+      reject_length(text);
     } else {
       block_.end_record(text);
     }
@@ -67,7 +69,8 @@ class json_records {
 
   const char* add_cells(const char* begin) {
     if (!opts_.record_column.empty()) return cells_.add_whole(begin, opts_.record_column);
-    return *begin == '{' ? cells_.add_members(begin) : scanner_.check(begin, 0);
+    if (*begin != style_.opener) return scanner_.check(begin, 0);
+    return *begin == '{' ? cells_.add_members(begin) : cells_.add_elements(begin, style_.names, elements_);
   }
 
   /// Checks what follows a value. Without that, the start of a line with one `}` too many would pass as a row.
@@ -77,7 +80,7 @@ class json_records {
       if (*end == ',' || *end == ']') return *end == ',' ? end + 1 : end;
       return scanner_.fail(end == end_ ? json_flaw::array_cut_off : json_flaw::no_comma, end);
     }
-    if (*end == '\n' || (!style_.indent && *begin == '{')) return end;
+    if (*end == '\n' || (!style_.indent && *begin == style_.opener)) return end;
     const char* next = end;
     while (*next == ' ' || *next == '\t' || *next == '\r' || *next == ',') ++next;
     const bool separate = *next == '\n' || *next == '{' || *next == '[' || (!style_.indent && next != end);
@@ -110,6 +113,16 @@ class json_records {
     return next;
   }
 
+  [[gnu::cold]] void reject_length(std::string_view record) {
+    cells_.discard_record();
+    block_.reject_record(
+        record,
+        json_problem_with_option(
+            fmt::format("the array has {} elements, and the file's first has {}", elements_, style_.names.size()),
+            "ERROR_ON_COLUMN_COUNT_MISMATCH=false",
+            "fill short ones with NULL and cut long ones, or RECORD_COLUMN=name to keep each whole"));
+  }
+
   void reject(const char* begin, const char* end, const json_fault& fault) {
     cells_.discard_record();
     block_.reject_record(between(begin, end), describe(fault, between(begin, end), scanner_.rules()));
@@ -122,7 +135,8 @@ class json_records {
   const char* end_;
   json_scanner scanner_;
   json_cells cells_;
-  bool end_seen_ = false;  // Whether the outer array was closed, or a broken record reached the end of the file.
+  std::size_t elements_ = 0;  // Of the last record that was an array.
+  bool end_seen_ = false;     // Whether the outer array was closed, or a broken record reached the end of the file.
 };
 
 }  // namespace firn::detail

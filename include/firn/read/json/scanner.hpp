@@ -87,7 +87,7 @@ class json_scanner : public json_lexer {
   [[gnu::always_inline]] char open(char bracket, char outer_closer, Builder& builder) {
     levels_.push_back({static_cast<std::uint32_t>(keys_.size()), outer_closer});
     if constexpr (encodes<Builder>) bracket == '{' ? builder.begin_object() : builder.begin_array();
-    return bracket == '{' ? '}' : ']';
+    return closer_of(bracket);
   }
 
   template <class Builder>

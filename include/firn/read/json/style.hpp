@@ -5,9 +5,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <firn/core/options.hpp>
 #include <firn/read/byte_order_mark.hpp>
+#include <firn/read/json/array_rows.hpp>
+#include <firn/read/json/envelope.hpp>
 #include <firn/read/json/fault.hpp>
 #include <firn/read/json/scanner.hpp>
 #include <firn/read/json/tokens.hpp>
@@ -16,17 +20,23 @@
 // What the top of a file shows about its JSON.
 namespace firn::detail {
 
-/// How the records of a file stand in it. Only `outer_array` decides what is valid. The rest helps to find the next
-/// record, from the middle of the file or after a broken one.
+/// How the records of a file stand in it. The first three members decide what is valid. The next ones help to find
+/// a record, from the middle of the file or after a broken one.
 struct json_style {
   static constexpr std::size_t max_pattern = 128;
 
   bool outer_array = false;
+  char opener = '{';                    ///< `[` if the records are arrays.
+  std::vector<std::string> names{};     ///< Of an array's elements.
   std::size_t first_byte = 0;           ///< Of the first record.
   std::size_t record_size = 0;          ///< Of the first record, or as much of it as was seen.
   std::optional<std::string> indent{};  ///< Set if each record starts a line.
   bool one_line_each = false;           ///< JSON Lines.
   std::string opening{};                ///< The first record up to the end of its first key, or nothing.
+  bool has_header = false;
+  bool header_is_guess = false;
+  std::string envelope{};   ///< The path of the records that the file's only record seems to wrap.
+  bool needs_more = false;  ///< Whether the head stops before it has shown the columns of arrays.
 };
 
 /// The first bytes of a file, looked at with no option in the way.
@@ -55,9 +65,19 @@ class json_head {
 
   [[nodiscard]] json_style style(const options& opts) {
     json_style found;
-    found.outer_array = *begin_ == '[' && (opts.strip_outer_array ? *opts.strip_outer_array
-                                                                  : opts.record_column.empty() || !has_second_value());
+    const bool by_column = opts.record_column.empty();
+    const bool may_be_row = by_column && starts_with_scalar(begin_);
+    found.outer_array =
+        *begin_ == '[' && (!opts.record_path.empty() ||
+                           opts.strip_outer_array.value_or((by_column && !may_be_row) || !has_second_value()));
     const char* first = found.outer_array ? skip_json_space(begin_ + 1) : begin_;
+    found.needs_more =
+        by_column && (first == end_ || ((may_be_row || *first == '[') && stops_soon(may_be_row ? begin_ : first)));
+    if (by_column && *first == '[' && (found.outer_array || may_be_row)) first = take_columns(first, opts, found);
+    if (by_column && *begin_ == '{' && !has_second_value()) {
+      const char* end = scanner_.check(begin_, 0);
+      found.envelope = path_of_records(begin_, end_, between(begin_, end != nullptr ? end : end_).size() / 2, scanner_);
+    }
     found.first_byte = static_cast<std::size_t>(first - text_.data());
     if (const char* end = key_end(first); end != nullptr && between(first, end).size() <= json_style::max_pattern) {
       found.opening = between(first, end);
@@ -67,6 +87,31 @@ class json_head {
   }
 
  private:
+  static bool starts_with_scalar(const char* at) {
+    return *at == '[' && std::string_view("{[]\0", 4).find(*skip_json_space(at + 1)) == std::string_view::npos;
+  }
+
+  /// Whether the head stops within the value at `at` or the one behind it.
+  bool stops_soon(const char* at) {
+    for (int value = 0; value < 2; ++value) {
+      at = scanner_.check(at, 0);
+      if (at == nullptr) return end_ - scanner_.fault().at < 16;
+      at = skip_json_space(at);
+      if (*at == ',') at = skip_json_space(at + 1);
+    }
+    return false;
+  }
+
+  /// Returns the first record that is a row.
+  const char* take_columns(const char* first, const options& opts, json_style& found) {
+    json_array_rows rows(first, scanner_, opts);
+    found.opener = '[';
+    found.names = std::move(rows.names);
+    found.has_header = rows.after_header != nullptr;
+    found.header_is_guess = rows.is_guess;
+    return found.has_header ? rows.after_header : first;
+  }
+
   bool has_second_value() {
     const char* end = scanner_.check(begin_, 0);
     return end != nullptr && skip_json_space(end) != end_;

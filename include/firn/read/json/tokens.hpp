@@ -43,6 +43,8 @@ inline std::string_view between(const char* from, const char* to) {
   return {from, static_cast<std::size_t>(to - from)};
 }
 
+constexpr char closer_of(char bracket) { return bracket == '{' ? '}' : ']'; }
+
 constexpr bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
 
 [[gnu::noinline]] inline const char* skip_json_spaces(const char* at) {

@@ -7,8 +7,6 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
-#include <memory>
-#include <new>
 #include <set>
 #include <string>
 #include <string_view>
@@ -17,6 +15,8 @@
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/unicode.hpp>
+#include <firn/io/encoding.hpp>
+#include <firn/read/xml/expat.hpp>
 #include <firn/read/xml/record.hpp>
 
 namespace firn::detail {
@@ -28,18 +28,22 @@ struct xml_place {
 
 /// Parses one XML document with expat and passes on its records. It opens nothing that the document names: where an
 /// entity from outside would be needed, it throws.
-class xml_document {
+class xml_document : public expat_parser<xml_document> {
  public:
   using record_handler = std::function<void(std::string_view)>;
 
-  xml_document(xml_place start, const options& opts, xml_record& record, const record_handler& on_record)
-      : start_(start), opts_(opts), record_(record), on_record_(on_record), record_edge_(start.byte) {
-    parser_.reset(XML_ParserCreate("UTF-8"));  // The bytes are decoded by now, whatever the document declares.
-    if (!parser_) throw std::bad_alloc();
+  /// The bytes have been decoded to UTF-8. `file_encoding` is what the file's first document declares.
+  xml_document(xml_place start, std::string_view file_encoding, const options& opts, xml_record& record,
+               const record_handler& on_record)
+      : expat_parser("UTF-8"),
+        start_(start),
+        file_encoding_(file_encoding),
+        opts_(opts),
+        record_(record),
+        on_record_(on_record),
+        record_edge_(start.byte) {
     set_handlers();
   }
-  xml_document(const xml_document&) = delete;
-  xml_document& operator=(const xml_document&) = delete;
 
   /// Returns false if another document begins, at `place()`.
   bool feed(std::string_view bytes, bool last) {
@@ -62,26 +66,9 @@ class xml_document {
   }
 
  private:
-  struct parser_deleter {
-    void operator()(XML_Parser parser) const { XML_ParserFree(parser); }
-  };
-
-  /// Exceptions must not pass through expat.
-  template <auto Handler, class... Arguments>
-  static void call(void* self, Arguments... arguments) {
-    auto& document = *static_cast<xml_document*>(self);
-    if (document.failure_) return;
-    try {
-      (document.*Handler)(arguments...);
-    } catch (...) {
-      document.failure_ = std::current_exception();
-      XML_StopParser(document.parser_.get(), XML_FALSE);
-    }
-  }
-
   void set_handlers() {
     XML_Parser parser = parser_.get();
-    XML_SetUserData(parser, this);
+    XML_SetXmlDeclHandler(parser, call<&xml_document::on_declaration>);
     XML_SetElementHandler(parser, call<&xml_document::on_start>, call<&xml_document::on_end>);
     XML_SetCharacterDataHandler(parser, call<&xml_document::on_text>);
     XML_SetSkippedEntityHandler(parser, call<&xml_document::on_unknown_entity>);
@@ -89,14 +76,27 @@ class xml_document {
     XML_SetExternalEntityRefHandler(
         parser, [](XML_Parser, const char*, const char*, const char*, const char*) -> int { return XML_STATUS_ERROR; });
     XML_SetNotStandaloneHandler(parser, [](void* self) -> int {
-      static_cast<xml_document*>(self)->has_outer_dtd_ = true;
+      self_of(self).has_outer_dtd_ = true;
       return XML_STATUS_OK;
     });
+  }
+
+  void on_declaration(const char* /*version*/, const char* encoding, int /*standalone*/) {
+    own_encoding_ = declared_encoding(fmt::format("<?xml encoding='{}'", encoding != nullptr ? encoding : ""));
+  }
+
+  /// The whole file has been decoded in one way.
+  void check_encoding() const {
+    if (!opts_.encoding.empty() || start_.byte == 0 || equals_ignoring_case(own_encoding_, file_encoding_)) return;
+    refuse({.cause = "this XML document is in another encoding than the file's first",
+            .option = "ENCODING",
+            .remedy = "give each document a file of its own, or set ENCODING"});
   }
 
   [[nodiscard]] bool in_stripped_root() const { return opts_.strip_outer_element && depth_ == 0; }
 
   void on_start(const char* tag, const char** attributes) {
+    if (depth_ == 0) check_encoding();
     if (has_outer_dtd_ && *attributes != nullptr) check_entities_of_tag();
     end_text();
     if (!in_stripped_root()) {
@@ -210,11 +210,11 @@ class xml_document {
   }
 
   xml_place start_;
+  std::string_view file_encoding_;
+  std::string own_encoding_;
   const options& opts_;
   xml_record& record_;
   const record_handler& on_record_;
-  std::unique_ptr<XML_ParserStruct, parser_deleter> parser_;
-  std::exception_ptr failure_;
   std::uint64_t fed_ = 0;
   std::uint64_t record_edge_;  // Where the open record began, or the last one ended.
   std::size_t depth_ = 0;

@@ -39,14 +39,6 @@ inline result_row copy_row(const table_load& load, const load_record& file, cons
 
 inline bool reads_bytes_as_text(const options& opts) { return opts.type == "PARQUET" && opts.binary_as_text; }
 
-/// Snowflake's default turns the bytes 36 31 into the text `61`, and a BINARY column turns that into one byte.
-inline void note_decoded_bytes(session_state& session, const table_load& load, const schema& columns) {
-  const auto is_binary = [](const field& column) { return column.type.kind == kind::binary; };
-  if (!reads_bytes_as_text(load.opts) || std::none_of(columns.begin(), columns.end(), is_binary)) return;
-  session.notes.push_back({.cause = "Parquet's bytes were read as text, which a BINARY column decodes as hexadecimal",
-                           .remedy = "to load the bytes as they are, set BINARY_AS_TEXT = FALSE in the file format"});
-}
-
 /// For a value that its column could take as a date or a time, if the file format said how.
 inline void suggest_format_option(diagnostic& problem, const options& opts, kind wanted) {
   const bool is_unread = !way_to_moment(problem.value, wanted).empty() && !moment_of(problem.value);
@@ -90,7 +82,6 @@ inline frame copy_into_table(session_state& session, cursor& in) {
   if (stores) session.last_copy = std::make_shared<finished_copy>(finished_copy{load.target});
   load_report done = run_in_own_words(load, files_to_read(session, load.where, load.opts));
   for (diagnostic& note : done.notes) session.notes.push_back(std::move(note));
-  if (done.rows_loaded() != 0) note_decoded_bytes(session, load, done.schema);
   if (returns == validation_mode::result::rows) return {done.schema, std::move(done.preview)};
   if (returns != validation_mode::result::none) return error_rows(session, done.files, load.target, done.schema);
   std::erase_if(done.files,

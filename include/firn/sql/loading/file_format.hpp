@@ -20,7 +20,7 @@ struct format_default {
   std::string_view text;   ///< As `set_option` takes it.
 };
 
-inline constexpr std::string_view format_types = " CSV JSON AVRO ORC PARQUET XML ";
+inline constexpr std::string_view format_types = " CSV JSON AVRO ORC PARQUET XML XLSX ";
 
 inline constexpr auto format_defaults = std::to_array<format_default>({
     {"COMPRESSION", format_types, "AUTO"},
@@ -64,7 +64,7 @@ inline std::string type_of_format(const setting_list& format) {
   if (text_of(*given).find(' ') == std::string::npos && is_among(given->text, format_types))
     return upper_case(given->text);
   throw_at(given->value_at, fmt::format("there is no file format of TYPE {}", shortened(given->text)),
-           "TYPE is CSV, JSON, AVRO, ORC, PARQUET or XML");
+           "TYPE is CSV, JSON, AVRO, ORC, PARQUET, XML or XLSX");
 }
 
 /// Whether it says what to do with files rather than how they are written.

@@ -83,7 +83,7 @@ inline std::string parse_local_path(cursor& in) {
 /// The files themselves, not those in folders.
 inline std::vector<input> local_files(const std::string& glob, const context& ctx) {
   const auto status = disk().status(glob);
-  std::vector<input> files = list_files(glob, {}, ctx);
+  std::vector<input> files = list_files(glob, {}, {.file_systems = ctx.file_systems});
   const auto depth = [](const std::string& path) { return std::count(path.begin(), path.end(), '/'); };
   if (status && status->is_folder()) {
     throw error({.cause = "PUT takes files, and this is a folder", .file = glob, .remedy = "end the path with /*"});
