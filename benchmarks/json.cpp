@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/json.hpp>
 

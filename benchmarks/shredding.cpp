@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <firn/frame.hpp>
+#include <firn/store/transaction.hpp>
 
 #include "store/shred/nested_data.hpp"
 

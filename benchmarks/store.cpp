@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <firn/store/database.hpp>
+#include <firn/store/transaction.hpp>
 
 #include "store/round_trip.hpp"
 #include "store/sample.hpp"

@@ -37,6 +37,21 @@ macro(_firn_use_files name header)
   endif()
 endmacro()
 
+# The same, for a library that only some programs call. The others do not load it.
+macro(_firn_use_files_as_needed name header library)
+  if(NOT TARGET firn_dependency::${name})
+    _firn_use_files(${name} ${header} ${library})
+    if(TARGET firn_dependency::${name})
+      # One item, as CMake would reorder three. The folder keeps the library in the program's run path.
+      cmake_path(GET FIRN_${library}_LIBRARY PARENT_PATH folder)
+      set_target_properties(firn_dependency::${name} PROPERTIES INTERFACE_LINK_DIRECTORIES "${folder}"
+        INTERFACE_LINK_LIBRARIES "-Wl,--push-state,--as-needed,${FIRN_${library}_LIBRARY},--pop-state")
+    endif()
+  else()
+    list(APPEND found firn_dependency::${name})
+  endif()
+endmacro()
+
 # Sets `targets` to what `component` (core, or one of firn_components) links, and `missing` to the names of the
 # libraries that were not found.
 function(firn_find_dependencies component targets missing)
@@ -50,6 +65,10 @@ function(firn_find_dependencies component targets missing)
     _firn_use_files(hana boost/hana.hpp)
     _firn_use_files(xxhash xxhash.h xxhash)
     _firn_use_files(utf8proc utf8proc.h utf8proc)
+    _firn_use_files_as_needed(re2 re2/re2.h re2)
+    # Only <firn/sql.hpp> includes OpenSSL, so other programs build without it.
+    _firn_use_files_as_needed(openssl openssl/evp.h crypto)
+    list(REMOVE_ITEM absent openssl)
     # iconv is part of the C library, unless GNU libiconv is installed and its header hides that one.
     find_library(FIRN_iconv_LIBRARY iconv)
     if(FIRN_iconv_LIBRARY)
@@ -84,16 +103,32 @@ function(firn_find_dependencies component targets missing)
   set(${missing} "${absent}" PARENT_SCOPE)
 endfunction()
 
-# Defines firn::compiled from the sources below `include_dir`. It is built only if something links it, and by the
-# project's own compiler and flags, so no binary interface is promised.
+function(_firn_add_sources name)
+  add_library(firn_${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  add_library(firn::${name} ALIAS firn_${name})
+  set_target_properties(firn_${name} PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
+  # Otherwise GCC inlines no entry point in position-independent code.
+  target_compile_options(firn_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+endfunction()
+
+# Defines firn::compiled and firn::compiled_queries from the sources below `include_dir`. Each is built only if
+# something links it, and by the project's own compiler and flags, so no binary interface is promised.
 function(firn_add_compiled_target include_dir)
   if(TARGET firn::compiled)
     return()
   endif()
-  file(GLOB sources ${include_dir}/firn/compiled/*.cpp)
-  add_library(firn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
-  add_library(firn::compiled ALIAS firn_compiled)
-  set_target_properties(firn_compiled PROPERTIES UNITY_BUILD OFF)
-  target_compile_definitions(firn_compiled PUBLIC FIRN_COMPILED)
+  set(queries ${include_dir}/firn/compiled/queries.cpp)
+  file(GLOB engine ${include_dir}/firn/compiled/*.cpp)
+  list(FILTER engine EXCLUDE REGEX "/queries[.]cpp$")
+
+  _firn_add_sources(compiled ${engine})
   target_link_libraries(firn_compiled PUBLIC firn::firn)
+  target_compile_definitions(firn_compiled PUBLIC FIRN_COMPILED
+    INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:FIRN_HAS_QUERIES>>>:FIRN_INLINE_QUERIES>)
+
+  # Whatever links this, even through other targets, gets the property that is asked for above.
+  _firn_add_sources(compiled_queries ${queries})
+  target_link_libraries(firn_compiled_queries PUBLIC firn::compiled)
+  set_target_properties(firn_compiled_queries PROPERTIES
+    INTERFACE_FIRN_HAS_QUERIES ON COMPATIBLE_INTERFACE_BOOL FIRN_HAS_QUERIES)
 endfunction()

@@ -19,7 +19,7 @@ if(FIRN_WERROR)
 endif()
 
 if(FIRN_USE_COMPILED)
-  set(firn_library firn::compiled)
+  set(firn_library firn::compiled_queries)
 else()
   set(firn_library firn::firn)
 endif()

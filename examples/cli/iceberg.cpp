@@ -21,6 +21,11 @@ std::string location_of(const std::string& db, const std::string& table) {
   if (!db.starts_with(iceberg_prefix) || db == iceberg_prefix || table.empty()) {
     refuse_usage(fmt::format("\"{}\" \"{}\" names no Iceberg table", db, table), "write iceberg:FOLDER TABLE");
   }
+  if (const std::string parts = '/' + table + '/';
+      parts.find("/../") != std::string::npos || parts.find("/./") != std::string::npos || table.starts_with('/')) {
+    refuse_usage(fmt::format("the table's name \"{}\" does not stay within its lake", table),
+                 "write it with no . or .. for a folder and no leading /, and put the path in iceberg:FOLDER");
+  }
   return fmt::format("{}{}{}", db.substr(iceberg_prefix.size()), db.ends_with('/') ? "" : "/", table);
 }
 

@@ -14,10 +14,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.sql.types import ArrayType, StructField, StructType
 
 MAX_FILES_PER_SHARE = 500  # They go on one command line.
 MAX_BYTES_PER_SHARE = 4 << 30  # A share's rows wait under TMPDIR, and a failed task does all of it again.
@@ -110,18 +111,48 @@ def load(spark: SparkSession, firn: Firn, database: str, table: str, paths: Sequ
     return firn.run_on("commit", inputs=on_executors(spark, shares, task))
 
 
+def keys_in(spark: SparkSession, firn: Firn, shares: list[list[str]]) -> list[str]:
+    """Every spelling of every key of JSON files."""
+    exact = replace(firn, settings=[*firn.settings, "MATCHING=exact"])
+    columns = json.loads(exact.run_on("infer", "--json", inputs=profile(spark, exact, shares)))
+    return [column["COLUMN_NAME"] for column in columns]
+
+
+def read_in_any_case(spark: SparkSession, files: list[str], schema: StructType, keys: list[list[str]]) -> DataFrame:
+    """Spark matches JSON keys exactly, so each line is parsed once for each spelling that a column's `keys` have."""
+    parsed = []
+    for turn in range(max(map(len, keys))):
+        spelled = [StructField(own[turn % len(own)], field.dataType) for field, own in zip(schema, keys, strict=True)]
+        records = functions.from_json("value", ArrayType(StructType(spelled)), {"mode": "FAILFAST"})
+        parsed.append(records.alias(str(turn)))
+    lines = spark.read.text(files).select(parsed)
+    rows = lines.select(functions.inline(functions.arrays_zip(*lines.columns)))
+    return rows.select(
+        [
+            functions.coalesce(*(rows[str(turn)][key] for turn, key in enumerate(own))).alias(field.name)
+            for field, own in zip(schema, keys, strict=True)
+        ]
+    )
+
+
 def read(spark: SparkSession, firn: Firn, paths: Sequence[str]) -> DataFrame:
     """Spark reads the values by its own rules. A value or a CSV header that does not fit the schema fails the query."""
     shares = list_shares(spark, firn, paths)
     statement = firn.run_on("infer", "--ddl=spark", "--name=data", inputs=profile(spark, firn, shares))
     columns = statement[statement.index("(") + 1 : statement.rindex(")")]
     found = json.loads(firn.run("sniff", "--json", operands=shares[0][:1]))
+    files = [file.replace("s3://", "s3a://", 1) for share in shares for file in share]
+    if found["TYPE"] == "JSON":
+        schema, spellings = spark.createDataFrame([], columns).schema, keys_in(spark, firn, shares)
+        keys = [[key for key in spellings if key.casefold() == name.casefold()] or [name] for name in schema.names]
+        if keys != [[name] for name in schema.names]:
+            return read_in_any_case(spark, files, schema, keys)
     reader = spark.read.format(found["TYPE"].lower()).schema(columns).option("mode", "FAILFAST")
     if found["TYPE"] == "CSV":
         quote = found["FIELD_OPTIONALLY_ENCLOSED_BY"] or '"'
         reader = reader.options(sep=found["FIELD_DELIMITER"], quote=quote, escape=found["ESCAPE"] or quote)
         reader = reader.options(header=found["PARSE_HEADER"], enforceSchema=False, multiLine=True)
-    return reader.load([file.replace("s3://", "s3a://", 1) for share in shares for file in share])
+    return reader.load(files)
 
 
 def arguments() -> argparse.Namespace:

@@ -5,6 +5,8 @@
 
 #include <firn/core/describe.hpp>
 #include <firn/core/entry_point.hpp>
+#include <firn/core/pattern.hpp>
+#include <firn/io/listing.hpp>
 #include <firn/lattice/shipped.hpp>
 #include <firn/load/channel.hpp>
 #include <firn/load/dataset.hpp>

@@ -12,6 +12,7 @@
 #include <firn/core/entry_point.hpp>
 #include <firn/load/report.hpp>
 #include <firn/store/database.hpp>
+#include <firn/store/transaction.hpp>
 
 #ifdef FIRN_DEFINES_QUERIES
 #include <firn/iceberg/shares.hpp>
@@ -27,9 +28,9 @@ class profile;
 namespace firn::iceberg {
 
 /// The table at this place. If there is none it has no columns, and its first load makes it.
-FIRN_ENTRY_POINT table open(std::string_view location, const context& ctx);
+FIRN_QUERY_ENTRY_POINT table open(std::string_view location, const context& ctx);
 
-FIRN_ENTRY_POINT bool exists(std::string_view location, const context& ctx);
+FIRN_QUERY_ENTRY_POINT bool exists(std::string_view location, const context& ctx);
 
 /// For calls that take a database, such as `watch`: one that has only this table, under its `name()`.
 inline database database_of(const table& only) { return database(store_of(only)); }
@@ -84,22 +85,22 @@ inline table create(std::string_view location, const schema& columns, table_sett
 }
 
 /// The Iceberg type that a new column gets: `long`, `decimal(18,2)`, `string`.
-FIRN_ENTRY_POINT std::string type_name(const field& column, const options& opts = {});
+FIRN_QUERY_ENTRY_POINT std::string type_name(const field& column, const options& opts = {});
 
 /// The first step of a load on many machines: the columns that the table needs for the files of a merged profile, as
 /// bytes for `open_share`. It changes nothing. All steps take the same options, which also name the policies.
-FIRN_ENTRY_POINT std::string plan(std::string_view location, const profile& found, const options& opts,
-                                  const context& ctx);
+FIRN_QUERY_ENTRY_POINT std::string plan(std::string_view location, const profile& found, const options& opts,
+                                        const context& ctx);
 
 /// The second step, for each machine's share of the files: one `copy_into` this table writes their data files, and
 /// commits nothing.
-FIRN_ENTRY_POINT table open_share(const input& plan, const context& ctx);
+FIRN_QUERY_ENTRY_POINT table open_share(const input& plan, const context& ctx);
 /// What was written to such a table, as bytes for `commit`.
-FIRN_ENTRY_POINT std::string part_of(const table& share);
+FIRN_QUERY_ENTRY_POINT std::string part_of(const table& share);
 
 /// The last step: publishes the parts of one plan with their load history, in one commit. A share that was written
 /// twice counts once, and one that is published already is skipped.
-FIRN_ENTRY_POINT load_report commit(const std::vector<input>& parts, const context& ctx);
+FIRN_QUERY_ENTRY_POINT load_report commit(const std::vector<input>& parts, const context& ctx);
 
 #ifdef FIRN_DEFINES_QUERIES
 
@@ -109,7 +110,7 @@ table open(std::string_view location, const context& ctx) {
 }
 
 bool exists(std::string_view location, const context& ctx) {
-  return detail::iceberg::newest_number({location, ctx}, 0) != 0;
+  return detail::iceberg::list_metadata({location, ctx}).newest() != 0;
 }
 
 std::string type_name(const field& column, const options& opts) {

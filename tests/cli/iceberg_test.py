@@ -257,7 +257,7 @@ class OtherEngines(IcebergTest):
         path.write_text(sound[:100])
         self.refused("export", LAKE, "t", saying=[path.name, "damaged"])
         path.rename(path.with_name("v1.gz.metadata.json"))
-        self.refused("export", LAKE, "t", saying="uses compressed metadata")
+        self.refused("export", LAKE, "t", saying=["v1.gz.", "damaged" if "codecs" in COMPONENTS else "GZIP"])
 
     def test_a_data_file_that_is_replaced_or_lost_is_named(self):
         self.load("id\n1\n")

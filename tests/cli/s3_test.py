@@ -20,6 +20,7 @@ from arriving import Watch
 from evolving import check_three_loads, check_writers_at_once, open_table, rows_in
 from sql_scripts import SqlTest, copy_example_data, expected_output, script, steady
 from support import COMPONENTS, SOURCE_DIR, needs, settings
+from unsteady_s3 import UnsteadyServer
 
 HOST, KEY, SECRET = "127.0.0.1", "firn", "a-test-secret"
 OBJECTS = 1500  # A listing has at most 1,000 on a page.
@@ -103,7 +104,7 @@ class Relay(socketserver.ThreadingTCPServer):
 
 
 @unittest.skipUnless("arrow" in COMPONENTS and "FIRN_TEST_WEED" in os.environ, "needs firn::arrow and SeaweedFS")
-class S3(SqlTest):
+class S3(UnsteadyServer, SqlTest):
     @classmethod
     def setUpClass(cls):
         os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

@@ -315,7 +315,7 @@ class Tables(CatalogCase):
         rows = [[Decimal("1.5"), "éè", "2024-01-02T03:04:05"], [2, "éè", None], [12, "éè", None]]
         for values, message in [
             ("1.25, null, null", "'1.25' does not fit NUMBER(3,1)"),
-            ("1, 'abc', null", "'abc' is too long for VARCHAR(2)"),
+            ("1, 'abc', null", "'abc' is longer than the column's length of 2"),
             ("null, null, null", "NOT NULL"),
             ("1, null, '2024-01-02 03:04:05+02:00'", "does not fit TIMESTAMP_NTZ"),
         ]:
@@ -347,7 +347,7 @@ class Tables(CatalogCase):
 
     def test_alter_is_one_commit(self):
         self.sql("create table t (a text not null, b varchar(3), c int); insert into t values ('1', 'abc', 5)")
-        self.wrong("alter table t alter a set data type int, b set data type varchar(2)", "too long", status=1)
+        self.wrong("alter table t alter a set data type int, b set data type varchar(2)", "longer than", status=1)
         self.wrong("alter table t drop column c, nothing", "line 1, column 30")
         self.wrong("alter table t add d int, e int not null", "NOT NULL")
         self.assertEqual(self.sql("select * from t"), [["1", "abc", 5]])

@@ -121,6 +121,10 @@ class Expressions(QueryTest):
             [TO_BINARY('A', 'utf-8')::TEXT, TRY_TO_BINARY('*', 'BASE64')] --> ["41", null]
             'abc' RLIKE 'b' --> false
             'ab' REGEXP 'a|ab' --> true
+            REGEXP_SUBSTR('abc', 'a|ab') --> "ab"
+            REGEXP_SUBSTR('b', '(a)?b', 1, 1, 'e') --> null
+            REGEXP_REPLACE('aéb', 'x*', '-') --> "-a-é-b-"
+            REGEXP_LIKE('*?é', '[]*?][[:punct:]*?]\\*?\\pL') --> true
             REGEXP_LIKE('É\nB', 'é.b', 'is') --> true
             REGEXP_COUNT('a\nb', '^[a-z]$', 1, 'm') --> 2
             REGEXP_SUBSTR('a1 b22 c333', '[a-z](\\d+)', 1, 2, 'e') --> "22"
@@ -191,9 +195,9 @@ class Expressions(QueryTest):
             SELECT ‸UPPER('a', 'b') --> takes 1 argument
             SELECT ‸UPPER(X'61') --> is BINARY
             SELECT ‸TO_CHAR(1.5, '9.99') --> with a format is not supported
-            SELECT ‸REGEXP_LIKE('a', '(^a|b){2}') --> repeats ^
+            SELECT ‸REGEXP_LIKE('a', 'a{1,2}?') --> lazy repeats
             SELECT ‸REGEXP_LIKE('a', 'a*?') --> lazy repeats
-            SELECT ‸REGEXP_LIKE('a', '((a{99}){99}){99}') --> over 5000 parts
+            SELECT ‸REGEXP_LIKE('a', '((a{99}){99}){99}') --> invalid repetition size
             SELECT ‸OBJECT_INSERT({'a': 1}, 'a', 2) --> already
             SELECT ‸? --> parameter 1
             SELECT ‸$name --> session variable
@@ -212,9 +216,7 @@ class Expressions(QueryTest):
             for _ in range(pick.randint(1, 3)):
                 grouped = depth and pick.random() < 0.3
                 part = f"({pattern(depth - 1)}|{pattern(depth - 1)})" if grouped else pick.choice(atoms)
-                anchored = "$" in part or "^" in part.replace("[^", "")
-                counted = [] if anchored else ["+", "{2}", "{0,2}", "{2,}"]
-                parts.append(part + pick.choice(["", "", "*", "?", *counted]))
+                parts.append(part + pick.choice(["", "", "*", "?", "+", "{2}", "{0,2}", "{2,}"]))
             return pick.choice(["", "", "", "", "^"]) + "".join(parts) + pick.choice(["", "", "", "", "$"])
 
         cases = [("".join(pick.choices("aabé1", k=pick.randint(0, 5))), pattern(2)) for _ in range(1500)]

@@ -57,7 +57,7 @@ class Refusals(QueryTest):
             INSERT INTO t VALUES (‸1) --> this row must have 2 values, not 1
             INSERT INTO t (id, ‸id) VALUES (1, 2) --> the column ID is named twice
             INSERT INTO t ‸SET id = 1 --> expected VALUES or a query, but found SET
-            INSERT INTO t (name) ‸VALUES ('x') --> column "ID": it is NOT NULL, but a value is NULL … give it a value
+            INSERT INTO t (name) ‸VALUES ('x') --> column "ID": the value is NULL, but … give it a value
             GRANT SELECT ON ‸FUTURE TABLES IN SCHEMA public TO ROLE r --> a grant on FUTURE objects … grant ON ALL
             GRANT SELECT ON TABLE t TO ROLE r ‸WITH GRANT OPTION --> WITH GRANT OPTION is not supported … as the owner
             GRANT ‸FLY ON TABLE t TO ROLE r --> the privilege FLY on a TABLE … there are SELECT, INSERT, UPDATE, DELETE

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 #include <firn/column/variant/standard.hpp>
 
 namespace variant_test {

@@ -9,6 +9,8 @@
 #include <firn/column/builder.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/store/database.hpp>
+#include <firn/store/database_properties.hpp>
+#include <firn/store/transaction.hpp>
 
 // Data that reaches every encoding. The kept store was made from it, so it never changes.
 namespace store_sample {

@@ -13,6 +13,8 @@
 #include <firn/column/builder.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/store/database.hpp>
+#include <firn/store/database_properties.hpp>
+#include <firn/store/transaction.hpp>
 
 #include "support/refusals.hpp"
 

@@ -81,7 +81,7 @@ TEST_CASE("retype casts every value or changes nothing") {
     CHECK(table.snapshot().schema()[1].declared);
     const auto strict = db.create("strict", {{{"m", type::markers(), false}}});
     append(strict, {column_of(type::markers(), {"NA"s})});
-    CHECK(mentions(refusal([&] { strict.retype("m", type::date()); }), "would be NULL"));
+    CHECK(mentions(refusal([&] { strict.retype("m", type::date()); }), "is NOT NULL"));
   });
 }
 

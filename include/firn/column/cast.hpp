@@ -12,8 +12,11 @@
 #include <firn/column/builder.hpp>
 #include <firn/column/column.hpp>
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
+#include <firn/column/variant/json_text.hpp>
 #include <firn/simd/bytes.hpp>
 #include <firn/text/parse.hpp>
+#include <firn/text/real.hpp>
 
 // From one type to another. Nothing here rounds or cuts: what would not stay the same value fails.
 namespace firn::detail {

@@ -31,8 +31,8 @@ inline std::vector<bad_row> rows_with_refused_nulls(const block_state& block, st
     const auto lacking = std::find_if(strict.begin(), strict.end(), [&](std::size_t i) {
       const cells column = block.column(i);
       const std::size_t at = cell_of_row(column, row);
-      return at == column.size ||
-             columns[i].goal->rules.content_of(column.value(at, scratch), column.kind(at)) != cell_content::value;
+      if (at == column.size) return !columns[i].goal->place.constraints.has_default();
+      return columns[i].goal->rules.content_of(column.value(at, scratch), column.kind(at)) != cell_content::value;
     });
     if (lacking != strict.end()) bad.push_back({row, null_refused(columns[*lacking].goal->name)});
     if (lacking == strict.end() && !absent.empty()) bad.push_back({row, null_refused(absent)});
@@ -47,17 +47,17 @@ inline std::vector<bad_row> rows_with_long_values(const block_state& block, std:
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const column_goal& goal = *columns[i].goal;
     const type* const fixed = goal.wanted.fixed_type();
-    if (!goal.place.demand.refuses_long() || fixed == nullptr) continue;
+    if (!goal.place.constraints.refuses_long() || fixed == nullptr) continue;
     const cells column = block.column(i);
     for (std::size_t at = 0; at < column.size; ++at) {
-      if (column.raw(at).size() <= goal.place.demand.length && column.kind(at) < cell_kind::object) continue;
+      if (column.raw(at).size() <= goal.place.constraints.length && column.kind(at) < cell_kind::object) continue;
       const std::string_view text = column.value(at, scratch);
       if (goal.rules.content_of(text, column.kind(at)) == cell_content::null) continue;
       const std::string shown = column.kind(at) < cell_kind::object ? std::string(text) : to_string(nested_view(text));
       const value parsed = parse_as(shown, *fixed, spelling::none, goal.rules.spelled);
       const auto* decoded = std::get_if<binary>(&parsed);
-      if (!goal.place.demand.is_too_long(decoded != nullptr ? decoded->bytes : shown, fixed->kind)) continue;
-      diagnostic problem = goal.place.demand.too_long(goal.name, shown);
+      if (!goal.place.constraints.is_too_long(decoded != nullptr ? decoded->bytes : shown, fixed->kind)) continue;
+      diagnostic problem = goal.place.constraints.too_long(goal.name, shown);
       problem.record_offset = offset_in_record(block, column, at);
       problems.try_emplace(static_cast<std::uint32_t>(column.row(at)), std::move(problem));
     }

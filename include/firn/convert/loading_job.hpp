@@ -43,7 +43,8 @@ class loading_job final : public block_job {
     for (std::size_t i = 0; i < found.columns.size(); ++i) {
       if (!found.columns[i].rescued.empty()) found.part.rescued.emplace_back(i, found.columns[i].rescued);
     }
-    if (stage_ && block.rows() != 0 && found.part.rescued.empty()) stage(space, pass, found);
+    if (stage_ && block.rows() != 0 && found.part.rescued.empty() && !needs_defaults(block, found.columns))
+      stage(space, pass, found);
   }
 
  private:
@@ -71,11 +72,24 @@ class loading_job final : public block_job {
   /// A NOT NULL column that no record of the block has, and that the file's path does not give either.
   [[nodiscard]] std::string absent_required(const scanned_file& file, std::span<const checked_column> columns) const {
     for (std::size_t i = 0; i < table_->columns.size(); ++i) {
-      if (table_->columns[i].nullable || table_->allows_nulls(i) || is_added(file, i)) continue;
+      if (table_->columns[i].nullable || table_->allows_nulls(i) || table_->has_default(i) || is_added(file, i))
+        continue;
       const auto fills = [&](const checked_column& own) { return own.goal->place.column == i; };
       if (std::none_of(columns.begin(), columns.end(), fills)) return table_->columns[i].name;
     }
     return {};
+  }
+
+  /// Such a block waits for the second pass.
+  [[nodiscard]] bool needs_defaults(const block_state& block, std::span<const checked_column> columns) const {
+    for (std::size_t i = 0; i < table_->constraints.size(); ++i) {
+      bool is_filled = !table_->has_default(i);
+      for (std::size_t own = 0; own < columns.size() && !is_filled; ++own) {
+        is_filled = columns[own].goal->place.column == i && block.column(own).size == block.rows();
+      }
+      if (!is_filled) return true;
+    }
+    return false;
   }
 
   [[nodiscard]] bool is_added(const scanned_file& file, std::size_t column) const {

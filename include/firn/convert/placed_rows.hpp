@@ -20,6 +20,9 @@ namespace firn::detail {
 /// As `staged_column::field`: the column `_rescued`.
 inline constexpr std::size_t rescued_field = SIZE_MAX;
 
+/// As `staged_column::field`: this plus the index of a column that holds only its default.
+inline constexpr std::size_t first_default_field = SIZE_MAX / 2;
+
 /// Some rows of a file, with the field that each column holds.
 struct placed_rows {
   batch rows{};
@@ -70,7 +73,8 @@ struct file_view {
   timestamp started;
 
   [[nodiscard]] std::optional<std::size_t> column_of(std::size_t field) const {
-    return field == rescued_field ? plan->rescued : placed->fields[field].column;
+    if (field == rescued_field) return plan->rescued;
+    return field >= first_default_field ? field - first_default_field : placed->fields[field].column;
   }
 
   [[nodiscard]] bool has_added_fields() const {
@@ -79,7 +83,7 @@ struct file_view {
 
   /// Whether a column that was kept can stand as it is.
   [[nodiscard]] bool stands(const staged_column& kept) const {
-    if (kept.field == rescued_field) return true;
+    if (kept.field >= first_default_field) return true;
     // What the table does not take must not stay in its files either: it may be a secret.
     if (kept.withheld || !column_of(kept.field)) return kept.withheld && !column_of(kept.field);
     return stands_for(kept.used, placed->fields[kept.field].reading);
@@ -100,6 +104,19 @@ struct file_view {
       }
       const std::string& text = file->partitions[i + file->partitions.size() - first_metadata];
       out.add(i, as, repeated(convert_cell(text, cell_kind::bare, as, file->goals[i].rules), as.type, numbers.size()));
+    }
+  }
+
+  /// Adds the table's columns that have a default and that the rows lack.
+  void add_defaults(placed_rows& out) const {
+    for (std::size_t i = 0; call->table != nullptr && i < call->table->constraints.size(); ++i) {
+      const auto fills = [&](const staged_column& own) { return column_of(own.field) == i; };
+      if (!call->table->has_default(i) || out.rows.rows == 0 ||
+          std::any_of(out.columns.begin(), out.columns.end(), fills))
+        continue;
+      const field& to = call->table->columns[i];
+      out.add(first_default_field + i, {to.type},
+              repeated(call->table->constraints[i].default_for(to), to.type, out.rows.rows));
     }
   }
 

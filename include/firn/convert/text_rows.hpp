@@ -29,7 +29,9 @@ class text_rows {
   [[nodiscard]] placed_rows convert(const checked_chunk& part, placed_rows kept, workspace& space) const {
     block_state& block = parsed(part, space.block);
     std::vector<bool> have(view_->file->profile.fields.size());
-    for (const staged_column& own : kept.columns) have[own.field] = true;
+    for (const staged_column& own : kept.columns) {
+      if (own.field < have.size()) have[own.field] = true;
+    }
     std::vector<conversion> wanted;
     std::vector<std::size_t> fields;
     rescue saved;
@@ -47,12 +49,14 @@ class text_rows {
     kept.rows.rows = block.rows();
     std::vector<column> made = convert_block(wanted, block.rows(), space.memory);
     for (std::size_t i = 0; i < made.size(); ++i) {
-      kept.add(fields[i], wanted[i].how.as, view_->file->goals[fields[i]].place.demand.cut(made[i]));
+      made[i] = with_defaults(made[i], wanted[i], fields[i]);
+      kept.add(fields[i], wanted[i].how.as, view_->file->goals[fields[i]].place.constraints.cut(made[i]));
     }
     if (!saved.values.empty())
       kept.add(rescued_field, {type::variant()},
                rescued_values(std::move(saved.values), view_->file->goals, block.rows()));
     if (view_->has_added_fields()) view_->add_outer_columns(kept, record_numbers(part, block));
+    view_->add_defaults(kept);
     return kept;
   }
 
@@ -62,6 +66,23 @@ class text_rows {
     std::deque<std::vector<std::uint32_t>> bounds;
     std::deque<std::vector<cell_kind>> kinds;
   };
+
+  /// The column's default goes to the rows that have no cell for it. A NULL that was written stays.
+  [[nodiscard]] column with_defaults(const column& values, const conversion& made_by, std::size_t field) const {
+    const column_goal& goal = view_->file->goals[field];
+    const cells& given = made_by.from;
+    if (!goal.place.constraints.has_default() || given.size == values.size()) return values;
+    const firn::field& to = view_->call->table->columns[view_->column_of(field).value()];
+    const value& fallback = goal.place.constraints.default_for(to);
+    const column own = widened(values, to.type);
+    column_builder filled(to.type);
+    for (std::size_t row = 0, next = 0; row < own.size(); ++row) {
+      const bool has_cell = next < given.size && given.row(next) == row;
+      filled.append(has_cell ? own.at(row) : fallback);
+      next += has_cell ? 1 : 0;
+    }
+    return filled.finish();
+  }
 
   block_state& parsed(const checked_chunk& part, block_state& block) const {
     block.want_values(true);

@@ -30,7 +30,7 @@ class typed_cast {
     if (!rescued_.empty())
       result_.good.add(rescued_field, {type::variant()},
                        rescued_values(std::move(rescued_), view_->file->goals, from_->rows));
-    if (refused_.empty() && !view_->has_added_fields()) return std::move(result_);
+    if (refused_.empty() && !view_->has_added_fields()) return finished();
     std::vector<std::uint32_t> rows;
     std::vector<std::uint64_t> numbers;
     for (std::uint32_t row = 0; row < from_->rows; ++row) {
@@ -44,17 +44,22 @@ class typed_cast {
     }
     if (!refused_.empty()) result_.good.rows = take(result_.good.rows, rows);
     view_->add_outer_columns(result_.good, numbers);
-    return std::move(result_);
+    return finished();
   }
 
  private:
+  typed_rows finished() {
+    view_->add_defaults(result_.good);
+    return std::move(result_);
+  }
+
   void cast_field(std::size_t field) {
     const column& own = from_->columns[field];
     const placed_field& placed = view_->placed->fields[field];
     const bool rescues = view_->plan->rescued.has_value();
     if (!placed.column && !rescues) return;
-    const column_demand& demand = view_->file->goals[field].place.demand;
-    cast_result made = placed.column && !placed.foreign ? demand.cast(own, placed.reading.type) : nothing_of(own);
+    const column_constraints& constraints = view_->file->goals[field].place.constraints;
+    cast_result made = placed.column && !placed.foreign ? constraints.cast(own, placed.reading.type) : nothing_of(own);
     const bool nullable = !placed.column || view_->plan->columns[*placed.column].field.nullable;
     for (const std::uint32_t row : made.failed_rows) {
       if (rescues && nullable) {
@@ -66,12 +71,12 @@ class typed_cast {
     for (std::uint32_t row = 0; !nullable && made.values.null_count() != 0 && row < own.size(); ++row) {
       if (made.values.is_null(row)) refused_.emplace(row, field);
     }
-    for (std::uint32_t row = 0; demand.refuses_long() && row < own.size(); ++row) {
+    for (std::uint32_t row = 0; constraints.refuses_long() && row < own.size(); ++row) {
       if (made.values.is_null(row)) continue;
-      const bool too_long = demand.is_too_long(made.values.get<std::string_view>(row), made.values.type().kind);
+      const bool too_long = constraints.is_too_long(made.values.get<std::string_view>(row), made.values.type().kind);
       if (too_long && refused_.emplace(row, field).second) too_long_.insert(row);
     }
-    if (placed.column) result_.good.add(field, placed.reading, demand.cut(made.values));
+    if (placed.column) result_.good.add(field, placed.reading, constraints.cut(made.values));
   }
 
   static cast_result nothing_of(const column& own) {
@@ -87,7 +92,7 @@ class typed_cast {
     const column_goal& goal = view_->file->goals[field];
     diagnostic found = null_refused(goal.name);
     if (too_long_.contains(row)) {
-      found = goal.place.demand.too_long(goal.name, to_string(own.at(row)));
+      found = goal.place.constraints.too_long(goal.name, to_string(own.at(row)));
     } else if (!own.is_null(row)) {
       found.value = to_string(own.at(row));
       found.cause =

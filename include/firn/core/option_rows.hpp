@@ -6,6 +6,7 @@
 
 #include <firn/core/option_value.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/pattern.hpp>
 
 namespace firn {
 

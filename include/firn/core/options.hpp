@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/file_pattern.hpp>
 #include <firn/core/type.hpp>
 
 namespace firn {
@@ -124,7 +125,7 @@ struct options {
   firn::on_error on_error{};
   std::optional<bool> parse_header{};
   firn::partitions partitions = firn::partitions::none;
-  std::string pattern{};
+  file_pattern pattern{};
   bool preserve_space = false;
   bool purge = false;
   std::string record_column{};

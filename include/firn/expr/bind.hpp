@@ -50,11 +50,12 @@ inline bool is_function_name(const std::string& name) {
 inline term bind_term(const term& tree, const scope& columns);
 
 /// See `scope::reads_text`.
-inline term text_read_for(const term& argument, char parameter, const scope& columns) {
+inline term text_read_for(const term& argument, arg parameter, const scope& columns) {
   if (!columns.reads_text || argument->type.kind != kind::text || argument->folded) return argument;
-  if (parameter == 'n') return bind_term(call_term("TEXT AS NUMBER", {argument}), columns);
-  return std::string_view("irbd").find(parameter) != std::string_view::npos ? cast_term(argument, type::variant())
-                                                                            : argument;
+  if (parameter == arg::number) return bind_term(call_term("TEXT AS NUMBER", {argument}), columns);
+  const bool is_cast =
+      parameter == arg::whole || parameter == arg::real || parameter == arg::boolean || parameter == arg::moment;
+  return is_cast ? cast_term(argument, type::variant()) : argument;
 }
 
 /// A VARIANT is compared with a number exactly, and is cast to any other type.
@@ -69,7 +70,7 @@ inline void unify_choices(expr_node& node) {
   std::vector<term*> results;
   for (std::size_t i = 0; i < node.arguments.size(); ++i) {
     if (tests && i % 2 == 0 && i + 1 < node.arguments.size()) {
-      node.arguments[i] = coerced(node.arguments[i], 'b', "a condition");
+      node.arguments[i] = coerced(node.arguments[i], arg::boolean, "a condition");
     } else {
       results.push_back(&node.arguments[i]);
     }
@@ -82,9 +83,11 @@ inline term bind_call(expr_node& node, const scope& columns) {
   if (const term other = expanded(node.name, node.arguments)) return bind_term(other, columns);
   node.function = find_builtin(node.name);
   if (node.function == nullptr) throw_no_function(node.name);
-  const std::string letters = parameter_letters(node.name, node.function->parameters, node.arguments.size());
-  for (std::size_t i = 0; i < letters.size(); ++i)
-    node.arguments[i] = coerced(text_read_for(node.arguments[i], letters[i], columns), letters[i], node.name);
+  const parameter_list& wanted = node.function->parameters;
+  check_argument_count(node.name, node.arguments.size(), wanted.required,
+                       wanted.repeats_last ? max_expr_size : wanted.size);
+  for (std::size_t i = 0; i < node.arguments.size(); ++i)
+    node.arguments[i] = coerced(text_read_for(node.arguments[i], wanted[i], columns), wanted[i], node.name);
   if (is_comparison(node)) {
     for (std::size_t i = 0; i < 2 && columns.reads_text; ++i)
       read_compared_text(node.arguments[i], node.arguments[1 - i]->type);
@@ -136,10 +139,10 @@ inline term bind_aggregate(expr_node& node, const scope& columns) {
   if (node.name == "COUNT") node.type = type::number(max_narrow_precision);
   if (node.name == "ARRAY_AGG") node.type = type::array();
   if (node.name == "SUM") {
-    first = coerced(text_read_for(first, 'n', columns), 'n', node.name);
+    first = coerced(text_read_for(first, arg::number, columns), arg::number, node.name);
     node.type = first->type.kind == kind::real ? type::real() : type::number(type::max_precision, first->type.scale);
   } else if (node.name == "LISTAGG") {
-    first = coerced(first, 't', node.name);
+    first = coerced(first, arg::text, node.name);
     node.type = type::text();
     if (given == 2) node.constant = to_string(constant_argument(node.arguments, 1, "the separator of LISTAGG"));
   }
@@ -198,7 +201,7 @@ inline term bind_scalar(const term& tree, const scope& columns, std::string_view
 /// The conditions that must all be true.
 inline terms bind_conditions(const term& tree, const scope& columns, std::string_view place) {
   terms conditions;
-  terms pending{coerced(bind_scalar(tree, columns, place), 'b', place)};
+  terms pending{coerced(bind_scalar(tree, columns, place), arg::boolean, place)};
   while (!pending.empty()) {
     const term next = pending.back();
     pending.pop_back();

@@ -10,6 +10,7 @@
 
 #include <firn/expr/convert.hpp>
 #include <firn/expr/node.hpp>
+#include <firn/expr/parameters.hpp>
 #include <firn/expr/vectors.hpp>
 
 // What a row of the table of functions holds.
@@ -42,9 +43,7 @@ struct call_row {
 
 struct builtin {
   std::string_view name;
-  /// A letter for each: `t` TEXT, `i` BIGINT, `r` REAL, `b` BOOLEAN, `v` VARIANT, `n` any number, `d` any date or time,
-  /// `y` TEXT or BINARY, `a` anything. Those after `|` may be left out, and `*` repeats the last.
-  std::string_view parameters;
+  parameter_list parameters;
   type (*result)(const terms& arguments);
   /// A number that it returns is rounded to the result type.
   value (*for_row)(const call_row& arguments);

@@ -19,7 +19,7 @@
 namespace firn::detail {
 
 /// The scalar functions, in one table for each area.
-FIRN_ENTRY_POINT std::span<const std::span<const builtin>> builtin_tables();
+FIRN_QUERY_ENTRY_POINT std::span<const std::span<const builtin>> builtin_tables();
 
 #ifdef FIRN_DEFINES_QUERIES
 

@@ -12,6 +12,7 @@
 #include <firn/core/binary_io.hpp>
 #include <firn/expr/evaluate.hpp>
 #include <firn/expr/functions/arithmetic.hpp>
+#include <firn/expr/parameters.hpp>
 #include <firn/expr/sql_text.hpp>
 
 // The casts that are made without being asked for. Text becomes a number or a date only if it is a constant.
@@ -113,30 +114,33 @@ inline void make_comparable(std::string_view what, term& a, term& b) {
 }
 
 /// The argument as a parameter of `builtin::parameters` takes it.
-inline term coerced(const term& argument, char parameter, std::string_view what) {
+inline term coerced(const term& argument, arg parameter, std::string_view what) {
   const kind given = argument->type.kind;
-  if (parameter == 'a' || (parameter == 't' && given == kind::text) || (parameter == 'n' && is_numeric(given)) ||
-      (parameter == 'd' && (is_moment(given) || given == kind::time))) {
+  if (parameter == arg::any || (parameter == arg::text && given == kind::text) ||
+      (parameter == arg::number && is_numeric(given)) ||
+      (parameter == arg::moment && (is_moment(given) || given == kind::time))) {
     return argument;
   }
-  if (parameter == 't' && given == kind::binary)
+  if (parameter == arg::text && given == kind::binary)
     throw_usage(fmt::format("{} needs text, but {} is BINARY", what, brief_text(argument)),
                 "cast it to get its digits");
-  if (parameter == 'y' && given == kind::binary) return argument;
-  if (parameter == 't' || parameter == 'y') return cast_term(argument, type::text());
-  if (parameter == 'v') return is_nested(given) ? argument : cast_term(argument, type::variant());
-  constexpr std::array kinds{kind::bigint, kind::real, kind::real, kind::boolean, kind::timestamp_ntz};
-  const type to{kinds[std::string_view("irnbd").find(parameter)]};
-  if (parameter == 'n' && given == kind::unknown) return cast_term(argument, type::number(1));
+  if (parameter == arg::text_or_binary && given == kind::binary) return argument;
+  if (parameter == arg::text || parameter == arg::text_or_binary) return cast_term(argument, type::text());
+  if (parameter == arg::variant) return is_nested(given) ? argument : cast_term(argument, type::variant());
+  type to = parameter == arg::whole ? type::bigint() : type::real();
+  if (parameter == arg::boolean) to = type::boolean();
+  if (parameter == arg::moment) to = type::timestamp_ntz();
+  if (parameter == arg::number && given == kind::unknown) return cast_term(argument, type::number(1));
   if (is_text_constant(argument)) {
-    const type narrowest = parameter == 'n' ? type::bigint() : (parameter == 'd' ? type::date() : to);
+    const type narrowest = parameter == arg::number ? type::bigint() : (parameter == arg::moment ? type::date() : to);
     return coerced(read_constant(argument, narrowest), parameter, what);
   }
   if (given == to.kind || given == kind::unknown || given == kind::variant ||
       (is_numeric(given) && is_numeric(to.kind))) {
     return cast_term(argument, to);
   }
-  const std::string_view wanted = parameter == 'b' ? "a BOOLEAN" : (parameter == 'd' ? "a date or time" : "a number");
+  const std::string_view wanted =
+      parameter == arg::boolean ? "a BOOLEAN" : (parameter == arg::moment ? "a date or time" : "a number");
   throw_usage(fmt::format("{} needs {}, but {} is {}", what, wanted, brief_text(argument), argument->type), "cast it");
 }
 
@@ -145,16 +149,6 @@ inline void check_argument_count(std::string_view name, std::size_t given, std::
   const std::string_view bound = least == most ? "" : (given < least ? "at least " : "at most ");
   const std::size_t count = given < least ? least : most;
   throw_usage(fmt::format("{} takes {}{} argument{}, not {}", name, bound, count, count == 1 ? "" : "s", given));
-}
-
-/// The letter of `builtin::parameters` for each of so many arguments.
-inline std::string parameter_letters(std::string_view name, std::string_view parameters, std::size_t given) {
-  std::string letters(parameters);
-  std::erase_if(letters, [](char c) { return !is_letter(c); });
-  check_argument_count(name, given, std::min(parameters.find('|'), letters.size()),
-                       parameters.ends_with('*') ? max_expr_size : letters.size());
-  letters.resize(given, letters.back());
-  return letters;
 }
 
 }  // namespace firn::detail

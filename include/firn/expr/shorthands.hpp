@@ -146,7 +146,7 @@ inline term expand_now(const std::string& name, const terms& /*none*/) {
 
 inline term expand_get_path(const std::string& name, const terms& a) {
   const auto path = parse_expr_path(to_string(constant_argument(a, 1, "a path")));
-  return path_term(coerced(a[0], 'v', name), path);
+  return path_term(coerced(a[0], arg::variant, name), path);
 }
 
 inline term expand_last_day(const std::string& /*name*/, const terms& a) {

@@ -45,15 +45,15 @@ class frame {
   using row = std::vector<value>;
 
   /// `name` is the table's in `to_sql`, and the frame's alias.
-  explicit FIRN_ENTRY_POINT frame(snapshot rows, std::string name = "T");
+  explicit FIRN_QUERY_ENTRY_POINT frame(snapshot rows, std::string name = "T");
   /// The table as it is now. Later loads do not show.
   explicit frame(const table& source) : frame(source.snapshot(), source.name()) {}
   /// Batches in exactly the schema's types.
-  FIRN_ENTRY_POINT frame(const firn::schema& columns, std::vector<batch> batches);
+  FIRN_QUERY_ENTRY_POINT frame(const firn::schema& columns, std::vector<batch> batches);
   explicit frame(detail::plan_ptr plan) : plan_(std::move(plan)) {}
 
   /// Each value is cast to its column's type, which must hold it unchanged.
-  static FIRN_ENTRY_POINT frame of_rows(const firn::schema& columns, const std::vector<row>& rows);
+  static FIRN_QUERY_ENTRY_POINT frame of_rows(const firn::schema& columns, const std::vector<row>& rows);
 
   /// The threads and the stop token of actions, and the bytes that sorts, joins and groupings may hold.
   [[nodiscard]] frame with_context(context ctx, std::uint64_t memory_limit = detail::default_query_memory) const {
@@ -64,53 +64,54 @@ class frame {
   }
 
   /// Makes the columns known to `col(name, column)`.
-  [[nodiscard]] FIRN_ENTRY_POINT frame alias(const std::string& name) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame alias(const std::string& name) const;
   /// If an item has an aggregate, all rows form one group.
-  [[nodiscard]] FIRN_ENTRY_POINT frame select(const std::vector<expr>& items) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame select(const std::vector<expr>& items) const;
   /// Replaces the column of this name, or adds a last one.
-  [[nodiscard]] FIRN_ENTRY_POINT frame with_column(const std::string& name, const expr& item) const;
-  [[nodiscard]] FIRN_ENTRY_POINT frame filter(const expr& condition) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame with_column(const std::string& name, const expr& item) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame filter(const expr& condition) const;
   /// Equal rows keep their order.
-  [[nodiscard]] FIRN_ENTRY_POINT frame sort(const std::vector<sort_key>& keys) const;
-  [[nodiscard]] FIRN_ENTRY_POINT frame limit(std::uint64_t rows, std::uint64_t offset = 0) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame sort(const std::vector<sort_key>& keys) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame limit(std::uint64_t rows, std::uint64_t offset = 0) const;
   /// The first of each set of equal rows.
-  [[nodiscard]] FIRN_ENTRY_POINT frame distinct() const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame distinct() const;
   /// Groups come in the order of their first rows.
   [[nodiscard]] grouped_frame group_by(std::vector<expr> keys) const;
   /// This frame's columns, then those of `right`, which is held in memory. Equalities are found by hashing.
-  [[nodiscard]] FIRN_ENTRY_POINT frame join(const frame& right, const expr& condition,
-                                            join_kind kind = join_kind::inner) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame join(const frame& right, const expr& condition,
+                                                  join_kind kind = join_kind::inner) const;
   [[nodiscard]] frame cross_join(const frame& right) const { return join(right, lit(true)); }
   /// Matches columns by position, and gives each a type that holds both.
-  [[nodiscard]] FIRN_ENTRY_POINT frame union_all(const frame& more) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame union_all(const frame& more) const;
   /// A row for each element or member of `input`, with the further columns SEQ, KEY, PATH, INDEX, VALUE and THIS.
-  [[nodiscard]] FIRN_ENTRY_POINT frame flatten(const expr& input, flatten_options how = {}) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame flatten(const expr& input, flatten_options how = {}) const;
 
-  [[nodiscard]] FIRN_ENTRY_POINT firn::schema schema() const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT firn::schema schema() const;
   /// The steps as they will run, with what each scan reads and skips.
-  [[nodiscard]] FIRN_ENTRY_POINT std::string explain() const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT std::string explain() const;
   /// One query that gives the same rows. Throws if the dialect has no form for a part of it.
-  [[nodiscard]] FIRN_ENTRY_POINT std::string to_sql(sql_dialect dialect = sql_dialect::snowflake) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT std::string to_sql(sql_dialect dialect = sql_dialect::snowflake) const;
 
-  [[nodiscard]] FIRN_ENTRY_POINT std::uint64_t count() const;
-  [[nodiscard]] FIRN_ENTRY_POINT std::vector<row> collect() const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT std::uint64_t count() const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT std::vector<row> collect() const;
   [[nodiscard]] std::vector<row> take(std::uint64_t rows) const { return limit(rows).collect(); }
   /// The first rows as aligned text, safe for a terminal.
-  [[nodiscard]] FIRN_ENTRY_POINT std::string show(std::uint64_t rows = 10) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT std::string show(std::uint64_t rows = 10) const;
   template <class Sink>
     requires sink<std::remove_reference_t<Sink>>
   void write_to(Sink&& target) const {
     detail::fill_sink(target, schema(), [&](const auto& write) { each_batch(write); });
   }
   /// One commit, or no change at all. Other writers wait for it. Appending matches columns by name and never rounds.
-  FIRN_ENTRY_POINT table save_as_table(const database& db, const std::string& name,
-                                       save_mode mode = save_mode::error_if_exists) const;
+  FIRN_QUERY_ENTRY_POINT table save_as_table(const database& db, const std::string& name,
+                                             save_mode mode = save_mode::error_if_exists) const;
 
  private:
   friend class grouped_frame;
   friend const detail::plan_ptr& plan_of(const frame& f) { return f.plan_; }
 
-  [[nodiscard]] FIRN_ENTRY_POINT frame grouped(const std::vector<expr>& keys, const std::vector<expr>& items) const;
+  [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame grouped(const std::vector<expr>& keys,
+                                                     const std::vector<expr>& items) const;
 
   [[nodiscard]] frame then(detail::plan_ptr next) const {
     frame copy = *this;
@@ -118,7 +119,7 @@ class frame {
     return copy;
   }
 
-  FIRN_ENTRY_POINT void each_batch(const std::function<void(const batch&)>& write) const;
+  FIRN_QUERY_ENTRY_POINT void each_batch(const std::function<void(const batch&)>& write) const;
 
   detail::plan_ptr plan_;
   context ctx_;

@@ -11,27 +11,15 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/assemble.hpp>
 #include <firn/expr/scope.hpp>
 #include <firn/expr/vectors.hpp>
 #include <firn/frame/choices.hpp>
+#include <firn/store/table_constraints.hpp>
 #include <firn/store/transaction.hpp>
 
 // Where a frame's rows go.
 namespace firn::detail {
-
-inline column fitted(const column& values, const field& to) {
-  cast_result result = cast(values, to.type);
-  if (!result.failed_rows.empty()) {
-    const std::string text = to_string(values.at(result.failed_rows.front()));
-    throw error({.cause = fmt::format("'{}' does not fit {}", shortened(text), to.type),
-                 .column = to.name,
-                 .value = text,
-                 .remedy = "cast it, or widen the column"});
-  }
-  if (!to.nullable && result.values.null_count() != 0)
-    throw error({.cause = "it is NOT NULL, but a value is NULL", .column = to.name});
-  return std::move(result.values);
-}
 
 /// Stages all that `produce(write)` writes, in segments of a good size.
 inline commit_request saved_rows(transaction& change, const std::string& name, save_mode mode, const schema& columns,
@@ -53,11 +41,24 @@ inline commit_request saved_rows(transaction& change, const std::string& name, s
         static_cast<std::uint32_t>(appends ? *table_columns.find({.name = f.name})->index : positions.size()));
     types.push_back(f.type);
   }
+  std::vector<column_constraints> constraints;
+  if (appends) constraints = constraints_of(*change.base());
+  constraints.resize(target.size());
+  for (std::uint32_t i = 0; appends && i < target.size(); ++i) {
+    const bool is_given = std::find(positions.begin(), positions.end(), i) != positions.end();
+    if (!is_given && (constraints[i].has_default() || !target[i].nullable)) positions.push_back(i);
+  }
   std::vector<batch> held;
   std::uint64_t weight = 0;
   const auto stage = [&] {
     batch rows = stacked(std::exchange(held, {}), types);
-    for (std::size_t i = 0; i < positions.size(); ++i) rows.columns[i] = fitted(rows.columns[i], target[positions[i]]);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const field& to = target[positions[i]];
+      const column_constraints& own = constraints[positions[i]];
+      if (i == rows.columns.size())
+        rows.columns.push_back(repeated(own.has_default() ? own.default_for(to) : value(), to.type, rows.rows));
+      rows.columns[i] = own.admitted(rows.columns[i], to);
+    }
     request.rows.push_back({change.stage(rows), positions});
     weight = 0;
   };

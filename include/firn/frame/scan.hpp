@@ -11,7 +11,7 @@
 
 #include <firn/frame/plan.hpp>
 #include <firn/frame/shredded.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 // The steps that rows come from.
 namespace firn::detail {

@@ -31,7 +31,7 @@ class next_version {
         earlier_loads_(earlier_loads),
         root_(parent.root()),
         metadata_(root_),
-        millis_(std::max(time_.micros / 1000, root_.number_or("last-updated-ms", 0))),
+        millis_(std::max(time_.micros / 1000, root_.number_or("last-updated-ms", 0) + 1)),
         sequence_(root_.number_or("last-sequence-number", 0) + 1) {}
 
   /// Returns the metadata.
@@ -227,7 +227,7 @@ class next_version {
     json_object moment;
     moment.number("snapshot-id", snapshot_).number("timestamp-ms", millis_);
     metadata_.append("snapshot-log", moment);
-    if (parent_->snapshot != 0) moment.number("parent-snapshot-id", parent_->snapshot);
+    if (parent_->snapshot) moment.number("parent-snapshot-id", *parent_->snapshot);
     moment.number("sequence-number", sequence_).number("schema-id", layout_.schema_id).text("manifest-list", list);
     moment.json("summary", summary_of(manifests).text(history_property, joined(history, " ")).str());
     metadata_.append("snapshots", moment);
@@ -243,7 +243,7 @@ class next_version {
     own_state state{.columns = schema_of(change_->columns),
                     .settings = change_->settings.value_or(change_->replaces ? table_settings{} : parent_->settings),
                     .history = history,
-                    .snapshot = change_->has_snapshot() ? snapshot_ : parent_->own_snapshot};
+                    .snapshot = change_->has_snapshot() ? snapshot_ : parent_->snapshot.value_or(0)};
     property_map kept = change_->replaces ? property_map() : *parent_->properties;
     edit_properties(kept, change_->properties);
     for (auto& [key, content] : kept) state.properties.push_back({key, std::move(content)});
@@ -258,7 +258,7 @@ class next_version {
       metadata_.append("metadata-log", json_object(earlier[i]));
     }
     json_object last;
-    last.number("timestamp-ms", root_["last-updated-ms"].number()).text("metadata-file", parent_->metadata_url);
+    last.number("timestamp-ms", root_["last-updated-ms"].number()).text("metadata-file", parent_->metadata.url);
     metadata_.append("metadata-log", last);
   }
 
@@ -269,7 +269,7 @@ class next_version {
   node root_;
   json_object metadata_;
   timestamp time_ = now();
-  std::int64_t millis_;
+  std::int64_t millis_;  // No two versions have the same, as it tells a version under any name.
   std::int64_t sequence_;
   std::int64_t snapshot_ = static_cast<std::int64_t>((random_number() >> 1U) | 1U);
   table_layout layout_;
@@ -280,11 +280,27 @@ class next_version {
 /// A slower writer may overwrite a newer hint, so each looks again after it has written. The commit stands without.
 inline void update_hint(const table_folder& folder, std::uint64_t number) noexcept {
   try {
-    for (std::uint64_t hinted = 0; hinted != number; number = newest_number(folder, hinted)) {
+    for (std::uint64_t hinted = 0; hinted != number;) {
       folder.write(hint_url(folder), std::to_string(hinted = number));
+      while (folder.find(metadata_url(folder, number + 1))) ++number;
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next writer brings it up to date.
   }
+}
+
+/// Creates the metadata file after `parent`'s, under the name that other engines' writers contend for. False if one of
+/// them came first.
+inline bool create_next_metadata(const table_folder& folder, const table_version& parent, const std::string& text) {
+  const auto properties = parent.root().find("properties");
+  const auto packing = properties ? properties->find("write.metadata.compression-codec") : std::nullopt;
+  const bool compressed = packing && equals_ignoring_case(packing->text(), "gzip");
+  const std::string url = metadata_url(folder, parent.number + 1, compressed);
+  if (!compressed) return folder.create_if_absent(url, text);
+  std::string packed;
+  const auto packer = gzip_for(folder, url).encoder(std::make_unique<string_sink>(packed));
+  packer->write(text);
+  packer->finish();
+  return folder.create_if_absent(url, packed);
 }
 
 /// Commits, after other writers if they came first and that changes nothing for this draft. Returns the new version's
@@ -295,9 +311,10 @@ inline std::uint64_t publish(const std::shared_ptr<const table_folder>& folder, 
   version_ptr parent = base;
   for (unsigned attempt = 1; attempt <= max_attempts; ++attempt) {
     parent = read_newest(folder, parent);
+    parent->require_writable();
     if (!follows(change, *base, parent)) break;
     next_version next(*folder, *parent, change, base->loads.size());
-    if (folder->create_if_absent(metadata_url(*folder, parent->number + 1), next.write())) {
+    if (create_next_metadata(*folder, *parent, next.write())) {
       update_hint(*folder, parent->number + 1);
       return parent->number + 1;
     }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <firn/iceberg/version.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 namespace firn::detail::iceberg {
 

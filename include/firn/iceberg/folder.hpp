@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -28,6 +31,13 @@ inline std::string random_uuid() {
   throw error({.cause = fmt::format("the Iceberg table uses {}, which firn lacks", feature),
                .file = std::string(file),
                .remedy = "use another engine for this table, or copy its rows into a new one"});
+}
+
+inline std::string read_to_end(byte_stream& stream) {
+  std::string bytes;
+  std::string part(std::size_t{1} << 16U, '\0');
+  while (const std::size_t count = stream.read(part)) bytes.append(part, 0, count);
+  return bytes;
 }
 
 /// A table's place, in a folder or behind a `file_system`. Files go by their full URLs, as in Iceberg's metadata.
@@ -92,20 +102,76 @@ class table_folder {
     target->finish();
   }
 
-  /// Returns false if there is such a file. What was written before is durable by the time that this one appears.
-  [[nodiscard]] bool create_if_absent(const std::string& url, std::string_view bytes) const {
+  /// The one of some files of the folder `metadata` that was written last.
+  [[nodiscard]] std::string youngest_of(const std::vector<std::string>& sorted_urls) const {
+    std::vector<std::pair<timestamp, std::string>> files;
     if (remote_) {
-      // A request that was repeated after its answer got lost finds its own file.
-      return file_system_for(url, ctx_)->create_if_absent(url, bytes) || (find(url) && read(url) == bytes);
+      for (const input& file : file_system_for(root_, ctx_)->list_prefix(url("metadata/"))) {
+        const std::string own = url("metadata/" + last_part(file.name));
+        if (std::binary_search(sorted_urls.begin(), sorted_urls.end(), own)) files.emplace_back(file.modified, own);
+      }
+    } else {
+      for (const std::string& own : sorted_urls) {
+        if (const auto found = find(own)) files.emplace_back(found->modified, own);
+      }
     }
-    const std::string path = path_of(url);
-    const std::string draft = fmt::format("{}/.{}.part", parent_path(path), random_uuid());
-    write(draft, bytes);
-    sync_folders();
-    const bool is_new = disk().link(draft, path);
-    discard_file(draft);
-    disk().sync_folder(parent_path(path));
-    return is_new;
+    return files.empty() ? sorted_urls.back() : std::max_element(files.begin(), files.end())->second;
+  }
+
+  /// Whether a URL leads to this very folder, however it is spelled.
+  [[nodiscard]] bool is_at(std::string_view location) const {
+    location = location.substr(0, location.find_last_not_of('/') + 1);
+    const std::size_t scheme_end = location.find("://");
+    const bool is_local = scheme_end == std::string_view::npos || location.starts_with("file:");
+    if (remote_) return !is_local && location.substr(scheme_end) == root_.substr(root_.find("://"));  // Or `s3a`.
+    const auto there = is_local ? try_status(path_of(location)) : std::nullopt;
+    const auto here = try_status(path_of(root_));
+    return there && here && there->is_same_file(*here);
+  }
+
+  /// Throws if two writers could both create one file here. The first call finds out.
+  void require_exclusive_creation() const {
+    if (!remote_ || is_exclusive_) return;
+    const std::string probe = url("_firn/probe");
+    if (try_create(probe, "probe") && try_create(probe, "probe")) {
+      discard({probe});
+      throw error({.fault = fault::system,
+                   .cause = "the server ignores If-None-Match, so two writers could overwrite each other's commits",
+                   .file = root_,
+                   .remedy = "keep the table on a server that has conditional writes, or in a folder"});
+    }
+    is_exclusive_ = true;
+  }
+
+  /// Creates a file unless there is one. False is proved, by the other bytes that are there. After an error it may
+  /// exist, or appear later. What was written before is durable by the time that it appears.
+  [[nodiscard]] bool create_if_absent(const std::string& url, std::string_view bytes) const {
+    constexpr std::uint64_t max_attempts = 5;
+    require_exclusive_creation();
+    if (!remote_) sync_folders();
+    std::string trouble = "its name was said to be taken, but there is no such file";
+    for (std::uint64_t attempt = 1; attempt <= max_attempts; ++attempt) {
+      bool is_ours = false;
+      bool has_failed = false;
+      try {
+        is_ours = try_create(url, bytes);
+      } catch (const error& failure) {
+        if (failure.details().fault != fault::system) throw;
+        trouble = failure.details().cause;
+        has_failed = true;
+      }
+      // A request that was repeated after its answer got lost finds its own file, on S3 as on NFS.
+      if (is_ours || find(url)) {
+        if (!remote_) disk().sync_folder(parent_path(path_of(url)));
+        return is_ours || read(url) == bytes;
+      }
+      if (has_failed) break;
+      sleep_micros(attempt * 20'000);
+    }
+    throw error({.fault = fault::system,
+                 .cause = fmt::format("the commit was not confirmed, and may still take effect: {}", trouble),
+                 .file = url,
+                 .remedy = "run it again; a load skips the files that did get stored"});
   }
 
   /// For files that no commit names. One that stays only takes room.
@@ -125,6 +191,15 @@ class table_folder {
     return url.starts_with("file:/") && !url.starts_with("file://") ? std::string(url.substr(5)) : local_path(url);
   }
 
+  [[nodiscard]] bool try_create(const std::string& url, std::string_view bytes) const {
+    if (remote_) return file_system_for(url, ctx_)->create_if_absent(url, bytes);
+    const std::string draft = fmt::format("{}/.{}.part", parent_path(path_of(url)), random_uuid());
+    write(draft, bytes);
+    const bool is_new = disk().link(draft, path_of(url));
+    discard_file(draft);
+    return is_new;
+  }
+
   void sync_folders() const {
     for (const std::string_view name : {"data", "metadata", "_firn"}) {
       if (const std::string path = path_of(url(name)); exists(path)) disk().sync_folder(path);
@@ -134,6 +209,7 @@ class table_folder {
   context ctx_;
   bool remote_ = false;
   std::string root_;
+  mutable std::atomic<bool> is_exclusive_ = false;
 };
 
 }  // namespace firn::detail::iceberg

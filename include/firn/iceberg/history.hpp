@@ -95,7 +95,7 @@ struct own_state {
   table_settings settings{};
   std::vector<property_edit> properties{};
   std::vector<std::string> history{};
-  std::int64_t snapshot = 0;  ///< The last one that firn made, or 0.
+  std::int64_t snapshot = 0;  ///< The one that was current after firn's last commit, or 0.
 };
 
 void transfer(auto& io, form_of<file_origins> auto& f) { io(f.url, f.origins); }

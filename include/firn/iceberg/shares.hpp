@@ -26,6 +26,7 @@
 namespace firn::detail::iceberg {
 
 inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
+  base->require_writable();
   if (found.sampled()) throw_usage("a profile of a sample cannot plan a load", "infer it from all records");
   policies open;
   open.open_all();
@@ -195,12 +196,8 @@ class part_merger {
 };
 
 inline draft read_draft(const input& file) {
-  const auto content = file.open();
-  source_stream stream(content);
-  std::string bytes;
-  std::string piece(std::size_t{1} << 16U, '\0');
-  while (const std::size_t count = stream.read(piece)) bytes.append(piece, 0, count);
-  return unsealed<draft>(bytes, file.name);
+  source_stream stream(file.open());
+  return unsealed<draft>(read_to_end(stream), file.name);
 }
 
 }  // namespace firn::detail::iceberg

@@ -16,16 +16,7 @@
 namespace firn::detail::iceberg {
 
 inline pinned_table pin_version(const version_ptr& table) {
-  const auto can_make = [table,
-                         columns = std::make_shared<columns_by_id>(*table->stored)](const schema_change& change) {
-    const stored_column* before = (*columns)[change.before.id];
-    return change.kind != change_kind::widen || before == nullptr || is_unknown(before->shown.type) ||
-           promoted_type(*before, change.after.type);
-  };
-  return {.state = table,
-          .open = [](const stored_rows& rows) { return rows.in_memory; },
-          .can_make = can_make,
-          .limits = "in place, Iceberg only gives a decimal more digits before the point; an inferred long takes 18"};
+  return {table, [](const stored_rows& rows) { return rows.in_memory; }};
 }
 
 /// A store of one table, which has no columns until its first commit.
@@ -60,8 +51,11 @@ class single_table_store : public store {
 
 class iceberg_store final : public single_table_store {
  public:
-  iceberg_store(std::string_view location, const context& ctx)
-      : single_table_store(std::make_shared<const table_folder>(location, ctx)), known_(read_version(place(), 0)) {}
+  /// With `refusal`, every change fails with that.
+  iceberg_store(std::string_view location, const context& ctx, std::optional<diagnostic> refusal = {})
+      : single_table_store(std::make_shared<const table_folder>(location, ctx)),
+        refusal_(std::move(refusal)),
+        known_(read_version(place(), 0)) {}
 
   version_ptr current() override {
     const std::scoped_lock lock(mutex_);
@@ -69,13 +63,17 @@ class iceberg_store final : public single_table_store {
   }
 
   std::unique_ptr<store_turn> take_turn(const std::string& /*table*/) override {
+    if (refusal_) throw error(*refusal_);
+    const version_ptr newest = current();
+    newest->require_writable();
     // A writer that was killed right after its commit has left the hint behind.
-    if (const std::uint64_t number = current()->number; number > hinted_number(*place())) update_hint(*place(), number);
+    if (newest->number > hinted_number(*place())) update_hint(*place(), newest->number);
     return std::make_unique<iceberg_turn>(place(), [this](const version_ptr& base, const draft& change,
                                                           const options&) { return publish(place(), base, change); });
   }
 
  private:
+  std::optional<diagnostic> refusal_;
   std::mutex mutex_;
   version_ptr known_;
 };

@@ -14,12 +14,15 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/clock.hpp>
 #include <firn/core/parallel.hpp>
 #include <firn/iceberg/draft.hpp>
 #include <firn/io/spool.hpp>
+#include <firn/store/column_rules.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/disk/segment_format.hpp>
 #include <firn/store/memory_store.hpp>
+#include <firn/store/table_change.hpp>
 
 namespace firn::detail::iceberg {
 
@@ -110,12 +113,35 @@ class iceberg_turn final : public store_turn {
 
   stored_rows put(const batch& rows) override { return staged_.put(rows); }
   std::shared_ptr<const segment_source> open(const stored_rows& rows) override { return staged_.open(rows); }
-  void reclaim(bool /*everything*/) override {}  // Older snapshots keep their files.
-  [[nodiscard]] bool merges_segments() const override { return false; }
-  [[nodiscard]] commit_outcome outcome() const override { return outcome_; }
 
-  void adapt(commit_request& request, const std::shared_ptr<const table_state>& base) override {
-    base_ = std::static_pointer_cast<const table_version>(base);
+  commit_result change_table(store& in, table_change change) override {
+    if (!change.request.database_properties.empty()) refuse_upkeep();
+    const pinned_table base = change.base.value();
+    base_ = std::static_pointer_cast<const table_version>(base.state);
+    fit_to_iceberg(change.request);
+    const timestamp time = now();
+    table_edit edit = edit_for(std::move(change), *this, base_->number + 1, time);
+    if (changes_nothing(edit)) return {base_->number, time, {}, snapshot(base)};
+    std::vector<schema_change> changes = edit.changes;
+    const std::uint64_t number = commit(std::move(edit));
+    return {number, time, std::move(changes), snapshot(in.pin(base_->name).value()), std::move(notes_)};
+  }
+
+  void change_catalog(commit_record /*record*/) override { refuse_upkeep(); }
+  void compact(store& /*in*/, const std::string& /*table*/) override { refuse_upkeep(); }
+
+ private:
+  struct planned_file {
+    std::size_t first;  ///< Of the segments.
+    std::size_t end;
+    std::string url;
+  };
+
+  [[noreturn]] static void refuse_upkeep() {
+    throw_usage("firn does not drop or compact an Iceberg table", "use the engine that maintains it");
+  }
+
+  void fit_to_iceberg(commit_request& request) {
     if (request.opts != nullptr) opts_ = *request.opts;
     if (request.ctx != nullptr) ctx_ = *request.ctx;
     if (opts_.timestamp_export == timestamp_export::nanoseconds) {
@@ -137,11 +163,8 @@ class iceberg_turn final : public store_turn {
     give_room(*request.columns, request.changes, *base_->stored, opts_);
   }
 
-  void commit(commit_record record) override {
-    if (!base_ || !record.table || !record.properties.empty() || !record.others.empty()) {
-      throw_usage("firn does not drop or compact an Iceberg table", "use the engine that maintains it");
-    }
-    table_edit& edit = *record.table;
+  /// Returns the number of the version that has the edit.
+  std::uint64_t commit(table_edit edit) {
     auto fresh = std::make_shared<table_state>();
     fresh->columns = edit.columns ? std::make_shared<const schema>(*edit.columns) : base_->columns;
     std::vector<std::string> removed;
@@ -157,17 +180,23 @@ class iceberg_turn final : public store_turn {
     change.removed = std::move(removed);
     change.settings = std::move(edit.settings);
     change.properties = std::move(edit.properties);
+    carry_column_rules(*fresh->columns, change);
     change.clears = edit.clears;
     change.replaces = replaces_;
-    write_and_deliver({fresh, [this](const stored_rows& rows) { return open(rows); }}, change);
+    return write_and_deliver({fresh, [this](const stored_rows& rows) { return open(rows); }}, change);
   }
 
- private:
-  struct planned_file {
-    std::size_t first;  ///< Of the segments.
-    std::size_t end;
-    std::string url;
-  };
+  /// They are kept by the column's id, which a retype may have changed.
+  void carry_column_rules(const schema& before, draft& change) const {
+    property_map rules = replaces_ ? property_map() : *base_->properties;
+    edit_properties(rules, change.properties);
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const auto rule = rules.find(rule_key(before[i].id));
+      if (rule == rules.end() || change.columns[i].shown.id == before[i].id) continue;
+      change.properties.push_back({rule->first});
+      change.properties.push_back({rule_key(change.columns[i].shown.id), rule->second});
+    }
+  }
 
   [[nodiscard]] const std::string& url_of(std::size_t segment) const { return base_->data_files.at(segment)->url; }
 
@@ -205,15 +234,15 @@ class iceberg_turn final : public store_turn {
     made.file = writer.finish();
     return [this, &change, made = std::move(made), notes = writer.notes()] {
       change.added.push_back(made);
-      std::vector<diagnostic>& all = outcome_.notes;
       for (const diagnostic& note : notes) {
-        if (std::find(all.begin(), all.end(), note) == all.end()) all.push_back(note);
+        if (std::find(notes_.begin(), notes_.end(), note) == notes_.end()) notes_.push_back(note);
       }
       return true;
     };
   }
 
-  void write_and_deliver(const pinned_table& fresh, draft& change) {
+  std::uint64_t write_and_deliver(const pinned_table& fresh, draft& change) {
+    folder_->require_exclusive_creation();
     const std::vector<planned_file> files = plan_files(*fresh.state);
     std::vector<std::string> urls;
     for (const planned_file& file : files) urls.push_back(file.url);
@@ -222,7 +251,7 @@ class iceberg_turn final : public store_turn {
       for_each_ordered(files.size(), thread_count(ctx_),
                        [&](std::size_t i, std::size_t) { return write_file(fresh, files[i], change); });
       may_be_published = true;
-      outcome_.id = deliver_(base_, change, opts_);
+      return deliver_(base_, change, opts_);
     } catch (const commit_conflict&) {
       folder_->discard(urls);
       throw;
@@ -239,7 +268,7 @@ class iceberg_turn final : public store_turn {
   version_ptr base_;
   bool replaces_ = false;
   staging_area staged_;
-  commit_outcome outcome_;
+  std::vector<diagnostic> notes_;
 };
 
 }  // namespace firn::detail::iceberg

@@ -5,17 +5,20 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include <firn/iceberg/data_files.hpp>
 #include <firn/iceberg/history.hpp>
+#include <firn/iceberg/lineage.hpp>
+#include <firn/iceberg/other_catalogs.hpp>
+#include <firn/store/catalog.hpp>
 
 // From a table's metadata files to the state that snapshots show.
 namespace firn::detail::iceberg {
@@ -23,49 +26,31 @@ namespace firn::detail::iceberg {
 /// The table as one metadata file describes it.
 struct table_version : table_state {
   std::uint64_t number = 0;  ///< 0 before the first commit.
-  std::string metadata_url{};
-  timestamp modified{};  ///< Of that file, which tells a table that was removed and made again.
-  nested metadata = parse_json("{}");
+  metadata_file metadata{};
   std::string uuid{};
-  std::int64_t snapshot = 0;  ///< The current one, or 0.
-  std::int64_t own_snapshot = 0;
+  std::optional<std::int64_t> snapshot{};  ///< The current one.
+  std::optional<diagnostic> why_read_only{};
   std::shared_ptr<const stored_columns> stored = std::make_shared<const stored_columns>();
   std::vector<manifest_ptr> manifests{};
   std::vector<history_file> history{};
   std::vector<std::shared_ptr<const data_file>> data_files{};  ///< One for each segment.
   bool has_foreign_files = false;                              ///< That other engines wrote.
 
-  [[nodiscard]] node root() const { return {metadata, metadata_url}; }
+  [[nodiscard]] node root() const { return metadata.root(); }
+
+  void require_writable() const {
+    if (why_read_only) throw error(*why_read_only);
+  }
 };
 using version_ptr = std::shared_ptr<const table_version>;
 
-inline std::string metadata_url(const table_folder& folder, std::uint64_t number) {
-  return folder.url(fmt::format("metadata/v{}.metadata.json", number));
-}
-inline std::string hint_url(const table_folder& folder) { return folder.url("metadata/version-hint.text"); }
-
-inline std::uint64_t hinted_number(const table_folder& folder) {
-  return leading_number(folder.read_if_steady(hint_url(folder)));
-}
-
-inline std::uint64_t listed_number(const table_folder& folder) {
-  std::uint64_t newest = 0;
-  for (const std::string& name : folder.names_in("metadata")) {
-    if (name.starts_with('.') || name.find(".metadata.json") == std::string::npos) continue;
-    const std::uint64_t number = leading_number(std::string_view(name).substr(1));
-    if (!name.starts_with('v')) refuse_feature(folder.root(), "a catalog for its commits");
-    if (name != fmt::format("v{}.metadata.json", number)) refuse_feature(folder.root(), "compressed metadata");
-    newest = std::max(newest, number);
-  }
-  return newest;
-}
-
-/// The hint is written after the commit, so it may be behind, or missing.
-inline std::uint64_t newest_number(const table_folder& folder, std::uint64_t known) {
-  std::uint64_t number = known != 0 ? known : hinted_number(folder);
-  if (!folder.find(metadata_url(folder, number))) number = listed_number(folder);
-  while (folder.find(metadata_url(folder, number + 1))) ++number;
-  return number;
+inline format_limits limits_of(const std::shared_ptr<const stored_columns>& stored) {
+  const auto allow = [stored, columns = std::make_shared<columns_by_id>(*stored)](const schema_change& change) {
+    const stored_column* before = (*columns)[change.before.id];
+    return change.kind != change_kind::widen || before == nullptr || is_unknown(before->shown.type) ||
+           promoted_type(*before, change.after.type);
+  };
+  return {allow, "in place, Iceberg only gives a decimal more digits before the point; an inferred long takes 18"};
 }
 
 /// Gives the table these columns, and a segment for each of its data files.
@@ -73,6 +58,7 @@ inline void show_as(table_version& table, stored_columns columns, const std::sha
                     const std::vector<std::vector<origin>>& origins) {
   table.columns = std::make_shared<const schema>(schema_of(columns));
   table.stored = std::make_shared<const stored_columns>(std::move(columns));
+  table.limits = limits_of(table.stored);
   column_layout slots;
   for (const field& f : *table.columns) slots.push_back({f.id, static_cast<std::uint32_t>(slots.size())});
   std::sort(slots.begin(), slots.end());
@@ -92,12 +78,15 @@ class version_reader {
       : folder_(std::move(folder)), earlier_(&earlier) {}
 
   /// Without `with_rows` the manifests are not read, and the table seems empty.
-  version_ptr read(std::uint64_t number, bool with_rows = true) && {
+  version_ptr read(std::uint64_t number, metadata_file file, std::optional<diagnostic> why_read_only,
+                   bool with_rows = true) && {
     table_.name = folder_->root();
     table_.number = number;
+    table_.metadata = std::move(file);
+    table_.why_read_only = std::move(why_read_only);
     if (number != 0) {
       read_metadata();
-      if (with_rows) read_manifests();
+      if (with_rows) table_.manifests = read_manifests();
       read_history();
       const auto origins = find_data_files();
       show_as(table_, read_columns(), folder_, origins);
@@ -107,15 +96,7 @@ class version_reader {
 
  private:
   void read_metadata() {
-    const std::string& url = table_.metadata_url = metadata_url(*folder_, table_.number);
-    const input file = folder_->existing(url);
-    const std::string text = read_range(*file.open(), 0, SIZE_MAX);
-    table_.modified = file.modified;
-    try {
-      table_.metadata = parse_json(text);
-    } catch (const error& failure) {
-      throw_damaged(url, failure.details().cause);
-    }
+    const std::string& url = table_.metadata.url;
     const node root = table_.root();
     if (const auto format = root["format-version"].number(); format != 2) {
       refuse_feature(url, fmt::format("format version {}", format));
@@ -124,15 +105,21 @@ class version_reader {
     if (!root.with_id("partition-specs", "spec-id", spec).list("fields").empty()) refuse_feature(url, "partitions");
     table_.uuid = root["table-uuid"].text();
     table_.last_column_id = static_cast<std::uint32_t>(root["last-column-id"].natural(INT32_MAX));
-    table_.snapshot = std::max<std::int64_t>(root.number_or("current-snapshot-id", 0), 0);
+    table_.snapshot = snapshot_id(root, "current-snapshot-id");
+    if (const std::string home = root["location"].text(); !folder_->is_at(home)) {
+      table_.why_read_only = {
+          .cause = fmt::format("this is a copy of the Iceberg table at {}, whose files it names", home),
+          .file = folder_->root(),
+          .remedy = "write to the original, or make a new table of its rows with --to iceberg"};
+    }
     read_own_state();
   }
 
-  void read_manifests() {
-    if (table_.snapshot == 0) return;
+  [[nodiscard]] std::vector<manifest_ptr> read_manifests() const {
+    if (!table_.snapshot) return {};
     const node root = table_.root();
-    const std::string list = root.with_id("snapshots", "snapshot-id", table_.snapshot)["manifest-list"].text();
-    table_.manifests = read_manifest_list(*folder_, list, root["default-spec-id"].number(), earlier_->manifests);
+    const std::string list = root.with_id("snapshots", "snapshot-id", *table_.snapshot)["manifest-list"].text();
+    return read_manifest_list(*folder_, list, root["default-spec-id"].number(), earlier_->manifests);
   }
 
   void read_own_state() {
@@ -140,10 +127,9 @@ class version_reader {
     const auto state = properties ? properties->find(state_property) : std::nullopt;
     if (!state) return;
     const value bytes = parse_as(state->text(), type::binary());
-    if (!std::holds_alternative<binary>(bytes)) throw_damaged(table_.metadata_url, "firn.state is not hexadecimal");
-    own_ = unsealed<own_state>(std::get<binary>(bytes).bytes, table_.metadata_url);
+    if (!std::holds_alternative<binary>(bytes)) throw_damaged(table_.metadata.url, "firn.state is not hexadecimal");
+    own_ = unsealed<own_state>(std::get<binary>(bytes).bytes, table_.metadata.url);
     table_.settings = own_.settings;
-    table_.own_snapshot = own_.snapshot;
     property_map kept;
     edit_properties(kept, own_.properties);
     table_.properties = std::make_shared<const property_map>(std::move(kept));
@@ -151,26 +137,23 @@ class version_reader {
 
   /// If another engine has rolled the table back, the history is that of the snapshot that it went back to.
   [[nodiscard]] std::vector<std::string> history_names() const {
-    std::map<std::int64_t, node> snapshots;
-    for (const node& each : table_.root().list("snapshots")) snapshots.emplace(each["snapshot-id"].number(), each);
-    for (std::int64_t id = table_.snapshot; id != own_.snapshot;) {
-      if (id == 0) return {};
-      const auto found = snapshots.extract(id);
-      if (found.empty()) break;  // It has expired.
-      if (const auto names = found.mapped()["summary"].find(history_property)) return words_in(names->text());
-      id = found.mapped().number_or("parent-snapshot-id", 0);
-      // Some engines take the parent from a snapshot when that expires.
-      if (id == 0 && !snapshots.contains(own_.snapshot)) break;
-    }
-    return own_.history;
+    std::optional<std::unordered_set<std::int64_t>> with_files;
+    const auto has_files_of = [&](std::int64_t snapshot) {
+      if (!with_files)
+        with_files = snapshots_with_files(table_.manifests.empty() ? read_manifests() : table_.manifests);
+      return with_files->contains(snapshot);
+    };
+    return lineage(*folder_, table_.metadata, table_.number, own_).history_of(table_.snapshot, has_files_of);
   }
 
-  static std::vector<std::string> words_in(std::string_view text) {
-    std::vector<std::string> words;
-    for (std::size_t start = 0; start < text.size(); start += words.back().size() + 1) {
-      words.emplace_back(text.substr(start, text.find(' ', start) - start));
+  static std::unordered_set<std::int64_t> snapshots_with_files(const std::vector<manifest_ptr>& manifests) {
+    std::unordered_set<std::int64_t> ids;
+    for (const manifest_ptr& listed : manifests) {
+      for (const manifest_entry& entry : listed->entries) {
+        if (entry.status != entry_status::deleted) ids.insert(entry.snapshot);
+      }
     }
-    return words;
+    return ids;
   }
 
   void read_history() {
@@ -222,7 +205,7 @@ class version_reader {
       const std::string name = each["name"].text();
       const std::string stored = each["type"].find("type").value_or(each["type"]).text();
       const auto held = type_named(stored);
-      if (!held) refuse_feature(table_.metadata_url, fmt::format("the type {} (in column \"{}\")", stored, name));
+      if (!held) refuse_feature(table_.metadata.url, fmt::format("the type {} (in column \"{}\")", stored, name));
       const auto id = static_cast<std::uint32_t>(each["id"].natural(INT32_MAX));
       const auto own = noted.find(id);
       field shown = own != noted.end() ? *own->second : field{.type = *held, .id = id};
@@ -247,17 +230,53 @@ class version_reader {
   own_state own_;
 };
 
-inline version_ptr read_newest(const std::shared_ptr<const table_folder>& folder, const version_ptr& known) {
-  const std::uint64_t number = newest_number(*folder, known->number);
-  const bool same =
-      number == known->number && (number == 0 || folder->existing(known->metadata_url).modified == known->modified);
-  return same ? known : version_reader(folder, *known).read(number);
-}
-
+/// A version that firn's line of commits has had, or the empty one for 0.
 inline version_ptr read_version(const std::shared_ptr<const table_folder>& folder, std::uint64_t number,
                                 bool with_rows = true) {
   const table_version none;
-  return version_reader(folder, none).read(number, with_rows);
+  if (number == 0) return version_reader(folder, none).read(0, {}, {});
+  std::string url = metadata_url(*folder, number);
+  if (!folder->find(url)) {
+    if (const auto others = metadata_listing(*folder).urls_of(number); !others.empty()) url = others.back();
+  }
+  return version_reader(folder, none).read(number, read_metadata_file(*folder, url), {}, with_rows);
+}
+
+/// The table as it is now. What a catalog has committed after firn is shown, but the catalog would not see a commit on
+/// top of it.
+inline version_ptr read_newest(const std::shared_ptr<const table_folder>& folder, const version_ptr& known) {
+  const metadata_listing listed = list_metadata(*folder);
+  const std::uint64_t number = listed.newest();
+  if (number == 0) return known->number == 0 ? known : read_version(folder, 0);
+  const std::vector<std::string> urls = listed.urls_of(number);
+  const bool is_known =
+      urls.back() == known->metadata.url && folder->existing(urls.back()).modified == known->metadata.modified;
+  metadata_file file = is_known ? known->metadata : read_metadata_file(*folder, urls.back());
+  if (number < known->number && file.root()["table-uuid"].text() == known->uuid) {
+    static_cast<void>(folder->existing(known->metadata.url));  // Throws if it was lost along with the hint.
+  }
+  std::optional<diagnostic> why_read_only;
+  if (auto missed = missed_catalog_commit(*folder, listed, file)) {
+    why_read_only = {
+        .cause = "a catalog has committed to the Iceberg table, and would not see a commit of firn's",
+        .file = missed->url,
+        .remedy = fmt::format("write through that catalog; or, if it is done with the table, copy this file to {}",
+                              last_part(metadata_url(*folder, number + 1, is_compressed_metadata(missed->url))))};
+    if (comes_from(*missed, file)) {
+      require_only_of_its_number(*folder, listed, *missed, file);
+      file = std::move(*missed);
+    } else {
+      why_read_only->cause = "a catalog has made this commit, which the Iceberg table's newest version lacks";
+      why_read_only->remedy = "save its rows with that catalog's engine, and then move the catalog's files away";
+    }
+  } else if (urls.size() > 1) {
+    why_read_only = {.cause = fmt::format("two writers have committed version {}, one of them as this file", number),
+                     .file = urls.front(),
+                     .remedy = "save its rows with the engine that wrote it, and then move it away"};
+  } else if (is_known && !known->why_read_only) {
+    return known;
+  }
+  return version_reader(folder, *known).read(number, std::move(file), std::move(why_read_only));
 }
 
 }  // namespace firn::detail::iceberg

@@ -10,11 +10,11 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/core/context.hpp>
+#include <firn/core/file_pattern.hpp>
 #include <firn/core/options.hpp>
 #include <firn/io/archives.hpp>
 #include <firn/io/local_files.hpp>
 #include <firn/io/source.hpp>
-#include <firn/text/regex.hpp>
 
 namespace firn {
 namespace detail {
@@ -33,21 +33,6 @@ inline const file_system* file_system_for(std::string_view location, const conte
 inline std::string local_path(std::string_view location) {
   return std::string(location.substr(location.starts_with("file://") ? 7 : 0));
 }
-
-/// The option `PATTERN`, which must match a whole path. Paths need not be UTF-8.
-class path_pattern {
- public:
-  explicit path_pattern(std::string_view pattern) try
-      : regex_(pattern, {.over_bytes = true, .dot_takes_line_break = true}) {
-  } catch (const error& refusal) {
-    refuse_option("PATTERN", "PATTERN: " + refusal.details().cause, refusal.details().remedy);
-  }
-
-  [[nodiscard]] bool matches(const std::string& path) const { return regex_.matches_all_of(path); }
-
- private:
-  regex regex_;
-};
 
 /// A name without the location that it was found under.
 inline std::string path_below(const std::string& name, std::string_view location) {

@@ -17,7 +17,7 @@
 namespace firn::detail {
 
 /// A PUT with `If-None-Match`, which Arrow cannot send, through the AWS SDK that Arrow has started. Returns false if
-/// the object exists or is being made. `path` is `BUCKET/KEY`.
+/// the object exists, or if the server asks for the request again (409). `path` is `BUCKET/KEY`.
 inline bool s3_put_new(const arrow::fs::S3Options& settings, const std::string& path, std::string_view bytes,
                        const arrow_errors& errors) {
   Aws::S3::S3ClientConfiguration how(Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});

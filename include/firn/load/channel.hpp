@@ -1,175 +1,75 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include <firn/load/channel/row_buffer.hpp>
-#include <firn/load/channel/state.hpp>
-#include <firn/load/copy.hpp>
-#include <firn/store/transaction.hpp>
+#include <firn/core/entry_point.hpp>
+#include <firn/load/calls.hpp>
+#include <firn/store/snapshot.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
+#include <firn/load/channel/holder.hpp>
+#endif
 
 namespace firn {
+namespace detail {
+class channel_holder;
+}
 
 /// A named way into a table for rows that keep coming, as JSON Lines or CSV. `pipeline::open_channel` gives one.
 /// Rows keep their order. One thread at a time may use it, and what is not committed goes with it.
 class channel {
  public:
-  channel(detail::policies rules, std::shared_ptr<detail::store> store, std::string table, std::string name,
-          const options& opts, context ctx)
-      : rules_(std::move(rules)),
-        store_(std::move(store)),
-        table_(std::move(table)),
-        name_(std::move(name)),
-        opts_(detail::options_for_channel(opts)),
-        ctx_(std::move(ctx)),
-        rows_(opts_) {
-    if (name_.empty()) detail::throw_usage("a channel needs a name");
-    detail::transaction turn(store_, table_);
-    state_ = {next_commit(), turn.base() ? detail::channel_state::in(*turn.base(), name_).token : std::nullopt};
-    turn.commit({.columns = turn.base() ? std::nullopt : std::optional(schema{}),
-                 .table_properties = {state_.stored_as(name_)}});
-  }
+  FIRN_ENTRY_POINT channel(const detail::policies& rules, const std::shared_ptr<detail::store>& store,
+                           const std::string& table, const std::string& name, const options& opts, const context& ctx);
   channel(const channel&) = delete;
   channel(channel&&) = default;
   channel& operator=(const channel&) = delete;
   channel& operator=(channel&&) = default;
   ~channel() = default;
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] FIRN_ENTRY_POINT const std::string& name() const;
   /// That of the last commit under this name, by any holder up to this one. Nothing before the first.
-  [[nodiscard]] std::optional<std::string> offset_token() const { return state_.token; }
+  [[nodiscard]] FIRN_ENTRY_POINT std::optional<std::string> offset_token() const;
   /// The text that waits in memory for a commit.
-  [[nodiscard]] std::size_t buffered_bytes() const { return rows_.bytes(); }
+  [[nodiscard]] FIRN_ENTRY_POINT std::size_t buffered_bytes() const;
 
   /// For CSV: the line that names the fields of the rows that are appended from now on.
-  void set_header(std::string_view line) { rows_.set_header(line); }
+  FIRN_ENTRY_POINT void set_header(std::string_view line);
 
   /// Adds one or more whole rows. The last needs no line end. For `ON_ERROR`, each call's text counts as a file.
-  void append(std::string_view rows) { rows_.append(rows); }
+  FIRN_ENTRY_POINT void append(std::string_view rows);
 
   /// Stores the appended rows, the schema changes that they need and the token, in one commit. If it throws, the rows
   /// still wait. Once the name has been opened again, it always throws.
-  load_report commit(std::string offset_token) {
-    detail::channel_state next{.token = std::move(offset_token)};
-    for (;;) {
-      try {
-        return commit_parts(next);
-      } catch (const parts_changed&) {
-        continue;
-      }
-    }
-  }
+  FIRN_ENTRY_POINT load_report commit(std::string offset_token);
 
  private:
-  /// Thrown to take a load back before its commit.
-  struct parts_changed {};
-
-  /// Call it during the writer's turn.
-  [[nodiscard]] std::uint64_t next_commit() const {
-    std::uint64_t id = 0;
-    store_->inspect([&](const detail::catalog& now) { id = now.last_commit + 1; });
-    return id;
-  }
-
-  load_report commit_parts(detail::channel_state& next) {
-    require_held();  // Sooner than a complaint about rows that no longer matter.
-    opts_.parse_header = rows_.has_header();
-    const std::string label = fmt::format("<channel {}>", name_);
-    const auto add_token = [&](detail::commit_request& request) {
-      require_held();
-      isolate_failures(request.loads);
-      keep_only_errors(request, label);
-      next.commit = next_commit();
-      request.table_properties.push_back(next.stored_as(name_));
-    };
-    // The callback may throw, and must not do so between the commit and this object's knowing of it.
-    context ctx = ctx_;
-    ctx.on_change = nullptr;
-    if (ctx.block_size == 0) ctx.block_size = share_of_a_thread();
-    load_report done = detail::copy_files(rules_, store_, table_, false, rows_.inputs(label), opts_, ctx,
-                                          {.keeps_history = false, .before_commit = add_token});
-    state_ = std::move(next);
-    if (rows_.bytes() == 0) done.notes.clear();
-    rows_.clear();
-    if (!done.files.empty()) done.files = {merged(done.files, label)};
-    for (const schema_change& change : done.changes) {
-      if (ctx_.on_change) ctx_.on_change(change);
-    }
-    return done;
-  }
-
-  /// A load's usual blocks would leave all of a small commit to one thread. 0 for a large one.
-  [[nodiscard]] std::size_t share_of_a_thread() const {
-    constexpr std::size_t least = std::size_t{128} << 10U;
-    constexpr std::size_t usual = std::size_t{1} << 20U;
-    const std::size_t share = (rows_.bytes() / detail::thread_count(ctx_)) + 1;
-    return share < usual ? std::max(share, least) : 0;
-  }
-
-  void require_held() const {
-    auto table = store_->pin(table_);
-    if (!table) detail::throw_no_table(*store_, table_);
-    if (detail::channel_state::in(snapshot(std::move(*table)), name_).commit == state_.commit) return;
-    detail::throw_usage(
-        fmt::format("channel \"{}\" was opened again or its table was replaced, so this holder cannot commit", name_),
-        "open it again and go on from its offset token");
-  }
-
-  /// A text must not be skipped for the fault of another that was read with it.
-  void isolate_failures(const std::vector<load_record>& parts) {
-    const bool by_share = opts_.on_error.what == on_error::action::skip_file_percent;
-    std::vector<bool> doubtful;
-    for (const load_record& part : parts)
-      doubtful.push_back(part.status == load_status::failed || (by_share && part.errors_seen != 0));
-    if (rows_.split(doubtful)) throw parts_changed{};
-  }
-
-  /// History gets one record for a commit that had bad rows, and none for any other.
-  static void keep_only_errors(detail::commit_request& request, const std::string& label) {
-    for (detail::added_rows& rows : request.rows) rows.load.reset();
-    load_record all = merged(request.loads, label);
-    all.errors.resize(std::min<std::size_t>(all.errors.size(), options{}.max_errors_kept));
-    request.loads.clear();
-    if (all.errors_seen != 0) request.loads.push_back(std::move(all));
-  }
-
-  static load_record merged(const std::vector<load_record>& parts, const std::string& label) {
-    load_record all{.file = label};
-    for (const load_record& part : parts) {
-      all.size += part.size;
-      all.rows_parsed += part.rows_parsed;
-      all.rows_loaded += part.rows_loaded;
-      all.errors_seen += part.errors_seen;
-      all.errors.insert(all.errors.end(), part.errors.begin(), part.errors.end());
-      all.time = part.time;
-      all.commit = part.commit;
-    }
-    if (all.errors_seen != 0) all.status = all.rows_loaded != 0 ? load_status::partially_loaded : load_status::failed;
-    return all;
-  }
-
-  detail::policies rules_;
-  std::shared_ptr<detail::store> store_;
-  std::string table_;
-  std::string name_;
-  options opts_;
-  context ctx_;
-  detail::row_buffer rows_;
-  detail::channel_state state_;
+  std::shared_ptr<detail::channel_holder> holder_;
 };
 
 /// The last token of each channel that has committed to the table, by the channel's name. It fences nobody off.
-inline std::map<std::string, std::string> offset_tokens(const snapshot& table) {
+FIRN_ENTRY_POINT std::map<std::string, std::string> offset_tokens(const snapshot& table);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+channel::channel(const detail::policies& rules, const std::shared_ptr<detail::store>& store, const std::string& table,
+                 const std::string& name, const options& opts, const context& ctx)
+    : holder_(std::make_shared<detail::channel_holder>(rules, store, table, name, opts, ctx)) {}
+
+const std::string& channel::name() const { return holder_->name(); }
+std::optional<std::string> channel::offset_token() const { return holder_->offset_token(); }
+std::size_t channel::buffered_bytes() const { return holder_->buffered_bytes(); }
+void channel::set_header(std::string_view line) { holder_->set_header(line); }
+void channel::append(std::string_view rows) { holder_->append(rows); }
+load_report channel::commit(std::string offset_token) { return holder_->commit(std::move(offset_token)); }
+
+std::map<std::string, std::string> offset_tokens(const snapshot& table) {
   std::map<std::string, std::string> tokens;
   for (const auto& [key, text] : detail::properties_of(table)) {
     if (!key.starts_with(detail::channel_key_prefix)) continue;
@@ -178,5 +78,7 @@ inline std::map<std::string, std::string> offset_tokens(const snapshot& table) {
   }
   return tokens;
 }
+
+#endif
 
 }  // namespace firn

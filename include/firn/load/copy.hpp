@@ -22,7 +22,7 @@ namespace firn::detail {
 /// Loads into the table of this name, which is made if it is missing and `creates` is set.
 FIRN_ENTRY_POINT load_report copy_files(const policies& rules, const std::shared_ptr<store>& database,
                                         const std::string& table, bool creates, const source& from, const options& opts,
-                                        const context& ctx, const copy_extras& extras = {});
+                                        const context& ctx, const copy_extras& extras);
 
 #ifdef FIRN_DEFINES_ENGINE
 

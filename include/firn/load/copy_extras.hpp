@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include <firn/scan/column_demand.hpp>
+#include <firn/column/constraints.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/snapshot.hpp>
 
@@ -15,8 +15,8 @@ struct copy_extras {
   bool keeps_history = true;
   /// May add to the commit, or throw to refuse it.
   std::function<void(commit_request&)> before_commit{};
-  /// Gives one for each column of the table, as the load finds it.
-  std::function<std::vector<column_demand>(const snapshot&)> demands{};
+  /// In the place of the table's own: one for each column, as the load finds it.
+  std::function<std::vector<column_constraints>(const snapshot&)> constraints{};
 };
 
 }  // namespace firn::detail

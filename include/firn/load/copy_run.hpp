@@ -39,17 +39,18 @@ class copy_run {
         run_(call_, std::move(inputs)) {}
 
   load_report run() && {
-    std::vector<column_demand>& demands = table_->demands;
-    if (base_ && extras_.demands) demands = extras_.demands(*base_);
+    std::vector<column_constraints>& constraints = table_->constraints;
+    if (base_ && extras_.constraints) constraints = extras_.constraints(*base_);
     if (extras_.keeps_history) {
       history_ = apply_history(call_, run_.files, [&](const std::string& identity) {
         return base_ ? last_load(*base_, identity) : nullptr;
       });
     }
     const options& opts = call_.opts;
-    const bool waits = turn_ == nullptr || table_->policy.rescues || opts.partitions != partitions::none ||
-                       !opts.include_metadata.empty() ||
-                       std::any_of(demands.begin(), demands.end(), [](const column_demand& own) { return own.cuts; });
+    const bool waits =
+        turn_ == nullptr || table_->policy.rescues || opts.partitions != partitions::none ||
+        !opts.include_metadata.empty() ||
+        std::any_of(constraints.begin(), constraints.end(), [](const column_constraints& own) { return own.cuts; });
     call_.progress.passes = waits && turn_ != nullptr ? 2 : 1;
     const loading_job work(
         call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); });

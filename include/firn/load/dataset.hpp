@@ -3,8 +3,14 @@
 #include <memory>
 #include <utility>
 
+#include <firn/core/entry_point.hpp>
+#include <firn/load/calls.hpp>
+#include <firn/store/snapshot.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
 #include <firn/load/copy.hpp>
 #include <firn/store/database.hpp>
+#endif
 
 namespace firn {
 
@@ -22,7 +28,13 @@ class dataset : public snapshot {
 
 namespace detail {
 
-inline dataset read_files(const policies& rules, const source& from, options opts, const context& ctx) {
+FIRN_ENTRY_POINT dataset read_files(const policies& rules, const source& from, const options& given,
+                                    const context& ctx);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+dataset read_files(const policies& rules, const source& from, const options& given, const context& ctx) {
+  options opts = given;
   if (opts.purge) throw_usage("PURGE would remove files whose rows are only in memory", "load them into a table");
   opts.dry_run = false;
   opts.validation_mode = {};
@@ -30,6 +42,8 @@ inline dataset read_files(const policies& rules, const source& from, options opt
   load_report report = copy_files(rules, store_of(scratch), "rows", true, from, opts, ctx, {.keeps_history = false});
   return {scratch.table("rows").snapshot(), std::move(report)};
 }
+
+#endif
 
 }  // namespace detail
 }  // namespace firn

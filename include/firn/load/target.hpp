@@ -12,7 +12,8 @@
 
 #include <firn/plan/target_table.hpp>
 #include <firn/scan/policies.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
+#include <firn/store/table_constraints.hpp>
 
 // A stored table as the checks see it.
 namespace firn::detail {
@@ -77,9 +78,10 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
       std::map<std::size_t, number_extent> known;
     };
     target->columns = base->schema();
+    target->constraints = constraints_of(*base);
     target->is_new = false;
-    target->can_make = pinned(*base).can_make;
-    target->limits = pinned(*base).limits;
+    target->can_make = pinned(*base).state->limits.allow;
+    target->limits = pinned(*base).state->limits.explanation;
     target->has_rows = base->size() != 0;
     target->read_numbers = [table = *base, all = std::make_shared<answers>()](std::size_t column) {
       const std::scoped_lock lock(all->mutex);

@@ -7,9 +7,10 @@
 #include <vector>
 
 #include <firn/core/entry_point.hpp>
-#include <firn/load/copy.hpp>
+#include <firn/load/calls.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
+#include <firn/load/copy.hpp>
 #include <firn/load/watcher.hpp>
 #endif
 

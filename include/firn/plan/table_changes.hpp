@@ -127,7 +127,7 @@ class table_changes {
       if (table_->allows_nulls(index)) {
         column.field.nullable = true;
         relaxed_by_.emplace_back(index, file.name);
-      } else if (own == nullptr && !plan_.files[f].refusal) {
+      } else if (own == nullptr && !table_->has_default(index) && !plan_.files[f].refusal) {
         plan_.files[f].refusal = {.cause = "the file lacks this column, which is NOT NULL",
                                   .column = column.field.name,
                                   .remedy = "drop NOT NULL from the column, or turn evolution on"};

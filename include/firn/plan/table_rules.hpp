@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/column/constraints.hpp>
 #include <firn/core/options.hpp>
 #include <firn/evolution/models.hpp>
 #include <firn/lattice/number_extent.hpp>
-#include <firn/scan/column_demand.hpp>
 #include <firn/scan/target.hpp>
 
 namespace firn::detail {
@@ -28,7 +28,6 @@ class table_rules : public target {
   std::function<number_extent(std::size_t column)> read_numbers{};
   /// What gave a column its type, or "".
   std::function<std::string(std::size_t column)> origin{};
-  std::vector<column_demand> demands{};  ///< For each column, or none.
   /// For a store that cannot make every change in place: whether it can make this one, and why not.
   std::function<bool(const schema_change&)> can_make{};
   std::string_view limits{};
@@ -44,7 +43,7 @@ class table_rules : public target {
   }
 
   [[nodiscard]] bool allows_nulls(std::size_t column) const {
-    if (!demands.empty() && demands[column].keeps_not_null) return columns[column].nullable;
+    if (!constraints.empty() && constraints[column].keeps_not_null) return columns[column].nullable;
     field relaxed = columns[column];
     relaxed.nullable = true;
     return columns[column].nullable || allows(change_kind::drop_not_null, columns[column], relaxed);

@@ -34,7 +34,7 @@ class target_table final : public table_rules {
   void aim(column_goal& goal, std::size_t at) const override {
     const field& column = columns[at];
     if (loads_by_position(*opts)) goal.name = column.name;
-    if (!demands.empty()) goal.place.demand = demands[at];
+    if (!constraints.empty()) goal.place.constraints = constraints[at];
     goal.place.preferred = column.spelling;
     goal.place.rejects_null = !allows_nulls(at);
     goal.place.rescues = policy.rescues && column.nullable;

@@ -9,6 +9,7 @@
 
 #include <firn/column/builder.hpp>
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 #include <firn/read/reader.hpp>
 
 namespace firn::detail {

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/constraints.hpp>
 #include <firn/lattice/cell_rules.hpp>
 #include <firn/lattice/spellings.hpp>
-#include <firn/scan/column_demand.hpp>
 #include <firn/scan/target.hpp>
 #include <firn/text/amount.hpp>
 
@@ -60,7 +60,7 @@ struct table_place {
   spelling preferred = spelling::none;
   bool rejects_null = false;
   bool rescues = false;  ///< Whether a value that does not fit goes to `_rescued`, and leaves a NULL.
-  column_demand demand{};
+  column_constraints constraints{};
 };
 
 /// What is asked of one field of one file. Threads share it.
@@ -74,7 +74,7 @@ struct column_goal : field_names {
   /// Whether every value is stored as it is written.
   [[nodiscard]] bool takes_all() const {
     return wanted.how == wanted_type::mode::fixed && takes_anything(wanted.held.type) &&
-           place.demand.parse_json == nullptr;
+           place.constraints.parse_json == nullptr;
   }
   [[nodiscard]] bool can_refuse() const { return wanted.how != wanted_type::mode::any && !takes_all(); }
 
@@ -108,7 +108,7 @@ struct column_goal : field_names {
     if (alone && reading(*alone, false)) {
       problem.reason = "it is spelled otherwise than earlier values, or no type holds them all";
     }
-    if (place.demand.parse_json != nullptr) problem.reason = "a field for such a column is read as JSON";
+    if (place.constraints.parse_json != nullptr) problem.reason = "a field for such a column is read as JSON";
     problem.option = "ON_ERROR";
     problem.remedy = fmt::format("correct the value, {}, or set ON_ERROR=CONTINUE to leave such rows out",
                                  place.column ? "retype the column" : "declare another type");
@@ -142,12 +142,5 @@ struct column_goal : field_names {
     return true;
   }
 };
-
-[[gnu::cold]] inline diagnostic null_refused(std::string column) {
-  return {.cause = "the value is NULL, but the column is NOT NULL",
-          .column = std::move(column),
-          .option = "ON_ERROR",
-          .remedy = "drop NOT NULL from the column, or set ON_ERROR=CONTINUE to leave such rows out"};
-}
 
 }  // namespace firn::detail

@@ -87,32 +87,32 @@ class goal_maker {
 
     const bool trailing_zeros_count = goal.rules.spelled.trailing_zeros_count;
     const type* const fixed = goal.wanted.fixed_type();
-    column_demand& demand = goal.place.demand;
+    column_constraints& constraints = goal.place.constraints;
     const bool structured = fixed != nullptr && (fixed->kind == kind::object || fixed->kind == kind::array);
-    if (structured && demand.parse_json == nullptr) demand.parse_json = rules_->parse_json;
-    if (json || fixed == nullptr || rules_->nested == nullptr) demand.parse_json = nullptr;
-    if (fixed != nullptr) goal.start = start_of(*fixed, demand);
+    if (structured && constraints.parse_json == nullptr) constraints.parse_json = rules_->parse_json;
+    if (json || fixed == nullptr || rules_->nested == nullptr) constraints.parse_json = nullptr;
+    if (fixed != nullptr) goal.start = start_of(*fixed, constraints);
     if (goal.start == as_written_) {
       goal.rules = for_text_[json ? 1 : 0];
     } else if (own.any || fixed != nullptr) {
-      goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && demand.parse_json == nullptr);
+      goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && constraints.parse_json == nullptr);
     }
 
     rule_options& spelled = goal.rules.spelled;
     spelled.trailing_zeros_count = trailing_zeros_count;
-    spelled.in_utc = demand.in_utc;
+    spelled.in_utc = constraints.in_utc;
     spelled.epochs = fixed != nullptr;
     // A column of SQL's reads numbers as Snowflake does: with no signs of a ledger, and no doubt about the point.
-    spelled.amounts = fixed != nullptr && !demand.in_utc;
-    spelled.delimiter = demand.in_utc && fixed != nullptr ? ',' : delimiter_of(layout);
+    spelled.amounts = fixed != nullptr && !constraints.in_utc;
+    spelled.delimiter = constraints.in_utc && fixed != nullptr ? ',' : delimiter_of(layout);
     if (known != nullptr) goal.rules.settle(known->spelling);
     goal.spelling_imposed = (known != nullptr && known->spelling != spelling::none) || !own.date_format.empty() ||
                             !own.timestamp_format.empty() || !own.decimal_separator.empty();
   }
 
   /// A user's type starts from the rule that gives it. Without one it takes what its built-in type takes.
-  [[nodiscard]] state_ptr start_of(const type& fixed, const column_demand& demand) const {
-    if (demand.parse_json != nullptr) return rules_->nested->json_text(fixed, demand.parse_json);
+  [[nodiscard]] state_ptr start_of(const type& fixed, const column_constraints& constraints) const {
+    if (constraints.parse_json != nullptr) return rules_->nested->json_text(fixed, constraints.parse_json);
     if (takes_anything(fixed)) return as_written_;
     if (state_ptr own = fixed.extension().empty() ? nullptr : rules_->lattice.start->only_for(fixed)) return own;
     return std::make_shared<const declared_state>(fixed);

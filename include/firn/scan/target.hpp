@@ -6,7 +6,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include <firn/column/constraints.hpp>
 #include <firn/core/change.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
@@ -34,6 +36,11 @@ class target : public interface {
  public:
   schema columns;
   column_index index;
+  std::vector<column_constraints> constraints;  ///< For each column, or none.
+
+  [[nodiscard]] bool has_default(std::size_t column) const {
+    return column < constraints.size() && constraints[column].has_default();
+  }
 
   /// Gives the goal of a field that goes to a column what that column asks of it.
   virtual void aim(column_goal& goal, std::size_t column) const = 0;

@@ -26,17 +26,18 @@ namespace sql {
 struct session_state;
 }  // namespace sql
 
-FIRN_ENTRY_POINT std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context ctx,
-                                                              sql_language javascript);
-FIRN_ENTRY_POINT frame run_sql(sql::session_state& session, std::string_view statement, std::vector<value> parameters);
-FIRN_ENTRY_POINT void run_sql_script(sql::session_state& session, std::string_view script,
-                                     const std::function<void(const frame&)>& on_result, const std::string& name);
-FIRN_ENTRY_POINT void run_sql_pipes(const sql::session_state& session,
-                                    const std::function<void(const std::string&, const load_report&)>& on_load,
-                                    double settle_seconds);
-FIRN_ENTRY_POINT std::vector<diagnostic> sql_notes(const sql::session_state& session);
-FIRN_ENTRY_POINT void set_sql_context(sql::session_state& session, context ctx);
-FIRN_ENTRY_POINT bool is_complete_sql(std::string_view text);
+FIRN_QUERY_ENTRY_POINT std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context ctx,
+                                                                    sql_language javascript);
+FIRN_QUERY_ENTRY_POINT frame run_sql(sql::session_state& session, std::string_view statement,
+                                     std::vector<value> parameters);
+FIRN_QUERY_ENTRY_POINT void run_sql_script(sql::session_state& session, std::string_view script,
+                                           const std::function<void(const frame&)>& on_result, const std::string& name);
+FIRN_QUERY_ENTRY_POINT void run_sql_pipes(const sql::session_state& session,
+                                          const std::function<void(const std::string&, const load_report&)>& on_load,
+                                          double settle_seconds);
+FIRN_QUERY_ENTRY_POINT std::vector<diagnostic> sql_notes(const sql::session_state& session);
+FIRN_QUERY_ENTRY_POINT void set_sql_context(sql::session_state& session, context ctx);
+FIRN_QUERY_ENTRY_POINT bool is_complete_sql(std::string_view text);
 
 #ifdef FIRN_DEFINES_QUERIES
 std::shared_ptr<sql::session_state> open_sql(database db, policies rules, context ctx, sql_language javascript) {

@@ -58,6 +58,12 @@ struct file_use {
   std::uint64_t live = 0;  ///< The bytes of the segments that the table has now.
 };
 
+/// The changes that a table's format can make without writing its rows again.
+struct format_limits {
+  std::function<bool(const schema_change&)> allow{};  ///< Empty for all.
+  std::string_view explanation{};
+};
+
 /// One version of a table. It never changes once it is in a catalog.
 struct table_state {
   std::string name{};
@@ -71,6 +77,7 @@ struct table_state {
   shared_list<load_record> loads{};
   std::shared_ptr<load_index> loads_by_identity = std::make_shared<load_index>();
   std::shared_ptr<const property_map> properties = std::make_shared<const property_map>();
+  format_limits limits{};
 };
 
 /// Puts `added` in the place of `removed` segments from `first` on.

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/constraints.hpp>
 #include <firn/core/binary_io.hpp>
 #include <firn/core/context.hpp>
 #include <firn/core/options.hpp>
@@ -104,6 +105,13 @@ inline std::uint32_t settle_ids(schema& after, const table_state& before, bool k
   return last_id;
 }
 
+/// Every way in has refused such rows before, so this is the caller's fault.
+[[noreturn]] inline void refuse_null(const field& f) {
+  diagnostic refusal = null_refused(f.name, false);
+  refusal.fault = fault::usage;
+  throw error(std::move(refusal));
+}
+
 inline column_layout layout_of(const added_rows& rows, const schema& columns, std::size_t not_null_columns) {
   const auto& shapes = rows.segment.columns;
   if (!rows.positions.empty() && rows.positions.size() != shapes.size()) throw_usage("give each column a position");
@@ -116,7 +124,8 @@ inline column_layout layout_of(const added_rows& rows, const schema& columns, st
     const type stored{shapes[i].kind, shapes[i].precision, shapes[i].scale};
     if (!reads_as(stored, f.type)) throw_bad_column(f, fmt::format("{} does not widen to {}", stored, f.type));
     const bool has_nulls = shapes[i].has_nulls || (stored == type::markers() && f.type.kind != kind::text);
-    if (!f.nullable && !has_nulls) --not_null_columns;
+    if (!f.nullable && has_nulls) refuse_null(f);
+    if (!f.nullable) --not_null_columns;
     layout.push_back({f.id, i});
   }
   std::sort(layout.begin(), layout.end());
@@ -124,7 +133,9 @@ inline column_layout layout_of(const added_rows& rows, const schema& columns, st
   if (std::adjacent_find(layout.begin(), layout.end(), same_column) != layout.end()) {
     throw_usage("the rows have two columns for one of the table's");
   }
-  if (not_null_columns != 0) throw_usage("the rows have a NULL in a column that is NOT NULL");
+  for (std::size_t i = 0; not_null_columns != 0 && i < columns.size(); ++i) {
+    if (!columns[i].nullable && !position_of(layout, columns[i].id)) refuse_null(columns[i]);
+  }
   return layout;
 }
 

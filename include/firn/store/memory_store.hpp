@@ -14,8 +14,8 @@
 #include <vector>
 
 #include <firn/column/range.hpp>
+#include <firn/store/logged_turn.hpp>
 #include <firn/store/shred/cut.hpp>
-#include <firn/store/store.hpp>
 
 namespace firn::detail {
 
@@ -91,7 +91,7 @@ class memory_store final : public store {
   std::vector<diagnostic> check() override { return {}; }
 
  private:
-  class turn final : public store_turn {
+  class turn final : public logged_turn {
    public:
     explicit turn(memory_store& of) : store_(of) {}
 

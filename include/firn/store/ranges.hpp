@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <firn/store/segment_view.hpp>
+#include <firn/store/segment_reads.hpp>
 #include <firn/structs/column_reader.hpp>
 
 // The ranges that a snapshot gives. Each range and iterator keeps its data alive, and holds one segment at a time.
@@ -29,7 +29,7 @@ class batch_cursor {
   explicit batch_cursor(std::shared_ptr<const table_scan> scan) : scan_(std::move(scan)) { load(); }
 
   [[nodiscard]] const table_scan& scan() const { return *scan_; }
-  [[nodiscard]] bool at_end() const { return !scan_ || segment_ == scan_->table.state->segments.size(); }
+  [[nodiscard]] bool at_end() const { return !scan_ || segment_ == segment_count(scan_->table); }
   [[nodiscard]] const batch& current() const { return batch_; }
   [[nodiscard]] std::uint64_t position() const { return segment_; }
   void advance() {
@@ -38,7 +38,7 @@ class batch_cursor {
   }
 
  private:
-  void load() { batch_ = at_end() ? batch{} : segment_view(scan_->table, segment_).read(scan_->columns); }
+  void load() { batch_ = at_end() ? batch{} : read_segment(scan_->table, segment_, scan_->columns); }
 
   std::shared_ptr<const table_scan> scan_;
   std::size_t segment_ = 0;
@@ -57,8 +57,7 @@ struct scanned_batch {
     const auto made = std::make_shared<scanned_batch>(scanned_batch{std::move(batches), first_row});
     const table_scan& scan = made->batches.scan();
     for (const column& values : made->batches.current().columns) {
-      made->columns.push_back(
-          {values, (*scan.table.state->columns)[scan.columns[made->columns.size()]].name, first_row});
+      made->columns.push_back({values, columns_of(scan.table)[scan.columns[made->columns.size()]].name, first_row});
     }
     return made;
   }

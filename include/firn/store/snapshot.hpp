@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -11,9 +9,16 @@
 #include <vector>
 
 #include <firn/column/sink.hpp>
+#include <firn/core/change.hpp>
+#include <firn/core/entry_point.hpp>
 #include <firn/store/ranges.hpp>
 #include <firn/store/records.hpp>
-#include <firn/store/segment_view.hpp>
+#include <firn/store/segment_reads.hpp>
+#include <firn/store/shared_list.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
+#include <firn/store/catalog.hpp>
+#endif
 
 namespace firn {
 
@@ -23,15 +28,15 @@ class snapshot {
  public:
   explicit snapshot(detail::pinned_table table) : table_(std::move(table)) {}
 
-  [[nodiscard]] const firn::schema& schema() const& { return *table_.state->columns; }
-  [[nodiscard]] firn::schema schema() const&& { return *table_.state->columns; }
-  [[nodiscard]] table_settings settings() const { return table_.state->settings; }
+  [[nodiscard]] const firn::schema& schema() const& { return detail::columns_of(table_); }
+  [[nodiscard]] firn::schema schema() const&& { return detail::columns_of(table_); }
+  [[nodiscard]] FIRN_ENTRY_POINT table_settings settings() const;
   /// The number of rows.
-  [[nodiscard]] std::uint64_t size() const { return table_.state->rows; }
+  [[nodiscard]] FIRN_ENTRY_POINT std::uint64_t size() const;
   /// Oldest first.
-  [[nodiscard]] shared_list<schema_change> changes() const { return table_.state->changes; }
+  [[nodiscard]] FIRN_ENTRY_POINT shared_list<schema_change> changes() const;
   /// Oldest first.
-  [[nodiscard]] shared_list<load_record> loads() const { return table_.state->loads; }
+  [[nodiscard]] FIRN_ENTRY_POINT shared_list<load_record> loads() const;
 
   /// All rows in order, as a range of `batch` in the schema's types.
   [[nodiscard]] auto batches() const {
@@ -78,28 +83,13 @@ class snapshot {
   detail::pinned_table table_;
 };
 
-namespace detail {
+#ifdef FIRN_DEFINES_ENGINE
 
-inline std::size_t segment_count(const snapshot& s) { return pinned(s).state->segments.size(); }
-/// For pruning by statistics and for reading on threads.
-inline segment_view open_segment(const snapshot& s, std::size_t index) { return {pinned(s), index}; }
+table_settings snapshot::settings() const { return table_.state->settings; }
+std::uint64_t snapshot::size() const { return table_.state->rows; }
+shared_list<schema_change> snapshot::changes() const { return table_.state->changes; }
+shared_list<load_record> snapshot::loads() const { return table_.state->loads; }
 
-inline const property_map& properties_of(const snapshot& s) { return *pinned(s).state->properties; }
+#endif
 
-/// The newest record of a file whose rows were loaded, in whole or in part, or null. With `or_failed`, the newest of
-/// any status. It lives as long as the snapshot.
-inline const load_record* last_load(const snapshot& s, const std::string& identity, bool or_failed = false) {
-  const table_state& table = *pinned(s).state;
-  return table.loads_by_identity->with_positions(table.loads, identity,
-                                                 [&](std::span<const std::size_t> positions) -> const load_record* {
-                                                   for (std::size_t i = positions.size(); i-- > 0;) {
-                                                     const load_record& load = table.loads[positions[i]];
-                                                     if (or_failed || load.status <= load_status::partially_loaded)
-                                                       return &load;
-                                                   }
-                                                   return nullptr;
-                                                 });
-}
-
-}  // namespace detail
 }  // namespace firn

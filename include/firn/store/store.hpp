@@ -16,21 +16,15 @@
 #include <firn/io/bytes.hpp>
 #include <firn/os/temporary_folder.hpp>
 #include <firn/store/catalog.hpp>
+#include <firn/store/pinned_table.hpp>
 #include <firn/store/segment.hpp>
 
-// What differs between a database in memory and one on disk.
+// What differs between the places in which tables are kept.
 namespace firn::detail {
 
-/// A version of a table, with whatever keeps its segments readable.
-struct pinned_table {
-  std::shared_ptr<const table_state> state{};
-  std::function<std::shared_ptr<const segment_source>(const stored_rows&)> open{};
-  /// For a store that cannot make every change in place: whether it can make this one, and why not.
-  std::function<bool(const schema_change&)> can_make{};
-  std::string_view limits{};
-};
-
-struct commit_request;
+class store;
+struct table_change;
+struct commit_result;
 
 /// From a store whose writers do not wait for each other. Nothing has changed, and a new transaction may succeed.
 class commit_conflict : public error {
@@ -42,28 +36,18 @@ class commit_conflict : public error {
                .remedy = "run it again"}) {}
 };
 
-struct commit_outcome {
-  std::optional<std::uint64_t> id{};  ///< If it may differ from the record's, as other writers can come first.
-  std::vector<diagnostic> notes{};    ///< What the store could not hold.
-};
-
 /// One writer's turn at one table. Rows that were put and not committed are discarded when it ends.
 class store_turn : public interface {
  public:
   /// Any thread may call `put` and `open` at once.
   virtual stored_rows put(const batch& rows) = 0;
   virtual std::shared_ptr<const segment_source> open(const stored_rows& rows) = 0;
-  /// All or nothing. Rows that were put before cannot go into a later commit.
-  virtual void commit(commit_record record) = 0;
-  /// Gives back unused room: where that is due, or else wherever there is any.
-  virtual void reclaim(bool everything) = 0;
 
-  /// For a store with types of its own: may change a request, or refuse it, before it is checked against `base`.
-  virtual void adapt(commit_request& /*request*/, const std::shared_ptr<const table_state>& /*base*/) {}
-  /// Of the last commit.
-  [[nodiscard]] virtual commit_outcome outcome() const { return {}; }
-  /// Whether a commit may be followed by one that merges small segments.
-  [[nodiscard]] virtual bool merges_segments() const { return true; }
+  // Each of these is all or nothing, and the last call of the turn. `in` is the store that gave the turn.
+  virtual commit_result change_table(store& in, table_change change) = 0;
+  /// For a record that only drops tables and edits properties.
+  virtual void change_catalog(commit_record record) = 0;
+  virtual void compact(store& in, const std::string& table) = 0;
 };
 
 class store : public interface {
@@ -106,6 +90,13 @@ class store : public interface {
   std::condition_variable turn_ended_;
   std::optional<std::thread::id> writer_;
 };
+
+/// Call it during the writer's turn.
+inline std::uint64_t next_commit_of(store& in) {
+  std::uint64_t id = 0;
+  in.inspect([&](const catalog& now) { id = now.last_commit + 1; });
+  return id;
+}
 
 [[noreturn]] inline void throw_no_table(store& in, std::string_view name) {
   std::string names;

@@ -13,7 +13,7 @@
 #include <firn/column/arrow_c/abi.hpp>
 #include <firn/column/arrow_c/export.hpp>
 #include <firn/core/options.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 namespace firn {
 namespace detail {

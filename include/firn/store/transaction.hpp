@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,19 +10,13 @@
 
 #include <firn/core/clock.hpp>
 #include <firn/store/commit_request.hpp>
+#include <firn/store/lookups.hpp>
 #include <firn/store/rewrite.hpp>
 #include <firn/store/snapshot.hpp>
 #include <firn/store/store.hpp>
+#include <firn/store/table_change.hpp>
 
 namespace firn::detail {
-
-struct commit_result {
-  std::uint64_t id = 0;  ///< As in `load_record::commit`.
-  timestamp time{};
-  std::vector<schema_change> changes{};  ///< As they were stored.
-  snapshot after;
-  std::vector<diagnostic> notes{};
-};
 
 /// The one way to change a table. It holds the database's turn to write, across threads and processes, until it has
 /// committed or is destroyed. Without a commit nothing changes.
@@ -96,18 +89,16 @@ class transaction {
   /// Changes the database's properties alone, or drops the table with them. See `commit_record` for `others`.
   void commit_properties(std::vector<property_edit> edits, bool drops_table = false,
                          std::vector<table_edit> others = {}) {
-    commit_record record{.id = next_id(), .properties = std::move(edits), .others = std::move(others)};
+    commit_record record{.id = next_commit_of(*store_), .properties = std::move(edits), .others = std::move(others)};
     if (drops_table) record.table = table_edit{.name = name_, .drops = true};
-    turn().commit(std::move(record));
-    end([&] { turn().reclaim(false); });
+    turn().change_catalog(std::move(record));
+    end();
   }
 
   /// Merges small segments and gives back all unused room. No row changes.
   void compact() {
-    commit_splices(rewriter().compacted(0, full_compaction));
-    commit_splices(rewriter().without_dropped_columns());
-    turn().reclaim(true);
-    end([] {});
+    turn().compact(*store_, name_);
+    end();
   }
 
  private:
@@ -116,92 +107,15 @@ class transaction {
     return *turn_;
   }
 
-  std::uint64_t next_id() {
-    std::uint64_t id = 0;
-    store_->inspect([&](const catalog& current) { id = current.last_commit + 1; });
-    return id;
-  }
-
-  pinned_table current() { return store_->pin(name_).value(); }
-  segment_rewriter rewriter() { return {turn(), current()}; }
-
   commit_result commit(commit_request request, std::optional<splice> rewritten) {
     if (!base_ && !request.columns) throw_no_table(*store_, name_);
-    if (base_) turn().adapt(request, pinned(*base_).state);
-    const timestamp time = now();
-    commit_record record{.id = next_id(), .properties = std::move(request.database_properties)};
-    if (request.replaces && base_) {
-      record.others.push_back({.name = name_, .drops = true});
-      base_.reset();
-    }
-    for (load_record& load : request.loads) {
-      load.time = time;
-      load.commit = record.id;
-    }
-    const table_edit& edit = record.table.emplace(edit_for(std::move(request), std::move(rewritten), time));
-    if (changes_nothing(edit) && record.properties.empty()) {
-      end([] {});
-      return {record.id - 1, time, {}, *base_};
-    }
-    const std::uint64_t id = record.id;
-    std::vector<schema_change> changes = edit.changes;
-    const std::size_t added = edit.splices.empty() ? 0 : edit.splices.back().added.size();
-    turn().commit(std::move(record));
-    commit_outcome outcome = turn().outcome();
-    pinned_table after = current();
-    end([&] {
-      if (!turn().merges_segments()) return;
-      const std::size_t first_new = after.state->segments.size() - added;
-      if (commit_splices(segment_rewriter(turn(), after).compacted(first_new, routine_compaction))) after = current();
-      turn().reclaim(false);
-    });
-    return {outcome.id.value_or(id), time, std::move(changes), snapshot(std::move(after)), std::move(outcome.notes)};
+    commit_result done = turn().change_table(*store_, {name_, base_ ? std::optional(pinned(*base_)) : std::nullopt,
+                                                       std::move(request), std::move(rewritten)});
+    end();
+    return done;
   }
 
-  table_edit edit_for(commit_request request, std::optional<splice> rewritten, timestamp time) {
-    const auto before = base_ ? pinned(*base_).state : std::make_shared<const table_state>();
-    const bool keeps = base_ && !request.overwrites;
-    table_edit edit{.name = name_, .clears = request.overwrites};
-    if (request.columns && (!base_ || *request.columns != *before->columns)) {
-      edit.columns = std::move(request.columns);
-      edit.last_column_id =
-          settle_ids(*edit.columns, *before, keeps && before->rows != 0 && !rewritten, request.numbers_checked);
-    }
-    if (request.settings != before->settings) edit.settings = request.settings;
-    const schema& columns = edit.columns ? *edit.columns : *before->columns;
-    std::vector<segment_ptr> added = segments_of(request, columns, keeps ? before->loads.size() : 0);
-    if (rewritten) {
-      edit.splices.push_back(std::move(*rewritten));
-    } else if (keeps && !request.replaced.empty()) {
-      edit.splices = segment_rewriter(turn(), pinned(*base_)).without(request.replaced);
-    }
-    if (!added.empty()) edit.splices.push_back({keeps ? before->segments.size() : 0, 0, std::move(added)});
-    stamp_changes(request.changes, columns, time);
-    edit.changes = std::move(request.changes);
-    edit.loads = std::move(request.loads);
-    edit.properties = std::move(request.table_properties);
-    return edit;
-  }
-
-  static bool changes_nothing(const table_edit& e) {
-    return !e.clears && !e.columns && !e.settings && e.splices.empty() && e.changes.empty() && e.loads.empty() &&
-           e.properties.empty();
-  }
-
-  bool commit_splices(std::vector<splice> splices) {
-    if (splices.empty()) return false;
-    turn().commit({.id = next_id(), .table = table_edit{.name = name_, .splices = std::move(splices)}});
-    return true;
-  }
-
-  /// The commit stands whether or not `upkeep` succeeds, so its failure is not the caller's. A later commit tries
-  /// again.
-  template <class Upkeep>
-  void end(const Upkeep& upkeep) {
-    try {
-      upkeep();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    }
+  void end() {
     turn_.reset();
     thread_turn_.reset();
   }

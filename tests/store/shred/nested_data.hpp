@@ -9,6 +9,7 @@
 
 #include <firn/column/builder.hpp>
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 
 namespace nested_data {
 

@@ -7,6 +7,7 @@
 #include <firn/column/arrow_c/values.hpp>
 #include <firn/column/typed_values.hpp>
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 
 namespace firn::detail {
 

@@ -7,11 +7,15 @@
 #include <string_view>
 
 #include <firn/column/variant/encoding.hpp>
+#include <firn/core/entry_point.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/value.hpp>
 #include <firn/text/format.hpp>
 #include <firn/text/number.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
 #include <firn/text/real.hpp>
+#endif
 
 // Decodes Variant scalars. No length or value in the bytes is trusted.
 namespace firn::detail {
@@ -148,7 +152,11 @@ inline std::string variant_uuid(std::string_view content) {
   return text;
 }
 
-inline value value_of(const variant_scalar& scalar) {
+FIRN_ENTRY_POINT value value_of(const variant_scalar& scalar);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+value value_of(const variant_scalar& scalar) {
   const std::string_view content = scalar.content;
   switch (scalar.tag) {
     case variant_tag::null: break;
@@ -180,5 +188,7 @@ inline value value_of(const variant_scalar& scalar) {
   }
   return {};
 }
+
+#endif
 
 }  // namespace firn::detail

@@ -108,17 +108,19 @@ inline std::span<const builtin> container_functions() {
   constexpr auto array = gives<kind::array>;
   constexpr auto object = gives<kind::object>;
   static constexpr auto table = std::to_array<builtin>({
-      {"ARRAY_APPEND", "va", array, [](in a) { return array_with(a, true); }, "", true},
-      {"ARRAY_PREPEND", "va", array, [](in a) { return array_with(a, false); }, "", true},
-      {"ARRAY_CAT", "vv", array, array_cat},
-      {"ARRAY_SLICE", "vii", array, array_slice},
-      {"ARRAY_COMPACT", "v", array, [](in a) { return array_without(a, false); }},
-      {"ARRAY_DISTINCT", "v", array, [](in a) { return array_without(a, true); }},
-      {"TO_ARRAY", "v", array, as_array},
-      {"OBJECT_INSERT", "vta|b", object, object_insert, "", true},
-      {"OBJECT_DELETE", "vt*", object, [](in a) { return object_part(a, false); }},
-      {"OBJECT_PICK", "vt*", object, [](in a) { return object_part(a, true); }},
-      {"STRIP_NULL_VALUE", "v", gives<kind::variant>, [](in a) { return a.view(0).is_null() ? value() : a.at(0); }},
+      {"ARRAY_APPEND", takes(arg::variant, arg::any), array, [](in a) { return array_with(a, true); }, "", true},
+      {"ARRAY_PREPEND", takes(arg::variant, arg::any), array, [](in a) { return array_with(a, false); }, "", true},
+      {"ARRAY_CAT", takes(arg::variant, arg::variant), array, array_cat},
+      {"ARRAY_SLICE", takes(arg::variant, arg::whole, arg::whole), array, array_slice},
+      {"ARRAY_COMPACT", takes(arg::variant), array, [](in a) { return array_without(a, false); }},
+      {"ARRAY_DISTINCT", takes(arg::variant), array, [](in a) { return array_without(a, true); }},
+      {"TO_ARRAY", takes(arg::variant), array, as_array},
+      {"OBJECT_INSERT", takes(arg::variant, arg::text, arg::any).and_maybe(arg::boolean), object, object_insert, "",
+       true},
+      {"OBJECT_DELETE", takes(arg::variant, arg::text).and_more(), object, [](in a) { return object_part(a, false); }},
+      {"OBJECT_PICK", takes(arg::variant, arg::text).and_more(), object, [](in a) { return object_part(a, true); }},
+      {"STRIP_NULL_VALUE", takes(arg::variant), gives<kind::variant>,
+       [](in a) { return a.view(0).is_null() ? value() : a.at(0); }},
   });
   return table;
 }

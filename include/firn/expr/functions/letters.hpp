@@ -99,20 +99,20 @@ inline std::span<const builtin> letter_functions() {
   constexpr auto text = gives<kind::text>;
   constexpr auto number = gives<kind::number>;
   static constexpr auto table = std::to_array<builtin>({
-      {"INITCAP", "t|t", text, initial_capitals},
-      {"TRANSLATE", "ttt", text, translate_letters, "="},
-      {"STRTOK", "t|ti", text, nth_token},
-      {"CHR", "i", text, letter_of_code, "chr(CAST({0} AS INTEGER))"},
-      {"ASCII", "t", number,
+      {"INITCAP", takes(arg::text).and_maybe(arg::text), text, initial_capitals},
+      {"TRANSLATE", takes(arg::text, arg::text, arg::text), text, translate_letters, "="},
+      {"STRTOK", takes(arg::text).and_maybe(arg::text, arg::whole), text, nth_token},
+      {"CHR", takes(arg::whole), text, letter_of_code, "chr(CAST({0} AS INTEGER))"},
+      {"ASCII", takes(arg::text), number,
        [](in a) { return to_value(a.text(0).empty() ? 0 : static_cast<unsigned char>(a.text(0).front())); }},
-      {"UNICODE", "t", number,
+      {"UNICODE", takes(arg::text), number,
        [](in a) { return to_value(a.text(0).empty() ? 0 : first_code_point(a.text(0)).value); }},
-      {"OCTET_LENGTH", "y", number, [](in a) { return to_value(a.text(0).size()); }},
-      {"HEX_ENCODE", "y", text, hex_digits},
-      {"HEX_DECODE_STRING", "t", text, decoded_text},
-      {"BASE64_DECODE_STRING", "t", text, decoded_text},
-      {"TO_BINARY", "tt", gives<kind::binary>, read_binary},
-      {"TRY_TO_BINARY", "tt", gives<kind::binary>, read_binary},
+      {"OCTET_LENGTH", takes(arg::text_or_binary), number, [](in a) { return to_value(a.text(0).size()); }},
+      {"HEX_ENCODE", takes(arg::text_or_binary), text, hex_digits},
+      {"HEX_DECODE_STRING", takes(arg::text), text, decoded_text},
+      {"BASE64_DECODE_STRING", takes(arg::text), text, decoded_text},
+      {"TO_BINARY", takes(arg::text, arg::text), gives<kind::binary>, read_binary},
+      {"TRY_TO_BINARY", takes(arg::text, arg::text), gives<kind::binary>, read_binary},
   });
   return table;
 }

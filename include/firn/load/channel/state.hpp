@@ -10,7 +10,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/parse_unsigned.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 // What a table keeps of a channel: the property `channel/NAME`, as `VERSION COMMIT` or `VERSION COMMIT TOKEN`.
 namespace firn::detail {

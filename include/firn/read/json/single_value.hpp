@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/read/json/fault.hpp>
 #include <firn/read/json/scanner.hpp>

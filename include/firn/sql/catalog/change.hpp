@@ -7,6 +7,8 @@
 
 #include <firn/sql/catalog/object.hpp>
 #include <firn/store/database.hpp>
+#include <firn/store/database_properties.hpp>
+#include <firn/store/transaction.hpp>
 
 namespace firn::detail::sql {
 

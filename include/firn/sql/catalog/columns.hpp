@@ -13,8 +13,8 @@
 
 #include <firn/column/variant.hpp>
 #include <firn/sql/catalog/assignment.hpp>
-#include <firn/sql/catalog/column_rules.hpp>
 #include <firn/sql/catalog/session_environment.hpp>
+#include <firn/store/column_rules.hpp>
 
 // A table's columns, from a list or from a template.
 namespace firn::detail::sql {

@@ -12,6 +12,8 @@
 
 #include <firn/sql/catalog/object.hpp>
 #include <firn/store/database.hpp>
+#include <firn/store/database_properties.hpp>
+#include <firn/store/lookups.hpp>
 
 // Reads the catalog as it is now. Nothing is cached, so other sessions' commits show at once.
 namespace firn::detail::sql {

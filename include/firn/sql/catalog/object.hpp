@@ -13,6 +13,7 @@
 #include <firn/core/value.hpp>
 #include <firn/sql/catalog/name.hpp>
 #include <firn/store/catalog.hpp>
+#include <firn/store/column_rules.hpp>
 
 // What the catalog holds, and its stored form. docs/storage.md has the layout.
 namespace firn::detail::sql {
@@ -55,7 +56,6 @@ inline std::string title_of(const catalog_object& object) {
   return title_of(object.kind, object.name) + object.signature;
 }
 
-inline constexpr std::uint64_t catalog_format_version = 1;
 /// A table keeps its object in this property of its own, so that it goes with the table.
 inline constexpr std::string_view table_object_key = "sql/object";
 
@@ -80,17 +80,6 @@ inline std::string encoded(const catalog_object& o) {
   for (const auto& [key, text] : o.properties) out(key, text);
   if (!o.session.empty()) out(o.session);
   return std::move(out.bytes());
-}
-
-/// Reads and checks the version with which each stored value begins.
-inline binary_reader catalog_reader(std::string_view bytes) {
-  binary_reader in(bytes, "the SQL catalog");
-  if (const auto version = in.read<std::uint64_t>(); version > catalog_format_version) {
-    throw error({.cause = fmt::format("the SQL catalog has format version {}, and this firn reads up to version {}",
-                                      version, catalog_format_version),
-                 .remedy = "use a newer firn"});
-  }
-  return in;
 }
 
 inline catalog_object decoded_object(std::string_view bytes) {

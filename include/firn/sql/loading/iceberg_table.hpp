@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <firn/iceberg.hpp>
+#include <firn/iceberg/store.hpp>
+#include <firn/os/status.hpp>
 #include <firn/sql/catalog/tables.hpp>
 #include <firn/sql/loading/location.hpp>
 
@@ -41,8 +44,46 @@ inline context iceberg_context(const session_state& session, const catalog_objec
   return ctx;
 }
 
+/// Notes which folder the database has, by its path and by its inode, which a rename keeps and a copy does not.
+inline void note_home(const database& db, catalog_object& table) {
+  const std::string folder = store_of(db)->folder(false);
+  const auto status = try_status(folder);
+  if (!status) return;
+  table.properties["HOME"] = folder;
+  table.properties["HOME_INODE"] = std::to_string(status->inode);
+}
+
+/// The folder of the database that made the table, if this database is a copy of that one.
+inline std::optional<std::string> original_database(const database& db, const catalog_object& table) {
+  const std::string folder = store_of(db)->folder(false);
+  const auto here = try_status(folder);
+  std::string home = table.property("HOME");
+  if (home.empty()) {
+    // Release 1.0.0 noted none, but a table with no volume lies in it.
+    const std::string site = table.property("LOCATION");
+    home = site.substr(0, site.rfind("/iceberg/"));
+    if (home == site || !exists(child_path(home, "firn.log"))) return std::nullopt;
+  }
+  if (!here || home == folder) return std::nullopt;
+  const auto there = try_status(home);
+  const bool is_same = there ? there->is_same_file(*here) : table.property("HOME_INODE") == std::to_string(here->inode);
+  return is_same ? std::nullopt : std::optional(home);
+}
+
 inline table open_iceberg_table(session_state& session, const catalog_object& object) {
-  return firn::iceberg::open_existing(object.property("LOCATION"), iceberg_context(session, object));
+  const std::string site = object.property("LOCATION");
+  const context ctx = iceberg_context(session, object);
+  table found = firn::iceberg::open_existing(site, ctx);
+  const auto original = original_database(session.db, object);
+  if (!original) return found;
+  const diagnostic refusal{
+      .cause =
+          fmt::format("this database is a copy of {}, and the Iceberg table's files are the original's", *original),
+      .file = url_of(site),
+      .remedy =
+          "make a new table of its rows; or, to write to these files, replace the table by one with no columns "
+          "and this BASE_LOCATION"};
+  return {std::make_shared<iceberg::iceberg_store>(site, ctx, refusal), found.name()};
 }
 
 inline frame read_iceberg_table(session_state& session, const catalog_object& object) {
@@ -134,6 +175,7 @@ inline frame create_iceberg_table(session_state& session, cursor& in, creation w
   if (existing && wanted.if_not_exists) return already_there(*existing);
   if (existing) change.drop(*existing);
   if (!columns.empty()) make_iceberg_table(session, wanted.object, columns, how);
+  note_home(session.db, wanted.object);
   change.put(wanted.object);
   change.commit();
   return created(wanted);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/pattern.hpp>
 #include <firn/sql/catalog/stage_folders.hpp>
 #include <firn/sql/loading/integration.hpp>
 

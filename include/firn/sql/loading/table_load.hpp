@@ -54,7 +54,7 @@ class table_load {
   [[nodiscard]] const table& stored() const { return table_; }
 
   [[nodiscard]] load_report run(std::vector<input> files, copy_extras extras = {}) const {
-    extras.demands = [this](const snapshot& now) { return demands_of(now); };
+    extras.constraints = [this](const snapshot& now) { return constraints_for(now); };
     extras.before_commit = [this, more = std::move(extras.before_commit)](commit_request& request) {
       require_may_commit(session_->db, session_->role, target, request);
       if (more) more(request);
@@ -206,17 +206,18 @@ class table_load {
     return declared;
   }
 
-  [[nodiscard]] std::vector<column_demand> demands_of(const snapshot& now) const {
-    std::vector<column_demand> demands;
+  [[nodiscard]] std::vector<column_constraints> constraints_for(const snapshot& now) const {
+    std::vector<column_constraints> constraints;
     for (const column_rule& rule : column_rules(now)) {
-      const field& column = now.schema()[demands.size()];
-      demands.push_back({.length = rule.length,
-                         .cuts = cuts_ && rule.length != 0,
-                         .parse_json = is_nested(column.type.kind) ? json_or_null : nullptr,
-                         .in_utc = column.declared,
-                         .keeps_not_null = !by_name()});
+      const field& column = now.schema()[constraints.size()];
+      constraints.push_back({.length = rule.length,
+                             .cuts = cuts_ && rule.length != 0,
+                             .parse_json = is_nested(column.type.kind) ? json_or_null : nullptr,
+                             .in_utc = column.declared,
+                             .keeps_not_null = !by_name(),
+                             .could_cut = true});
     }
-    return demands;
+    return constraints;
   }
 
   session_state* session_;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/uuid/detail/md5.hpp>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -16,18 +14,15 @@
 #include <vector>
 
 #include <firn/sql/loading/location.hpp>
+#include <firn/sql/loading/md5.hpp>
 
 // PUT, GET, LIST and REMOVE.
 namespace firn::detail::sql {
 
 inline std::string md5_of(const input& file, const context& ctx) {
-  boost::uuids::detail::md5 hash;
-  each_piece(file, ctx, [&](std::string_view piece) { hash.process_bytes(piece.data(), piece.size()); });
-  boost::uuids::detail::md5::digest_type digest{};
-  hash.get_digest(digest);
-  std::string text;
-  for (const auto part : digest) text += fmt::format("{:0{}x}", part, 2 * sizeof(part));
-  return text;
+  md5 hash;
+  each_piece(file, ctx, [&](std::string_view piece) { hash.add(piece); });
+  return std::move(hash).hex();
 }
 
 /// `Wed, 11 Sep 2019 16:57:43 GMT`, in any locale.

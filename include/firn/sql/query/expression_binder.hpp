@@ -38,7 +38,8 @@ class expression_binder {
 
   [[nodiscard]] term condition(const expression& tree, std::string_view clause) const {
     return at_place(tree.at, [&] {
-      return with_place(coerced(clause == "HAVING" ? (*this)(tree) : scalar(tree, clause), 'b', clause), tree.at);
+      return with_place(coerced(clause == "HAVING" ? (*this)(tree) : scalar(tree, clause), arg::boolean, clause),
+                        tree.at);
     });
   }
 

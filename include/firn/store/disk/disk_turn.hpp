@@ -16,7 +16,7 @@
 #include <firn/store/disk/log_writer.hpp>
 #include <firn/store/disk/segment_file.hpp>
 #include <firn/store/disk/shared_log.hpp>
-#include <firn/store/store.hpp>
+#include <firn/store/logged_turn.hpp>
 
 namespace firn::detail {
 
@@ -28,7 +28,7 @@ struct idle_encoders {
 };
 
 /// Holds the lock on the store's folder that makes writers take turns.
-class disk_turn final : public store_turn {
+class disk_turn final : public logged_turn {
  public:
   /// With `sweeps`, it also removes what writers that died have left.
   disk_turn(const store_folder& folder, shared_log& log, idle_encoders& idle, std::string table, bool sweeps)

@@ -7,11 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/core/entry_point.hpp>
+#include <firn/store/snapshot.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
 #include <firn/column/variant/json_text.hpp>
 #include <firn/core/ascii.hpp>
 #include <firn/lattice/lossless.hpp>
 #include <firn/store/shred/census.hpp>
-#include <firn/store/snapshot.hpp>
+#endif
 
 namespace firn {
 
@@ -24,6 +28,11 @@ struct nested_path {
   std::uint64_t rows = 0;  ///< That have the path, even with a JSON null.
   double frequency = 0;    ///< Their share of the table's rows.
 };
+
+/// The paths of an OBJECT, ARRAY or VARIANT column down to 32 levels, in order of first appearance. Reads every row.
+[[nodiscard]] FIRN_ENTRY_POINT std::vector<nested_path> paths_of(const snapshot& table, const std::string& name);
+
+#ifdef FIRN_DEFINES_ENGINE
 
 namespace detail {
 
@@ -42,8 +51,7 @@ inline std::string path_below(std::string path, const path_census::node& last) {
 
 }  // namespace detail
 
-/// The paths of an OBJECT, ARRAY or VARIANT column down to 32 levels, in order of first appearance. Reads every row.
-[[nodiscard]] inline std::vector<nested_path> paths_of(const snapshot& table, const std::string& name) {
+std::vector<nested_path> paths_of(const snapshot& table, const std::string& name) {
   const type& of = table.schema()[table.schema().index_of(name)].type;
   if (!detail::is_nested(of.kind)) {
     detail::throw_usage(fmt::format("the column '{}' is {} and has no paths", name, of),
@@ -65,5 +73,7 @@ inline std::string path_below(std::string path, const path_census::node& last) {
   }
   return paths;
 }
+
+#endif
 
 }  // namespace firn

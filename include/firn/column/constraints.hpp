@@ -7,10 +7,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <firn/column/builder.hpp>
 #include <firn/column/cast.hpp>
+#include <firn/column/variant.hpp>
 #include <firn/core/error.hpp>
+#include <firn/core/schema.hpp>
 #include <firn/core/unicode.hpp>
 
 namespace firn::detail {
@@ -34,14 +37,59 @@ inline std::optional<value> bytes_as_text(const value& item, const type& /*to*/)
   return is_utf8(held->bytes) ? std::optional<value>(held->bytes) : std::nullopt;
 }
 
-/// What a table that was declared in SQL asks of a column's values, beyond their type.
-struct column_demand {
+/// The one wording of a broken NOT NULL.
+[[gnu::cold]] inline diagnostic null_refused(std::string column, bool rows_can_be_left_out = true) {
+  return {.cause = "the value is NULL, but the column is NOT NULL",
+          .column = std::move(column),
+          .option = rows_can_be_left_out ? "ON_ERROR" : "",
+          .remedy = rows_can_be_left_out
+                        ? "drop NOT NULL from the column, or set ON_ERROR=CONTINUE to leave such rows out"
+                        : "give it a value, or drop NOT NULL from the column"};
+}
+
+[[noreturn]] inline void refuse_misfit(const value& item, const field& to) {
+  const std::string text = to_string(item);
+  throw error({.cause = fmt::format("'{}' does not fit {}", shortened(text), to.type),
+               .column = to.name,
+               .value = text,
+               .remedy = "cast it, or choose a type that holds it"});
+}
+
+/// What a table asks of a column's values beyond their type, and gives rows that have none. Loads, INSERT and frames
+/// all go by it.
+struct column_constraints {
   std::uint64_t length = 0;  ///< The most code points of TEXT, or bytes of BINARY. 0 for any number.
   bool cuts = false;         ///< Whether a longer value is cut instead of refused.
   /// For a nested column: reads a CSV field as JSON, or gives NULL. Without it such a field is a string.
   value (*parse_json)(std::string_view) = nullptr;
-  bool in_utc = false;          ///< Whether values are cast as by `cast_in_utc`.
-  bool keeps_not_null = false;  ///< Whatever the table's policy allows.
+  bool in_utc = false;                   ///< Whether values are cast as by `cast_in_utc`.
+  bool keeps_not_null = false;           ///< Whatever the table's policy allows.
+  bool could_cut = false;                ///< Whether the call has the option TRUNCATECOLUMNS.
+  std::string default_text{};            ///< The default, as SQL. Empty for none.
+  std::optional<value> default_value{};  ///< Nothing if only SQL can compute it.
+
+  [[nodiscard]] bool has_default() const { return !default_text.empty(); }
+
+  /// The value of a row that lacks the column.
+  [[nodiscard]] const value& default_for(const field& of) const {
+    if (default_value) return *default_value;
+    throw error({.cause = fmt::format("a row lacks this column, and only SQL can compute its default, {}",
+                                      shortened(default_text)),
+                 .column = of.name,
+                 .remedy = "give the rows that column, or use SQL's INSERT or COPY INTO with a column list"});
+  }
+
+  /// The values in the column's type: all of them unchanged, or it throws.
+  [[nodiscard]] column admitted(const column& values, const field& to) const {
+    cast_result made = cast(values, to.type);
+    if (!made.failed_rows.empty()) refuse_misfit(values.at(made.failed_rows.front()), to);
+    if (!to.nullable && made.values.null_count() != 0) throw error(null_refused(to.name, false));
+    for (std::size_t row = 0; length != 0 && row < values.size(); ++row) {
+      if (made.values.is_null(row) || !is_too_long(made.values.get<std::string_view>(row), to.type.kind)) continue;
+      throw error(too_long(to.name, to_string(made.values.at(row))));
+    }
+    return std::move(made.values);
+  }
 
   [[nodiscard]] cast_result cast(const column& values, const type& to) const {
     if (values.type().kind == kind::binary && to.kind == kind::text) return detail::cast(values, to, bytes_as_text);
@@ -78,8 +126,9 @@ struct column_demand {
     return {.cause = fmt::format("'{}' is longer than the column's length of {}", shortened(text), length),
             .column = std::move(column),
             .value = std::string(text),
-            .option = "TRUNCATECOLUMNS",
-            .remedy = "make the column longer, or set TRUNCATECOLUMNS=true to cut such values"};
+            .option = could_cut ? "TRUNCATECOLUMNS" : "",
+            .remedy = could_cut ? "make the column longer, or set TRUNCATECOLUMNS=true to cut such values"
+                                : "shorten it, or make the column longer"};
   }
 };
 

@@ -4,14 +4,27 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <firn/core/binary_io.hpp>
-#include <firn/sql/catalog/object.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 // What SQL says of a column beyond its `field`. It is a property of the table, by the column's id.
-namespace firn::detail::sql {
+namespace firn::detail {
+
+inline constexpr std::uint64_t catalog_format_version = 1;
+
+/// Reads and checks the version with which each stored value begins.
+inline binary_reader catalog_reader(std::string_view bytes) {
+  binary_reader in(bytes, "the SQL catalog");
+  if (const auto version = in.read<std::uint64_t>(); version > catalog_format_version) {
+    throw error({.cause = fmt::format("the SQL catalog has format version {}, and this firn reads up to version {}",
+                                      version, catalog_format_version),
+                 .remedy = "use a newer firn"});
+  }
+  return in;
+}
 
 struct column_rule {
   std::uint64_t length = 0;     ///< The most code points of TEXT, or bytes of BINARY. 0 for any number.
@@ -23,7 +36,9 @@ struct column_rule {
   friend bool operator==(const column_rule&, const column_rule&) = default;
 };
 
-inline std::string rule_key(std::uint32_t column_id) { return fmt::format("sql/column/{}", column_id); }
+inline constexpr std::string_view rule_key_prefix = "sql/column/";
+
+inline std::string rule_key(std::uint32_t column_id) { return fmt::format("{}{}", rule_key_prefix, column_id); }
 
 inline property_edit rule_edit(std::uint32_t column_id, const column_rule& rule) {
   if (rule == column_rule{}) return {rule_key(column_id)};
@@ -47,4 +62,4 @@ inline std::vector<column_rule> column_rules(const snapshot& table) {
   return rules;
 }
 
-}  // namespace firn::detail::sql
+}  // namespace firn::detail

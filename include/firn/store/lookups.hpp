@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <firn/store/catalog.hpp>
+#include <firn/store/segment_view.hpp>
+#include <firn/store/snapshot.hpp>
+
+// What firn's own code asks of a snapshot, beyond its public members.
+namespace firn::detail {
+
+inline std::size_t segment_count(const snapshot& s) { return pinned(s).state->segments.size(); }
+/// For pruning by statistics and for reading on threads.
+inline segment_view open_segment(const snapshot& s, std::size_t index) { return {pinned(s), index}; }
+
+inline const property_map& properties_of(const snapshot& s) { return *pinned(s).state->properties; }
+
+/// The newest record of a file whose rows were loaded, in whole or in part, or null. With `or_failed`, the newest of
+/// any status. It lives as long as the snapshot.
+inline const load_record* last_load(const snapshot& s, const std::string& identity, bool or_failed = false) {
+  const table_state& table = *pinned(s).state;
+  return table.loads_by_identity->with_positions(table.loads, identity,
+                                                 [&](std::span<const std::size_t> positions) -> const load_record* {
+                                                   for (std::size_t i = positions.size(); i-- > 0;) {
+                                                     const load_record& load = table.loads[positions[i]];
+                                                     if (or_failed || load.status <= load_status::partially_loaded)
+                                                       return &load;
+                                                   }
+                                                   return nullptr;
+                                                 });
+}
+
+}  // namespace firn::detail
