@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/infer/calls.hpp>
 #include <firn/lattice/lossless.hpp>
 #include <firn/read/csv.hpp>
@@ -205,7 +206,7 @@ class pipeline {
   /// Only the code that this refers to is compiled: no conversion unless it `Converts`, and none for the policies that
   /// options could have chosen in a family that is named.
   template <bool Converts>
-  [[nodiscard, gnu::cold]] detail::policies erased() const {
+  [[nodiscard, FIRN_SMALL]] detail::policies erased() const {
     static_assert(detail::count_of<family::readers, Policies...> != 0 || detail::complete<when_complete<json>>,
                   "firn: include <firn/firn.hpp> for the default readers, or give the pipeline readers{csv{}}");
     const auto types = policy<family::lattice, lattice::lossless>();

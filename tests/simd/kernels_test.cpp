@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,19 +59,79 @@ inline std::string other_value(testing::random_values& random, unsigned family) 
   }
 }
 
+/// Dates and times in the spelling that a seed picks. Some do not exist.
+inline std::string local_moment(testing::random_values& random, unsigned seed) {
+  const unsigned most_day = seed % 3 == 0 ? 12 : 31;
+  const unsigned day = 1 + random.below(most_day);
+  const unsigned month = 1 + random.below(12);
+  const unsigned year = random.one_in(2) ? 2024 : random.below(3000);
+  const std::string name = random.one_of<4>({"Feb", "SEPT", "march", "Jun"});
+  const std::array<std::string, 10> days{fmt::format("{}/{}/{:04}", month, day, year),
+                                         fmt::format("{:02}-{:02}-{:04}", day, month, year),
+                                         fmt::format("{:02}.{:02}.{:04}", day, month, year),
+                                         fmt::format("{} {}, {:04}", name, day, year),
+                                         fmt::format("{} {} {:04}", day, name, year),
+                                         fmt::format("{:04}/{}/{}", year, month, day),
+                                         fmt::format("{:02}.{:02}.{:02}", day, month, year % 100),
+                                         fmt::format("{:04}{:02}{:02}", year, month, day),
+                                         fmt::format("{:04}-{:02}-{:02}", year, month, day),
+                                         ""};
+  const std::array<std::string, 6> times{
+      "",
+      fmt::format("{}:{:02}", random.below(25), random.below(3) * random.below(31)),
+      fmt::format("{:02}:{:02}:{:02} {}", random.below(14), random.below(60), random.below(61),
+                  random.one_of<3>({"AM", "PM", "pm"})),
+      fmt::format("{:02}:00:09,{}", random.below(24), random.below(1U << random.below(30))),
+      fmt::format("{:02}:30:00{}", random.below(24),
+                  random.one_of<6>({"Z", "+02", "-0330", " +23:59", "+24", "-01:60"})),
+      fmt::format("{:02}h{:02}", random.below(25), random.below(60))};
+  const std::string& date = days[seed / 3 % days.size()];
+  const std::string& time = times[seed / 30 % times.size()];
+  return date + (date.empty() || time.empty() ? "" : " ") + time;
+}
+
+/// Numbers with groups, some of which are out of place.
+inline std::string grouped_number(testing::random_values& random, unsigned seed) {
+  const char group = ",. '"[seed % 4];
+  std::string text =
+      random.one_of<4>({"", "", "", "-"}) + std::to_string(random.below(random.one_in(30) ? 2000 : 1000));
+  for (unsigned left = random.below(1 + (seed / 4 % 6)); left > 0; --left) {
+    text += fmt::format("{}{:0{}}", group, random.below(1000), random.one_in(60) ? 1 : 3);
+  }
+  return seed / 24 % 2 == 0 || random.one_in(4)
+             ? text
+             : text + (group == ',' ? '.' : ',') + std::to_string(random.below(1000));
+}
+
+inline options random_options(testing::random_values& random) {
+  if (!random.one_in(3)) return {};
+  return {.date_format = random.one_of<4>({"DD.MM.YY", "YYYYMMDD", "MM/DD/YYYY", "YYYY-DD-MM"}),
+          .time_format = random.one_of<2>({"", "HH24\"h\"MI"}),
+          .timestamp_format = random.one_of<3>({"", "DD.MM.YY HH12:MI:SS AM", "YYYYMMDD HH24:MI:SSTZH:TZM"}),
+          .two_digit_century_start = random.one_in(2) ? std::optional<std::uint64_t>(1930) : std::nullopt};
+}
+
 inline std::vector<std::string> values_of(testing::random_values& random, unsigned family, unsigned odds) {
-  const bool other = random.one_in(3);
-  std::vector<std::string> values(1 + random.below(other ? 12 : 60));
+  const unsigned source = random.below(6);
+  const unsigned seed = random.below(100'000);
+  const bool other = source < 3;
+  std::vector<std::string> values(1 + random.below(source == 2 || (other && odds > 10) ? 12 : 60));
   for (std::string& text : values) {
+    if (source < 2) {
+      text = source == 0 ? local_moment(random, seed) : grouped_number(random, seed);
+      if (random.one_in(8)) text = random.one_of<3>({"NA", "\\N", "-"});
+      continue;
+    }
     text = other ? other_value(random, family) : random.mostly(random.one_in(20) ? 0 : family, odds);
   }
   return values;
 }
 
 inline any_lattice random_lattice(testing::random_values& random) {
-  const std::vector<type> declared{type::number(6, 3), type::number(30, 11),  type::bigint(),       type::real(),
-                                   type::date(),       type::timestamp_ntz(), type::timestamp_tz(), type::boolean()};
-  if (random.one_in(3)) return {std::make_shared<declared_state>(declared[random.below(8)])};
+  const std::vector<type> declared{type::number(6, 3),   type::number(30, 11), type::bigint(),
+                                   type::real(),         type::date(),         type::timestamp_ntz(),
+                                   type::timestamp_tz(), type::boolean(),      type::time()};
+  if (random.one_in(3)) return {std::make_shared<declared_state>(declared[random.below(9)])};
   return lattice_in(
       lattice::dynamic::named(random.one_of<5>({"lossless", "lossless", "machine", "rich", "snowflake"})));
 }
@@ -77,11 +139,14 @@ inline any_lattice random_lattice(testing::random_values& random) {
 TEST_CASE("a kernel passes only over values that would not change the state" * doctest::skip(!has_simd())) {
   testing::random_values random(11);
   std::size_t passed = 0;
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 6000; ++round) {
     const std::vector<std::string> values = values_of(random, random.below(15), 4);
     const one_column column(values);
-    const rule_options opts{.delimiter = ",;\t"[random.below(3)], .trailing_zeros_count = !random.one_in(8)};
     state_ptr state = random_lattice(random).start;
+    const options given = random_options(random);
+    rule_options opts = cell_rules(given, {}, false, *state, true).spelled;
+    opts.delimiter = ",;\t"[random.below(3)];
+    opts.trailing_zeros_count = !random.one_in(8);
     for (std::size_t i = 0; i < values.size(); ++i) {
       std::size_t nulls = 0;
       const cell_run rest = run_of(column.view(), {i, values.size()});
@@ -101,18 +166,18 @@ TEST_CASE("a kernel passes only over values that would not change the state" * d
 
 TEST_CASE("kernels convert as the scalar reference does") {
   testing::random_values random(12);
-  const options opts;
   arena memory;
   int with_kernel = 0;
-  for (int round = 0; round < 1500; ++round) {
+  for (int round = 0; round < 4000; ++round) {
     const std::vector<std::string> values = values_of(random, random.below(random.families), 60);
     const one_column from(values);
     const any_lattice types = random_lattice(random);
     state_ptr state = types.start;
+    const options opts = random_options(random);
     const cell_rules rules(opts, {}, false, *state, true);
     for (const std::string& text : values) {
       if (rules.content_of(text, cell_kind::bare) != cell_content::value) continue;
-      if (const state_ptr next = state->after(text, cell_kind::bare, {})) state = next;
+      if (const state_ptr next = state->after(text, cell_kind::bare, rules.spelled)) state = next;
     }
     std::vector<candidate> readings = state->candidates();
     if (!readings.empty() && readings[0].type.kind == kind::number && readings[0].type.precision < 30) {
@@ -134,6 +199,26 @@ TEST_CASE("kernels convert as the scalar reference does") {
     }
   }
   CHECK((with_kernel > 500) == has_simd());
+}
+
+TEST_CASE("each everyday spelling has a kernel" * doctest::skip(!has_simd())) {
+  const options opts{.timestamp_format = "YYYYMMDD\"at\"HH24"};
+  for (const std::string text : {"2024-03-31", "2024-03-31T08:05:00.25+02:00", "3/31/2024 1:05:09 PM", "01/02/2024",
+                                 "31.03.2024 08:05", "Mar 31, 2024", "20240331at08", "23:59:59", "1,234,567.89",
+                                 "-1.234,5", "1 234,5", "1,234", "1.234", "12,5", "1.5e-7", "TRUE"}) {
+    const one_column column(std::vector<std::string>(9, text));
+    const state_ptr start = any_lattice::for_checking<lattice::lossless>().start;
+    rule_options spelled = cell_rules(opts, {}, false, *start, true).spelled;
+    spelled.delimiter = ';';
+    const state_ptr inferred = start->after(text, cell_kind::bare, spelled);
+    const state_ptr declared = declared_state(inferred->candidates().at(0).type).after(text, cell_kind::bare, spelled);
+    for (const state_ptr& state : {inferred, declared}) {
+      std::size_t nulls = 0;
+      INFO(text, state == declared ? " declared" : "");
+      if (state == inferred || text != "1 234,5")
+        CHECK(state->check(run_of(column.view(), {0, 9}), spelled, nulls) == 9);
+    }
+  }
 }
 
 TEST_CASE("counting a byte") {

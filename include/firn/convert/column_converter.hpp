@@ -15,6 +15,7 @@
 #include <firn/convert/convert_cell.hpp>
 #include <firn/convert/copy_text.hpp>
 #include <firn/lattice/declared_state.hpp>
+#include <firn/lattice/missing_words.hpp>
 #include <firn/lattice/run_reader.hpp>
 
 namespace firn::detail {
@@ -73,6 +74,7 @@ class column_converter final : column_room {
       return store(i, flags_[i] != 0 ? std::string_view() : text);
     }
     store_value(i, convert_cell(text, cells_.kind(i), as_, *rules_));
+    if (flags_[i] != 0 && reader_) missing_.learn(text, cells_, *rules_);
   }
 
   /// The NULLs among cells that have been converted.
@@ -124,7 +126,10 @@ class column_converter final : column_room {
       return copy_text(cells_, range, rules_->null_words(), nulls, static_cast<char*>(values),
                        writable<std::int32_t>(buffers_.offsets));
     }
-    return reader_ ? read(rules_->before_typed_nulls(run_of(cells_, range)), range.from) : range.from;
+    if (!reader_) return range.from;
+    missing_words::hidden blanked;
+    const cell_run run = run_of(cells_, range);
+    return read(rules_->before_typed_nulls(missing_.empty() ? run : missing_.hide(run, blanked)), range.from);
   }
 
   std::size_t put(std::size_t at, std::span<const decimal> items) override {
@@ -228,6 +233,7 @@ class column_converter final : column_room {
   const cell_rules* rules_;
   arena* memory_;
   reader_ptr reader_;
+  missing_words missing_;
   bool copies_text_ = false;
   column_buffers buffers_;
   std::vector<std::uint8_t> flags_;

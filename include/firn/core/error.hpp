@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include <firn/core/small.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/unicode.hpp>
 
@@ -43,7 +44,7 @@ struct diagnostic {
 };
 
 /// One line that is safe for a terminal: place, cause and way out.
-[[gnu::cold]] inline std::string to_string(const diagnostic& d) {
+[[FIRN_SMALL]] inline std::string to_string(const diagnostic& d) {
   std::string text = d.file;
   if (d.line != 0) {
     text += fmt::format(":{}", d.line);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/unicode.hpp>
 
@@ -95,7 +96,7 @@ inline bool is_plain_name(std::string_view name) {
 }  // namespace detail
 
 /// A field's type with its members: `OBJECT(id NUMBER(3,0), tags ARRAY(TEXT))`.
-[[gnu::cold]] inline std::string type_name(const field& f) {
+[[FIRN_SMALL]] inline std::string type_name(const field& f) {
   if (f.children.empty()) return to_string(f.type);
   if (f.type.kind == kind::array) return fmt::format("ARRAY({})", type_name(f.children.front()));
   std::string members;
@@ -108,7 +109,7 @@ inline bool is_plain_name(std::string_view name) {
 }
 
 /// One line a column, aligned and safe for a terminal.
-[[gnu::cold]] inline std::string to_string(const schema& s) {
+[[FIRN_SMALL]] inline std::string to_string(const schema& s) {
   std::size_t width = 0;
   for (const field& f : s) width = std::max(width, std::min<std::size_t>(detail::printable(f.name).size(), 40));
   std::string text;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <firn/core/small.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/unicode.hpp>
 
@@ -20,7 +21,7 @@ struct witness {
   friend bool operator==(const witness&, const witness&) = default;
 };
 
-[[gnu::cold]] inline std::string to_string(const witness& w) {
+[[FIRN_SMALL]] inline std::string to_string(const witness& w) {
   return detail::printable(w.line != 0 ? fmt::format("'{}' at {}:{}", w.value, w.file, w.line)
                                        : fmt::format("'{}' in {}", w.value, w.file));
 }

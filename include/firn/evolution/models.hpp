@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/evolution/evolution.hpp>
 
 namespace firn::detail {
@@ -99,7 +100,7 @@ class dynamic {
   }
 
   /// By its value of the option `EVOLUTION`.
-  [[gnu::cold]] static dynamic named(std::string_view name) {
+  [[FIRN_SMALL]] static dynamic named(std::string_view name) {
     if (name == "widening") return dynamic(widening{});
     if (name == "additive") return dynamic(additive{});
     if (name == "rescue") return dynamic(rescue{});

@@ -10,6 +10,7 @@
 
 #include <firn/column/sink.hpp>
 #include <firn/core/entry_point.hpp>
+#include <firn/core/small.hpp>
 #include <firn/infer/profile.hpp>
 #include <firn/io/source.hpp>
 #include <firn/scan/policies.hpp>
@@ -36,7 +37,7 @@ FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from
 
 #ifdef FIRN_DEFINES_ENGINE
 
-[[gnu::cold]] inline profile to_profile(ingest& run) {
+[[FIRN_SMALL]] inline profile to_profile(ingest& run) {
   run.limit_errors();
   auto made = std::make_shared<profile_facts>();
   made->files = std::vector<file_profile>(run.files.size());
@@ -46,7 +47,7 @@ FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from
   return profile(std::move(made));
 }
 
-[[gnu::cold]] profile infer_files(const policies& given, const source& from, const options& opts, const context& ctx) {
+[[FIRN_SMALL]] profile infer_files(const policies& given, const source& from, const options& opts, const context& ctx) {
   const policies rules = given.under(opts);
   job call(rules, opts, ctx);
   ingest run(call, list_files(from, opts, ctx));

@@ -10,12 +10,13 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/text/typed_text.hpp>
 
 namespace firn::detail {
 
-[[gnu::cold]] inline std::string percent_decoded(std::string_view text) {
+[[FIRN_SMALL]] inline std::string percent_decoded(std::string_view text) {
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
     char byte = text[i];
@@ -28,7 +29,7 @@ namespace firn::detail {
 }
 
 /// `month=01` is padded so that folders sort, and is the number 1. `zip=02134` is a code.
-[[gnu::cold]] inline std::string_view without_padding(std::string_view key, std::string_view text) {
+[[FIRN_SMALL]] inline std::string_view without_padding(std::string_view key, std::string_view text) {
   constexpr std::array<std::string_view, 14> parts{"month", "day", "hour", "minute", "second", "week", "quarter",
                                                    "mm",    "dd",  "hh",   "hr",     "min",    "mon",  "doy"};
   if (text.size() > 3 || count_digits(text) != text.size()) return text;
@@ -46,8 +47,8 @@ namespace firn::detail {
 }
 
 /// The names and values of the folders such as `day=2024-03-31` in a path.
-[[gnu::cold]] inline std::vector<std::pair<std::string, std::string>> partitions_of(std::string_view path,
-                                                                                    const options& opts) {
+[[FIRN_SMALL]] inline std::vector<std::pair<std::string, std::string>> partitions_of(std::string_view path,
+                                                                                     const options& opts) {
   std::vector<std::pair<std::string, std::string>> found;
   std::vector<std::string> folders = split(path, '/');
   folders.pop_back();

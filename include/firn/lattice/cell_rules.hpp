@@ -8,6 +8,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/lattice/column_state.hpp>
 #include <firn/text/word_filter.hpp>
 
@@ -40,8 +41,8 @@ struct column_overrides {
 class cell_rules {
  public:
   /// `start` is the state before any value.
-  [[gnu::cold]] cell_rules(const options& opts, const column_overrides& own, bool json, const column_state& start,
-                           bool simd)
+  [[FIRN_SMALL]] cell_rules(const options& opts, const column_overrides& own, bool json, const column_state& start,
+                            bool simd)
       : null_if_(opts.null_if),
         empty_is_null_(opts.empty_field_as_null),
         quoted_nulls_(opts.null_if_quoted.value_or(opts.null_if.size() != 1 || opts.null_if[0] != default_null)) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/lattice/candidate.hpp>
 #include <firn/lattice/lattice.hpp>
 #include <firn/text/cell_run.hpp>
@@ -114,7 +115,7 @@ class state_under final : public column_state {
     return rules_left() != 0 ? known.size : 0;
   }
 
-  [[nodiscard, gnu::cold]] state_ptr only_for(const type& named) const override {
+  [[nodiscard, FIRN_SMALL]] state_ptr only_for(const type& named) const override {
     state only = seen_;
     bool found = false;
     Lattice::for_each_rule(
@@ -133,7 +134,7 @@ class state_under final : public column_state {
     typename Lattice::template for_rules<kept_kernel> rules;
   };
 
-  [[gnu::cold, gnu::noinline]] static state_ptr made(const state& seen, const rule_options& opts) {
+  [[FIRN_SMALL, gnu::noinline]] static state_ptr made(const state& seen, const rule_options& opts) {
     return std::make_shared<const state_under>(seen, opts);
   }
 

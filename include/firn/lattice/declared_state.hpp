@@ -8,9 +8,10 @@
 #include <optional>
 #include <string_view>
 
+#include <firn/core/small.hpp>
 #include <firn/lattice/column_state.hpp>
 #include <firn/lattice/rules/boolean.hpp>
-#include <firn/lattice/rules/date_time.hpp>
+#include <firn/lattice/rules/moment_kernel.hpp>
 #include <firn/lattice/rules/number_doubts.hpp>
 #include <firn/lattice/rules/number_kernel.hpp>
 #include <firn/text/typed_text.hpp>
@@ -32,6 +33,7 @@ class declared_state final : public column_state {
     std::array<reading, 2> readings{};  ///< Point and comma, or day first and month first.
     bool spelling_matters = false;
     bool has_bare = false;  ///< A number with neither mark.
+    bool grouped = false;   ///< One with groups, such as `1,234.5`. Their kernel is slower.
     bool doubtful_century = false;
     std::uint8_t currency = 0;
     cell_kinds kinds = 0;
@@ -40,7 +42,7 @@ class declared_state final : public column_state {
     friend bool operator==(const facts&, const facts&) = default;
   };
 
-  [[gnu::cold]] declared_state(const type& declared, const facts& seen, const rule_options& opts)
+  [[FIRN_SMALL]] declared_state(const type& declared, const facts& seen, const rule_options& opts)
       : column_state(seen.kinds, {}), type_(declared), seen_(seen) {
     const bool doubtful =
         is_numeric(declared.kind) && seen.both() && seen.spelling_matters &&
@@ -50,6 +52,12 @@ class declared_state final : public column_state {
       add_candidate({seen.readings[i].fits ? declared : type::text(),
                      seen.spelling_matters ? spelling_at(i) : spelling::none, seen.doubtful_century,
                      seen.readings[i].marked, doubtful});
+    }
+    if (candidates().empty()) return;
+    const spelling first = candidates().front().spelling;
+    if (is_numeric(declared.kind)) numbers_ = {limits_for(first), declared.scale};
+    if (declared.kind == kind::date || declared.kind == kind::time || is_timestamp(declared.kind)) {
+      moments_.emplace(forms_for(first, opts), opts);
     }
   }
   explicit declared_state(const type& declared) : declared_state(declared, facts{}, {}) {}
@@ -73,24 +81,17 @@ class declared_state final : public column_state {
   }
 
   std::size_t check(const cell_run& cells, const rule_options& opts, std::size_t& nulls) const override {
-    std::size_t passed = 0;
-    visit_kernel(candidates().front().spelling, opts,
-                 [&](const auto& kernel) { passed = kernel.check_run(cells, nulls); });
-    return passed;
+    if (moments_) return moments_->check_run(cells, nulls);
+    if (is_numeric(type_.kind)) return numbers_.check_run(cells, nulls);
+    return has_boolean_kernel(opts) ? rule::boolean::kernel::check_run(cells, nulls) : 0;
   }
 
   /// Calls `use` with the kernel for the values that leave this state as it is, if there is one.
   template <class Use>
   void visit_kernel(spelling how, const rule_options& opts, const Use& use) const {
-    if (is_numeric(type_.kind)) {
-      use(number_kernel{limits_for(how), type_.scale});
-    } else if (type_.kind == kind::boolean) {
-      if (const auto kernel = rule::boolean::fast(opts)) use(*kernel);
-    } else if ((type_.kind == kind::date || is_timestamp(type_.kind)) && opts.date_format.empty() &&
-               opts.timestamp_format.empty()) {
-      const bool zoned = type_.kind == kind::timestamp_tz;
-      use(rule::date_time::kernel{!zoned, type_.kind == kind::timestamp_ntz, zoned});
-    }
+    if (moments_) use(moment_kernel(forms_for(how, opts), opts));
+    if (is_numeric(type_.kind)) use(number_kernel{limits_for(how), type_.scale});
+    if (has_boolean_kernel(opts)) use(rule::boolean::kernel{});
   }
 
  private:
@@ -99,7 +100,7 @@ class declared_state final : public column_state {
     return i == 0 ? spelling::day_first : spelling::month_first;
   }
 
-  [[nodiscard, gnu::cold, gnu::noinline]] state_ptr made(const facts& next, const rule_options& opts) const {
+  [[nodiscard, FIRN_SMALL, gnu::noinline]] state_ptr made(const facts& next, const rule_options& opts) const {
     return std::make_shared<const declared_state>(type_, next, opts);
   }
 
@@ -116,6 +117,8 @@ class declared_state final : public column_state {
       if (!own.written) continue;
       own.fits = own.fits && (non_finite ? type_.kind == kind::real : holds_number(type_, amount->number));
       if (currency != 0) next.currency = currency;
+      next.grouped = next.grouped || (amount && amount->number.group == group_by_other_mark &&
+                                      (amount->number.has_mark || amount->number.whole_digits > 6 || !seen_.both()));
       if (text.find(mark) != std::string_view::npos) has_mark = own.marked = next.spelling_matters = true;
     }
     next.has_bare = next.has_bare || !has_mark;
@@ -142,6 +145,21 @@ class declared_state final : public column_state {
            (type_.kind == kind::binary && read_binary(text, opts.binary_format, [](char) {}));
   }
 
+  [[nodiscard]] bool has_boolean_kernel(const rule_options& opts) const {
+    return type_.kind == kind::boolean && rule::boolean::fast(opts);
+  }
+
+  [[nodiscard]] moment_forms forms_for(spelling how, const rule_options& opts) const {
+    return {.dates = type_.kind != kind::timestamp_tz,
+            .local_times = type_.kind == kind::timestamp_ntz,
+            .zoned_times = type_.kind == kind::timestamp_tz,
+            .times_of_day = type_.kind == kind::time,
+            .layouts = 0xFFFF,
+            .order = opts.date_order != spelling::undecided && type_.kind != kind::time ? how : spelling::none,
+            .either_order = seen_.both(),
+            .doubtful_century = seen_.doubtful_century};
+  }
+
   [[nodiscard]] number_limits limits_for(spelling how) const {
     const bool real = type_.kind == kind::real;
     const unsigned whole =
@@ -151,12 +169,15 @@ class declared_state final : public column_state {
                          .marked_whole = whole,
                          .fraction = real ? 31U : type_.scale,
                          .significant = real ? 17U : 31U,
-                         .exponent = real};
+                         .exponent = real,
+                         .grouped_whole = seen_.grouped ? whole : 0};
     if (!seen_.both()) return limits;
     // While both marks are possible, a value with one must look like `12.345`, and fit the other way if all did.
     const std::size_t own = how == spelling::decimal_comma ? 1 : 0;
-    const unsigned room = seen_.readings[1 - own].fits ? whole - std::min(whole, 3U) : whole;
+    const reading& other = seen_.readings[1 - own];
+    const unsigned room = other.fits ? whole - std::min(whole, 3U) : whole;
     limits.marked_whole = seen_.readings[own].marked ? std::min(room, 3U) : 0;
+    limits.grouped_whole = other.marked && (!other.fits || limits.fraction >= 3) ? std::min(whole, 6U) : 0;
     limits.least_fraction = 3;
     limits.fraction = std::min(limits.fraction, 3U);
     limits.marked_zero = limits.exponent = false;
@@ -165,6 +186,8 @@ class declared_state final : public column_state {
 
   type type_;
   facts seen_;
+  number_kernel numbers_;
+  std::optional<moment_kernel> moments_;
 };
 
 }  // namespace firn::detail

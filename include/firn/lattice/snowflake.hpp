@@ -8,7 +8,7 @@
 
 #include <firn/lattice/lattice.hpp>
 #include <firn/lattice/rules/boolean.hpp>
-#include <firn/lattice/rules/date_time.hpp>
+#include <firn/lattice/rules/moment_kernel.hpp>
 #include <firn/lattice/rules/number_kernel.hpp>
 #include <firn/text/typed_text.hpp>
 
@@ -117,8 +117,12 @@ struct date {
   static constexpr bool accepts(std::string_view text) { return read(text).has_value(); }
   static firn::date convert(std::string_view text) { return read(text).value_or(firn::date{}); }
 
-  using kernel = rule::date_time::kernel;
-  static std::optional<kernel> fast(const rule_options& /*opts*/) { return kernel{.dates = true}; }
+  using kernel = moment_kernel;
+  static std::optional<kernel> fast(const rule_options& /*opts*/) {
+    const unsigned layouts = moment_forms::bit_of(date_layout::iso) | moment_forms::bit_of(date_layout::day_dash_name) |
+                             moment_forms::bit_of(date_layout::slashes);
+    return kernel({.dates = true, .layouts = static_cast<std::uint16_t>(layouts), .order = spelling::month_first}, {});
+  }
 };
 
 struct time {
@@ -137,6 +141,11 @@ struct time {
   }
   static constexpr bool accepts(std::string_view text) { return read(text).has_value(); }
   static time_of_day convert(std::string_view text) { return read(text).value_or(time_of_day{}); }
+
+  using kernel = moment_kernel;
+  static std::optional<kernel> fast(const rule_options& /*opts*/) {
+    return kernel({.times_of_day = true, .comma_fractions = false}, {});
+  }
 };
 
 struct timestamp {
@@ -151,9 +160,13 @@ struct timestamp {
   static firn::timestamp convert(std::string_view text) { return read(text).value_or(firn::timestamp{}); }
 
   /// The local time is stored, with or without a zone after it.
-  using kernel = rule::date_time::kernel;
+  using kernel = moment_kernel;
   static std::optional<kernel> fast(const rule_options& /*opts*/) {
-    return kernel{.local_times = true, .zoned_times = true};
+    return kernel({.local_times = true,
+                   .zoned_times = true,
+                   .layouts = moment_forms::bit_of(date_layout::iso),
+                   .comma_fractions = false},
+                  {.json = true});
   }
 };
 

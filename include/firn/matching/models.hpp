@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/matching/matching.hpp>
 
@@ -85,7 +86,7 @@ class dynamic {
   }
 
   /// By its value of the option `MATCHING`.
-  [[gnu::cold]] static dynamic named(std::string_view name) {
+  [[FIRN_SMALL]] static dynamic named(std::string_view name) {
     if (name == "ignore_case") return dynamic(ignore_case{});
     if (name == "exact") return dynamic(exact{});
     if (name == "by_position") return dynamic(by_position{});

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/plan/make_plan.hpp>
 #include <firn/scan/scan.hpp>
 
@@ -17,7 +18,7 @@ namespace firn::detail {
 /// The files of one call, from their first pass to a plan that all of them fit.
 class ingest {
  public:
-  [[gnu::cold]] ingest(job& call, std::vector<input> inputs) : files(inputs.size()), call_(&call) {
+  [[FIRN_SMALL]] ingest(job& call, std::vector<input> inputs) : files(inputs.size()), call_(&call) {
     for (std::size_t i = 0; i < files.size(); ++i) {
       files[i].source = std::move(inputs[i]);
       files[i].hashes = !call.opts.include_metadata.empty();
@@ -25,7 +26,7 @@ class ingest {
   }
 
   /// Reads each file that has not failed already.
-  [[gnu::cold]] void scan(scan_mode mode) {
+  [[FIRN_SMALL]] void scan(scan_mode mode) {
     mode_ = mode;
     std::vector<scanned_file*> fresh;
     for (scanned_file& file : files) {
@@ -37,7 +38,7 @@ class ingest {
   }
 
   /// Plans until no file is refused or has to be read again. Each round settles at least the first such file.
-  [[gnu::cold]] void settle() {
+  [[FIRN_SMALL]] void settle() {
     std::vector<const file_profile*> profiles(files.size());
     for (std::size_t f = 0; f < files.size(); ++f) profiles[f] = &files[f].profile;
     for (std::size_t round = 0; round <= 8 * files.size(); ++round) {
@@ -73,7 +74,7 @@ class ingest {
 
  private:
   /// Returns whether the plan asks something else of the file than it was checked for.
-  [[gnu::cold]] static bool add_overrides(scanned_file& file, const placed_file& placed, std::size_t table_width) {
+  [[FIRN_SMALL]] static bool add_overrides(scanned_file& file, const placed_file& placed, std::size_t table_width) {
     bool again = !placed.overrides.empty();
     for (const field_override& wanted : placed.overrides) {
       field_override& own = override_for(file, wanted.own_name);
@@ -90,7 +91,7 @@ class ingest {
     return again;
   }
 
-  [[gnu::cold]] static field_override& override_for(scanned_file& file, const std::string& own_name) {
+  [[FIRN_SMALL]] static field_override& override_for(scanned_file& file, const std::string& own_name) {
     auto at = find_override(file.overrides, own_name);
     if (at == file.overrides.size() || file.overrides[at].own_name != own_name) {
       file.overrides.insert(file.overrides.begin() + static_cast<std::ptrdiff_t>(at), {own_name});
@@ -99,7 +100,7 @@ class ingest {
   }
 
   /// A type for a column that does not exist is a slip of the pen, and the column that was meant would go untyped.
-  [[gnu::cold]] void check_declared_names() const {
+  [[FIRN_SMALL]] void check_declared_names() const {
     for (const column_options& own : call_->opts.columns) {
       if (!own.type || plan.columns.empty()) continue;
       const std::string folded = case_folded(own.name);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/lattice/spellings.hpp>
 #include <firn/plan/table_plan.hpp>
 #include <firn/plan/type_notes.hpp>
@@ -24,7 +25,7 @@ class column_joiner {
   column_joiner(std::span<const file_profile* const> files, const target* table, const nested_support* nested)
       : files_(files), table_(table), nested_(nested), sibling_votes_(files.size()) {}
 
-  [[gnu::cold]] table_plan run() && {
+  [[FIRN_SMALL]] table_plan run() && {
     match_fields();
     for (std::size_t i = 0; i < result_.columns.size(); ++i) {
       settle_spellings(result_.columns[i]);
@@ -41,7 +42,7 @@ class column_joiner {
   }
   placed_field& placement_of(member_field member) { return result_.files[member.file].fields[member.field]; }
 
-  [[gnu::cold]] void match_fields() {
+  [[FIRN_SMALL]] void match_fields() {
     column_index index;
     unique_names names;
     if (table_ != nullptr) index = table_->index;
@@ -81,8 +82,8 @@ class column_joiner {
     return false;
   }
 
-  [[gnu::cold]] static std::vector<std::optional<std::size_t>> columns_for(std::span<const field_profile> fields,
-                                                                           const column_index& index) {
+  [[FIRN_SMALL]] static std::vector<std::optional<std::size_t>> columns_for(std::span<const field_profile> fields,
+                                                                            const column_index& index) {
     std::vector<keyed_name> keyed(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
       keyed[i].name = fields[i].name;
@@ -91,7 +92,7 @@ class column_joiner {
     return index.match(keyed);
   }
 
-  [[gnu::cold]] void settle_spellings(joined_column& column) {
+  [[FIRN_SMALL]] void settle_spellings(joined_column& column) {
     const spelling before = column.field.spelling;
     spelling_vote others;
     others.add(before);
@@ -126,7 +127,7 @@ class column_joiner {
     column.field.spelling = shown != spelling::none ? shown : assumed;
   }
 
-  [[gnu::cold]] std::vector<candidate> settled_candidates(member_field member) {
+  [[FIRN_SMALL]] std::vector<candidate> settled_candidates(member_field member) {
     const std::vector<candidate>& all = profile_of(member).candidates;
     const bool was_open = shown_spelling(all) == spelling::undecided;
     std::vector<candidate> result;
@@ -137,7 +138,7 @@ class column_joiner {
     return result;
   }
 
-  [[gnu::cold]] void set_type(joined_column& column, const type& now, member_field by) {
+  [[FIRN_SMALL]] void set_type(joined_column& column, const type& now, member_field by) {
     if (now == column.field.type) return;
     const field_profile& own = profile_of(by);
     const bool other_kind = now.kind != column.field.type.kind && !is_unknown(column.field.type);
@@ -151,7 +152,7 @@ class column_joiner {
     column.field.type = now;
   }
 
-  [[gnu::cold]] void join_types(std::size_t index) {
+  [[FIRN_SMALL]] void join_types(std::size_t index) {
     joined_column& column = result_.columns[index];
     if (column.members.empty()) return;
     for (const member_field member : column.members) {
@@ -176,7 +177,7 @@ class column_joiner {
     for (const member_field member : column.members) set_reading(column.field, member);
   }
 
-  [[gnu::cold]] void join_freely(joined_column& column) {
+  [[FIRN_SMALL]] void join_freely(joined_column& column) {
     std::vector<candidate> both;
     cell_kinds kinds = 0;
     for (const member_field member : column.members) {
@@ -200,7 +201,7 @@ class column_joiner {
   }
 
   /// Into a column that has a type, which files widen in turn as far as they may.
-  [[gnu::cold]] void fit_into(std::size_t index) {
+  [[FIRN_SMALL]] void fit_into(std::size_t index) {
     joined_column& column = result_.columns[index];
     if (takes_anything(column.field.type)) return;
     held_type held{column.field.type};
@@ -228,7 +229,7 @@ class column_joiner {
     }
   }
 
-  [[gnu::cold]] void set_reading(const field& column, member_field member) {
+  [[FIRN_SMALL]] void set_reading(const field& column, member_field member) {
     candidate& reading = placement_of(member).reading;
     reading.type = column.type;
     for (const candidate& own : settled_candidates(member)) {
@@ -242,7 +243,7 @@ class column_joiner {
     }
   }
 
-  [[gnu::cold]] void join_children(std::size_t index) {
+  [[FIRN_SMALL]] void join_children(std::size_t index) {
     joined_column& column = result_.columns[index];
     const bool typed_in_table = in_table(index) && !is_unknown(table_->columns[index].type);
     if (nested_ == nullptr || (column.field.type.kind != kind::object && column.field.type.kind != kind::array)) return;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include <firn/core/small.hpp>
 #include <firn/plan/join_files.hpp>
 #include <firn/plan/type_notes.hpp>
 
@@ -22,8 +23,8 @@ inline bool is_never_null(const joined_column& column, std::span<const file_prof
 
 /// The plan for files in path order. `table` is null for plain inference, and `nested` if the files have no nested
 /// types.
-[[gnu::cold]] inline table_plan make_plan(std::span<const file_profile* const> files, const target* table,
-                                          const nested_support* nested) {
+[[FIRN_SMALL]] inline table_plan make_plan(std::span<const file_profile* const> files, const target* table,
+                                           const nested_support* nested) {
   table_plan plan = column_joiner(files, table, nested).run();
   if (table == nullptr || table->columns.size() == 0) {
     for (joined_column& column : plan.columns) column.field.nullable = !is_never_null(column, files);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <firn/core/change.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/witness.hpp>
 #include <firn/scan/column_goal.hpp>
 
@@ -53,7 +54,7 @@ struct table_plan {
   std::vector<schema_change> changes{};
   std::optional<std::size_t> rescued{};  ///< The index of `_rescued`.
 
-  [[nodiscard, gnu::cold]] firn::schema schema() const {
+  [[nodiscard, FIRN_SMALL]] firn::schema schema() const {
     firn::schema result;
     result.fields.reserve(columns.size());
     for (const joined_column& column : columns) result.fields.push_back(column.field);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/lattice/spellings.hpp>
 #include <firn/plan/table_plan.hpp>
 #include <firn/scan/file_profile.hpp>
@@ -22,12 +23,12 @@ namespace firn::detail {
 /// The first twenty of some names, for a message.
 class name_list {
  public:
-  [[gnu::cold]] void add(std::string_view name) {
+  [[FIRN_SMALL]] void add(std::string_view name) {
     if (++count_ <= shown) text_.append(count_ == 1 ? "" : ", ").append(shortened(name));
   }
   [[nodiscard]] std::size_t size() const { return count_; }
   [[nodiscard]] bool empty() const { return count_ == 0; }
-  [[nodiscard, gnu::cold]] std::string text() const {
+  [[nodiscard, FIRN_SMALL]] std::string text() const {
     return count_ > shown ? fmt::format("{} and {} more", text_, count_ - shown) : text_;
   }
 
@@ -38,8 +39,8 @@ class name_list {
 };
 
 /// For a field whose values read both ways. `because` is empty if nothing settled it.
-[[gnu::cold]] inline void add_spelling_note(std::vector<diagnostic>& notes, const file_profile& file,
-                                            const field_profile& field, spelling how, std::string_view because) {
+[[FIRN_SMALL]] inline void add_spelling_note(std::vector<diagnostic>& notes, const file_profile& file,
+                                             const field_profile& field, spelling how, std::string_view because) {
   const bool marks = differ_in_mark(field.candidates);
   const bool commas = shows_commas(field.candidates);
   if (how == spelling::decimal_point && !file.semicolons && !commas) return;
@@ -63,8 +64,8 @@ class name_list {
 }
 
 /// For a column that stays TEXT as its values may be no numbers. `+47` and `12E4` are plainly codes, and need no word.
-[[gnu::cold]] inline void add_doubt_note(std::vector<diagnostic>& notes, const file_profile& file,
-                                         const joined_column& column) {
+[[FIRN_SMALL]] inline void add_doubt_note(std::vector<diagnostic>& notes, const file_profile& file,
+                                          const joined_column& column) {
   if (!column.forced_by || column.forced_by->value.find_first_of("+eE") != std::string::npos) return;
   diagnostic& note = notes.emplace_back();
   note.cause = fmt::format("values such as '{}' may be codes or lists, so they were not read as numbers",
@@ -76,8 +77,8 @@ class name_list {
 }
 
 /// For a column that is TEXT or VARIANT because a typed file has it in a type that does not join another file's.
-[[gnu::cold]] inline void add_clash_note(std::vector<diagnostic>& notes, std::span<const file_profile* const> files,
-                                         const joined_column& column) {
+[[FIRN_SMALL]] inline void add_clash_note(std::vector<diagnostic>& notes, std::span<const file_profile* const> files,
+                                          const joined_column& column) {
   const file_profile* first_file = nullptr;
   const field_profile* first = nullptr;
   const auto type_of = [](const field_profile& own) {
@@ -102,7 +103,7 @@ class name_list {
   }
 }
 
-[[gnu::cold]] inline bool has_two_digit_year(std::string_view text) {
+[[FIRN_SMALL]] inline bool has_two_digit_year(std::string_view text) {
   constexpr std::array<std::string_view, 6> formats{"DD/MM/YY", "MM/DD/YY",  "DD-MM-YY",
                                                     "MM-DD-YY", "DD-MON-YY", "DD.MM.YY"};
   const std::string_view day = trimmed(text).substr(0, trimmed(text).find(' '));
@@ -114,7 +115,7 @@ class name_list {
 }
 
 /// Whether a value would have had the column's earlier type, had it been spelled as the values before it.
-[[gnu::cold]] inline bool is_spelled_otherwise(std::string_view text, kind earlier) {
+[[FIRN_SMALL]] inline bool is_spelled_otherwise(std::string_view text, kind earlier) {
   text = trimmed(text);
   if (is_numeric(earlier)) {
     return text.find_first_of(".,") != std::string_view::npos && (split_number(text, '.') || split_number(text, ','));
@@ -124,7 +125,7 @@ class name_list {
 }
 
 /// Why a column that nearly had a type is TEXT or VARIANT.
-[[gnu::cold]] inline void add_lost_type_note(std::vector<diagnostic>& notes, const joined_column& column) {
+[[FIRN_SMALL]] inline void add_lost_type_note(std::vector<diagnostic>& notes, const joined_column& column) {
   if (!takes_anything(column.field.type) || !column.forced_by || column.doubted) return;
   const witness& cause = *column.forced_by;
   const bool had_type = column.earlier && !takes_anything(column.earlier->type);
@@ -153,7 +154,7 @@ class name_list {
 }
 
 /// Values that may not be stored as they were meant get one note for all columns, as a file may have hundreds.
-[[gnu::cold]] inline void add_type_notes(table_plan& plan) {
+[[FIRN_SMALL]] inline void add_type_notes(table_plan& plan) {
   name_list rounded;
   name_list far_ahead;
   for (const joined_column& column : plan.columns) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <firn/core/entry_point.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/lattice/number_extent.hpp>
 #include <firn/plan/table_plan.hpp>
@@ -64,7 +65,7 @@ class typed_value_reader {
   typed_value_reader(job& call, std::vector<scanned_file>& files) : call_(call), files_(files), wanted_(files.size()) {}
 
   /// Returns whether it has read a file, after which the plan is outdated.
-  [[gnu::cold]] bool run(const table_plan& plan) && {
+  [[FIRN_SMALL]] bool run(const table_plan& plan) && {
     for (std::size_t i = 0; i < plan.columns.size(); ++i) {
       const bool in_table = call_.table != nullptr && i < call_.table->columns.size();
       if (!plan.columns[i].field.declared)

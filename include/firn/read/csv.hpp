@@ -6,6 +6,7 @@
 #include <firn/core/context.hpp>
 #include <firn/core/entry_point.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/reader.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
@@ -29,8 +30,8 @@ struct csv {
 
 #ifdef FIRN_DEFINES_ENGINE
 
-[[gnu::cold]] std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts,
-                                                       const context& ctx) {
+[[FIRN_SMALL]] std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts,
+                                                        const context& ctx) {
   detail::require_text(file.head, opts);
   return std::make_unique<detail::detected_csv>(detail::plan_csv(file, opts), file, opts, ctx.simd);
 }

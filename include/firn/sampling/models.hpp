@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/sampling/sampling.hpp>
 
 namespace firn::sampling {
@@ -75,7 +76,7 @@ class dynamic {
         counts_records_(counts_records<Policy>) {}
 
   /// By its value of the option `SAMPLING`.
-  [[gnu::cold]] static dynamic named(std::string_view name, std::uint64_t records = head{}.records) {
+  [[FIRN_SMALL]] static dynamic named(std::string_view name, std::uint64_t records = head{}.records) {
     if (name == "all") return dynamic(all{});
     if (name == "head") return dynamic(head{records});
     if (name == "spread") return dynamic(spread{records});

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/io/partitions.hpp>
 #include <firn/scan/field_tally.hpp>
 #include <firn/scan/scanned_file.hpp>
@@ -24,7 +25,7 @@ constexpr type type_of_metadata(metadata what) {
 }
 
 /// The profile of a field whose format declares its type.
-[[gnu::cold]] inline field_profile typed_field(const column_goal& goal, const field& declared, field_origin origin) {
+[[FIRN_SMALL]] inline field_profile typed_field(const column_goal& goal, const field& declared, field_origin origin) {
   field_profile result{.name = goal.name,
                        .key = goal.key,
                        .own_name = goal.own_name,
@@ -42,14 +43,14 @@ constexpr type type_of_metadata(metadata what) {
 }
 
 /// For fields that have a type already, or one value for the whole file.
-[[gnu::cold]] inline void add_goals(const job& call, scanned_file& file, std::span<const std::string> names) {
+[[FIRN_SMALL]] inline void add_goals(const job& call, scanned_file& file, std::span<const std::string> names) {
   call.goals.make(
       names, file.goals.size(), {}, file.overrides, [](const std::string&) { return true; },
       [&](column_goal&& goal) { file.goals.push_back(std::move(goal)); });
 }
 
 /// Appends the added fields to a file's profile.
-[[gnu::cold]] inline void add_outer_fields(const job& call, scanned_file& file) {
+[[FIRN_SMALL]] inline void add_outer_fields(const job& call, scanned_file& file) {
   const auto goal_for = [&](const std::string& name) -> const column_goal& {
     add_goals(call, file, {&name, 1});
     return file.goals.back();

@@ -10,13 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
+#include <firn/lattice/missing_words.hpp>
 #include <firn/read/bad_rows.hpp>
 #include <firn/scan/column_goal.hpp>
 
 namespace firn::detail {
-
-/// Rows are taken this many at a time through all columns, so that their text stays in the first-level cache.
-inline constexpr std::size_t tile_rows = 128;
 
 /// The index of the first cell at or after a row.
 inline std::size_t cells_before_row(const cells& column, std::size_t from, std::size_t row) {
@@ -102,6 +101,7 @@ class block_check {
     cells column;
     std::size_t cursor = 0;
     kernel method = kernel::none;
+    missing_words missing;
     [[no_unique_address]] typename Job::converter converter{};
   };
 
@@ -142,17 +142,30 @@ class block_check {
       const word_filter stops = at.method == kernel::nulls ? word_filter::everything() : rules.null_words();
       return range.from + stops.check_run(run, own.nulls);
     }
+    if (at.missing.empty()) return range.from + skip_values(own, at, run, range.from);
+    missing_words::hidden blanked;
+    const std::size_t passed = skip_values(own, at, at.missing.hide(run, blanked), range.from);
+    const std::size_t markers = blanked.markers_before(passed);
+    own.nulls -= markers;
+    own.markers += markers;
+    return range.from + passed;
+  }
+
+  /// Returns how many cells of a run, which begins at the cell `from`, the state's kernels pass over.
+  static std::size_t skip_values(checked_column& own, [[maybe_unused]] lane& at, cell_run run,
+                                 [[maybe_unused]] std::size_t from) {
+    const cell_rules& rules = own.goal->rules;
     run = rules.before_typed_nulls(run);
     if constexpr (Job::converts) {
       if (at.converter) {
         // The converter has the kernel of one rule, so the others must have their say first.
         if (std::size_t empty = 0; own.after->rules_left() > 1) run.size = own.after->check(run, rules.spelled, empty);
-        const std::size_t stop = at.converter->read(run, range.from);
-        own.nulls += at.converter->nulls_in({range.from, stop});
-        return stop;
+        const std::size_t stop = at.converter->read(run, from);
+        own.nulls += at.converter->nulls_in({from, stop});
+        return stop - from;
       }
     }
-    return range.from + own.after->check(run, rules.spelled, own.nulls);
+    return own.after->check(run, rules.spelled, own.nulls);
   }
 
   void sift(std::uint32_t index, std::size_t end_row) {
@@ -174,6 +187,7 @@ class block_check {
     const cell_content found = own.goal->rules.content_of(text, at.column.kind(i));
     own.nulls += found == cell_content::null ? 1 : 0;
     own.markers += found == cell_content::marker ? 1 : 0;
+    if (found != cell_content::value && at.method == kernel::rules) at.missing.learn(text, at.column, own.goal->rules);
     if (found == cell_content::value && own.after->after(text, at.column.kind(i), own.goal->rules.spelled)) {
       open_.push_back({static_cast<std::uint32_t>(at.column.row(i)), index, static_cast<std::uint32_t>(i)});
       at.converter = {};
@@ -203,7 +217,7 @@ class block_check {
     return column.kind(index) == cell_kind::object ? "{...}" : "[...]";
   }
 
-  [[gnu::cold]] void refuse(const open_cell& cell) {
+  [[FIRN_SMALL]] void refuse(const open_cell& cell) {
     const cells& column = lanes_[cell.column].column;
     bad_rows.push_back(
         {cell.row, columns_[cell.column].goal->misfit(shown(column, cell.index), column.kind(cell.index))});

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/scan/block_check.hpp>
 #include <firn/scan/nested_support.hpp>
 #include <firn/scan/outline_numbers.hpp>
@@ -35,7 +36,7 @@ class block_job : public interface {
 };
 
 /// Takes rows out of a block, and remembers them for whoever reads it again.
-[[gnu::cold]] inline void refuse_rows(block_state& block, block_findings& found, std::vector<bad_row> rows) {
+[[FIRN_SMALL]] inline void refuse_rows(block_state& block, block_findings& found, std::vector<bad_row> rows) {
   std::vector<std::uint32_t>& round = found.part.refused.emplace_back();
   for (const bad_row& bad : rows) round.push_back(bad.row);
   reject_rows(block, std::move(rows));

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <firn/column/constraints.hpp>
+#include <firn/core/small.hpp>
 #include <firn/lattice/cell_rules.hpp>
 #include <firn/lattice/spellings.hpp>
 #include <firn/scan/target.hpp>
@@ -94,7 +95,7 @@ struct column_goal : field_names {
   }
 
   /// Why a value, whose place is for the caller to add, does not fit.
-  [[nodiscard, gnu::cold]] diagnostic misfit(std::string_view text, cell_kind kind) const {
+  [[nodiscard, FIRN_SMALL]] diagnostic misfit(std::string_view text, cell_kind kind) const {
     diagnostic problem{.cause = fmt::format("'{}' does not fit {}", shortened(text), wanted.held.type),
                        .column = name,
                        .value = std::string(text)};
@@ -123,7 +124,7 @@ struct column_goal : field_names {
   }
 
   /// Returns whether the value is refused because it reads in two ways, or in another way than those before it.
-  [[gnu::cold]] bool explain_spelling(std::string_view text, diagnostic& problem) const {
+  [[FIRN_SMALL]] bool explain_spelling(std::string_view text, diagnostic& problem) const {
     const kind to = wanted.held.type.kind;
     if (rules.spelled.json) return false;
     if (is_numeric(to) && rules.spelled.decimal_mark == spelling::undecided &&

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include <firn/core/small.hpp>
 #include <firn/scan/column_goal.hpp>
 #include <firn/scan/file_profile.hpp>
 #include <firn/scan/nested_support.hpp>
@@ -21,7 +22,7 @@ struct field_tally {
   explicit field_tally(const column_goal& aim) : goal(&aim), state(aim.start) {}
 
   /// Moves to a state that `text` led to, and remembers the value if it changed the type.
-  [[gnu::cold]] void advance(state_ptr next, std::string_view text, std::uint64_t line) {
+  [[FIRN_SMALL]] void advance(state_ptr next, std::string_view text, std::uint64_t line) {
     state = std::move(next);
     const type now = goal->reading(*state, false).value_or(candidate{}).type;
     if (forced_by && forced_by->type == now) return;
@@ -40,7 +41,7 @@ struct field_tally {
     return true;
   }
 
-  [[nodiscard, gnu::cold]] field_profile profile(field_origin origin) const {
+  [[nodiscard, FIRN_SMALL]] field_profile profile(field_origin origin) const {
     field_profile result{.name = goal->name,
                          .key = goal->key,
                          .own_name = goal->own_name,

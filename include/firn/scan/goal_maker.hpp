@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <firn/core/function_ref.hpp>
+#include <firn/core/small.hpp>
 #include <firn/lattice/declared_state.hpp>
 #include <firn/lattice/lossless.hpp>
 #include <firn/scan/column_goal.hpp>
@@ -23,7 +24,7 @@ namespace firn::detail {
 class goal_maker {
  public:
   /// It borrows all three. `table` is null for plain inference.
-  [[gnu::cold]] goal_maker(const options& opts, const policies& rules, const target* table, bool simd)
+  [[FIRN_SMALL]] goal_maker(const options& opts, const policies& rules, const target* table, bool simd)
       : opts_(&opts),
         rules_(&rules),
         table_(table),
@@ -33,9 +34,9 @@ class goal_maker {
 
   /// Calls `take` with the goal of each of `names`, which stand from `first_position` on, that `is_wanted`. They are
   /// matched together, so that an exact name wins its column.
-  [[gnu::cold]] void make(std::span<const std::string> names, std::size_t first_position, const record_layout& layout,
-                          std::span<const field_override> overrides, function_ref<bool(const std::string&)> is_wanted,
-                          function_ref<void(column_goal&&)> take) const {
+  [[FIRN_SMALL]] void make(std::span<const std::string> names, std::size_t first_position, const record_layout& layout,
+                           std::span<const field_override> overrides, function_ref<bool(const std::string&)> is_wanted,
+                           function_ref<void(column_goal&&)> take) const {
     std::vector<keyed_name> keyed(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::string_view renamed = options_for(names[i], names[i]).rename_to;
@@ -56,7 +57,7 @@ class goal_maker {
 
  private:
   /// The options for a field, found by its name in the file or by the one that it is given. Later ones come first.
-  [[nodiscard, gnu::cold]] column_overrides options_for(const std::string& own_name, const std::string& name) const {
+  [[nodiscard, FIRN_SMALL]] column_overrides options_for(const std::string& own_name, const std::string& name) const {
     column_overrides all;
     for (const bool exactly : {true, false}) {
       for (const column_options& own : opts_->columns) {
@@ -70,8 +71,8 @@ class goal_maker {
     return all;
   }
 
-  [[gnu::cold]] void complete(column_goal& goal, const record_layout& layout,
-                              std::span<const field_override> overrides) const {
+  [[FIRN_SMALL]] void complete(column_goal& goal, const record_layout& layout,
+                               std::span<const field_override> overrides) const {
     const std::size_t at = find_override(overrides, goal.own_name);
     const field_override* known =
         at < overrides.size() && overrides[at].own_name == goal.own_name ? &overrides[at] : nullptr;

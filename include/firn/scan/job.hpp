@@ -1,5 +1,6 @@
 #pragma once
 
+#include <firn/core/small.hpp>
 #include <firn/read/open.hpp>
 #include <firn/scan/goal_maker.hpp>
 #include <firn/scan/policies.hpp>
@@ -11,7 +12,7 @@ namespace firn::detail {
 /// What the threads of one call share. It borrows the options, the context and the table.
 struct job {
   /// `own` is already `under` the options. `into` is null for a call that loads no table.
-  [[gnu::cold]] job(const policies& own, const options& given, const context& lender, const target* into = nullptr)
+  [[FIRN_SMALL]] job(const policies& own, const options& given, const context& lender, const target* into = nullptr)
       : opts(given),
         ctx(lender),
         rules(own),

@@ -10,6 +10,7 @@
 
 #include <firn/column/variant/view.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/core/small.hpp>
 #include <firn/lattice/path_types.hpp>
 #include <firn/read/field_block.hpp>
 #include <firn/scan/nested_support.hpp>
@@ -116,8 +117,8 @@ class nested_shape {
   bool plain_ = false;
 };
 
-[[gnu::cold]] inline std::size_t join_children(std::vector<field>& children,
-                                               std::span<const std::vector<field>* const> more, bool mixed_as_text) {
+[[FIRN_SMALL]] inline std::size_t join_children(std::vector<field>& children,
+                                                std::span<const std::vector<field>* const> more, bool mixed_as_text) {
   nested_shape shape(children);
   std::size_t last_change = more.size();
   for (std::size_t i = 0; i < more.size(); ++i) {

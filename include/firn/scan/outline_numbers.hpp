@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/read/bad_rows.hpp>
 #include <firn/scan/column_goal.hpp>
 
@@ -29,8 +30,8 @@ class outline_numbers {
     for (const std::uint64_t item : more.seen_) seen_.push_back(item);
   }
 
-  [[gnu::cold]] void add_note(std::size_t column, const column_goal& goal, const column_state& state,
-                              std::vector<diagnostic>& notes) const {
+  [[FIRN_SMALL]] void add_note(std::size_t column, const column_goal& goal, const column_state& state,
+                               std::vector<diagnostic>& notes) const {
     if (column >= first_columns || state.candidates().empty() || goal.wanted.fixed_type() != nullptr) return;
     for (const std::uint64_t longer : seen_) {
       if (longer >> 32U != column || longer % 2 == 0) continue;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <firn/core/entry_point.hpp>
+#include <firn/core/small.hpp>
 #include <firn/evolution/models.hpp>
 #include <firn/lattice/dynamic.hpp>
 #include <firn/matching/models.hpp>
@@ -74,7 +75,7 @@ struct policies {
   }
 
   /// With the policies that the options choose, or tune. Throws if they ask for another than the pipeline names.
-  [[nodiscard, gnu::cold]] policies under(const options& opts) const {
+  [[nodiscard, FIRN_SMALL]] policies under(const options& opts) const {
     policies result = *this;
     if (opts.max_records_per_file == 0 || opts.max_file_count == 0) {
       throw_usage("MAX_RECORDS_PER_FILE and MAX_FILE_COUNT are at least 1");

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/scan/scan.hpp>
 
 // Inference from the records that a sampling policy picks.
@@ -41,9 +42,9 @@ inline std::size_t keep_first_rows(block_state& block, std::size_t count) {
 }
 
 /// A window that starts at a guess cannot be verified, so its lines are unknown and its bad records are passed over.
-[[gnu::cold]] inline void scan_windows(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
-                                       workspace& space, std::span<const sample_window> windows,
-                                       double bytes_per_record) {
+[[FIRN_SMALL]] inline void scan_windows(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
+                                        workspace& space, std::span<const sample_window> windows,
+                                        double bytes_per_record) {
   const record_layout& layout = reader.layout();
   file_position at{layout.first_byte, layout.first_line};
   bool ended = false;
@@ -84,7 +85,7 @@ class ranked_sample {
  public:
   ranked_sample(const sample_plan& plan, const chunk_reader& reader) : plan_(&plan), reader_(&reader) {}
 
-  [[gnu::cold]] void scan(job& call, file_profile& file, text_scan& scan, std::span<workspace> spaces) {
+  [[FIRN_SMALL]] void scan(job& call, file_profile& file, text_scan& scan, std::span<workspace> spaces) {
     std::uint64_t records = 0;
     const auto work = [&](workspace& space, const chunk& place) -> chunk_run::step {
       const std::size_t bad = space.block.bad_records().size();
@@ -161,8 +162,8 @@ class ranked_sample {
   std::atomic<std::uint64_t> worst_rank_ = UINT64_MAX;
 };
 
-[[gnu::cold]] inline void scan_sample(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
-                                      std::span<workspace> spaces) {
+[[FIRN_SMALL]] inline void scan_sample(job& call, file_profile& file, const chunk_reader& reader, text_scan& scan,
+                                       std::span<workspace> spaces) {
   const sample_frame frame = frame_of(reader, spaces[0].block);
   const sample_plan plan = call.rules.sampling.plan(frame);
   if (plan.rank) return ranked_sample(plan, reader).scan(call, file, scan, spaces);

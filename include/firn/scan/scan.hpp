@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/scan/added_fields.hpp>
 #include <firn/scan/text_scan.hpp>
 
@@ -41,8 +42,8 @@ struct scan_mode {
   chunks.left_out().note(file.notes);
 }
 
-[[gnu::cold]] inline void scan_text(job& call, scanned_file& file, file_session& session, std::span<workspace> spaces,
-                                    const scan_mode& mode) {
+[[FIRN_SMALL]] inline void scan_text(job& call, scanned_file& file, file_session& session, std::span<workspace> spaces,
+                                     const scan_mode& mode) {
   const record_parser& parser = *session.reader.parser;
   const record_layout& layout = parser.layout();
   file_profile& profile = file.profile;
@@ -70,7 +71,7 @@ struct scan_mode {
   session.finish_hash();
 }
 
-[[gnu::cold]] inline void scan_typed(const job& call, scanned_file& file, const batch_reader& reader) {
+[[FIRN_SMALL]] inline void scan_typed(const job& call, scanned_file& file, const batch_reader& reader) {
   const schema& declared = reader.schema();
   if (declared.size() > call.opts.max_columns) throw too_many_columns(call.opts, false);
   std::vector<std::string> names;
@@ -83,7 +84,8 @@ struct scan_mode {
   file.profile.bytes = file.source.size;
 }
 
-[[gnu::cold]] inline void scan_file(job& call, scanned_file& file, std::span<workspace> spaces, const scan_mode& mode) {
+[[FIRN_SMALL]] inline void scan_file(job& call, scanned_file& file, std::span<workspace> spaces,
+                                     const scan_mode& mode) {
   throw_if_stopped(call.ctx);
   for (bool done = false; !done;) {
     file.profile = {.name = file.source.name,
@@ -115,7 +117,7 @@ struct scan_mode {
   for (diagnostic& note : file.profile.notes) note.file = file.profile.name;
 }
 
-[[gnu::cold]] inline void scan_files(job& call, const std::vector<scanned_file*>& files, const scan_mode& mode) {
+[[FIRN_SMALL]] inline void scan_files(job& call, const std::vector<scanned_file*>& files, const scan_mode& mode) {
   std::uint64_t total = 0;
   bool known = true;
   for (const scanned_file* file : files) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/core/function_ref.hpp>
+#include <firn/core/small.hpp>
 #include <firn/io/content_hash.hpp>
 #include <firn/scan/file_profile.hpp>
 #include <firn/scan/job.hpp>
@@ -71,7 +72,7 @@ struct scanned_file {
 /// A file that is open, and hashed on the way if that is still wanted.
 class file_session {
  public:
-  [[gnu::cold]] file_session(job& call, scanned_file& file) : file_(&file) {
+  [[FIRN_SMALL]] file_session(job& call, scanned_file& file) : file_(&file) {
     std::shared_ptr<byte_source> raw = file.source.open();
     if (file.hashes && !file.hash) raw = hashed_ = std::make_shared<hashing_source>(std::move(raw));
     reader = open_reader(file.source, std::move(raw), call.rules.readers, call.opts, call.ctx);
@@ -100,8 +101,8 @@ class file_session {
 inline bool aborts(const job& call) { return call.opts.on_error.what == on_error::action::abort; }
 
 /// Counts bad rows, of which `problems` are the first. Throws if they end the call.
-[[gnu::cold]] inline void add_bad_rows(const job& call, file_profile& file, std::uint64_t count,
-                                       std::vector<diagnostic> problems) {
+[[FIRN_SMALL]] inline void add_bad_rows(const job& call, file_profile& file, std::uint64_t count,
+                                        std::vector<diagnostic> problems) {
   file.bad_rows += count;
   for (diagnostic& problem : problems) {
     problem.file = file.name;
@@ -121,7 +122,7 @@ inline bool has_too_many_errors(const file_profile& file, const on_error& rule) 
 }
 
 /// A fault of the whole file: it ends the call or, under `ON_ERROR`, the file.
-[[gnu::cold]] inline void fail_file(const job& call, file_profile& file, diagnostic problem) {
+[[FIRN_SMALL]] inline void fail_file(const job& call, file_profile& file, diagnostic problem) {
   if (problem.fault == fault::usage || problem.fault == fault::cancelled) throw error(std::move(problem));
   problem.file = file.name;
   if (aborts(call)) throw error(std::move(problem));

@@ -12,6 +12,7 @@
 #include <firn/core/change.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/lattice/candidate.hpp>
 #include <firn/matching/column_index.hpp>
@@ -63,7 +64,7 @@ class target : public interface {
   virtual void check_size(const table_plan& plan) const = 0;
 };
 
-[[gnu::cold]] inline error too_many_columns(const options& opts, bool keys_in_records) {
+[[FIRN_SMALL]] inline error too_many_columns(const options& opts, bool keys_in_records) {
   return error({.fault = fault::limit,
                 .cause = fmt::format("there are over {} columns", opts.max_columns),
                 .reason = keys_in_records ? "the keys may be data" : "",

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/scan/block_job.hpp>
 #include <firn/scan/field_tally.hpp>
 #include <firn/scan/outline_numbers.hpp>
@@ -30,8 +31,8 @@ class text_scan {
  public:
   using findings = block_findings;
 
-  [[gnu::cold]] text_scan(job& call, scanned_file& file, const record_parser& parser, const chunk_reader& reader,
-                          const block_job& work)
+  [[FIRN_SMALL]] text_scan(job& call, scanned_file& file, const record_parser& parser, const chunk_reader& reader,
+                           const block_job& work)
       : call_(&call), file_(&file), parser_(&parser), layout_(&reader.layout()), work_(&work) {
     check_width(reader.names().size());
     add_goals(reader.names());
@@ -79,8 +80,8 @@ class text_scan {
   }
 
   /// In file order: gives a block's problems their place in the file. `unparsed` is the first that the parser found.
-  [[gnu::cold]] void add_problems(std::size_t bad_rows, std::vector<diagnostic> problems, const file_position& at,
-                                  std::uint64_t records_before, std::optional<std::size_t> unparsed = 0) {
+  [[FIRN_SMALL]] void add_problems(std::size_t bad_rows, std::vector<diagnostic> problems, const file_position& at,
+                                   std::uint64_t records_before, std::optional<std::size_t> unparsed = 0) {
     for (diagnostic& problem : problems) {
       problem.line = at.line == 0 ? 0 : problem.line + at.line;
       problem.row = at.line == 0 ? 0 : problem.row + records_before + 1;
@@ -103,7 +104,7 @@ class text_scan {
     }
   }
 
-  [[gnu::cold]] void finish() {
+  [[FIRN_SMALL]] void finish() {
     file_->profile.fields.reserve(tallies_.size());
     file_->goals.reserve(tallies_.size());
     for (std::size_t i = 0; i < tallies_.size(); ++i) {
@@ -112,7 +113,8 @@ class text_scan {
       file_->states.push_back(tally.state);
       file_->profile.fields.push_back(tally.profile(field_origin::text));
       if (tally.shape) {
-        file_->profile.fields.back().children = call_->rules.nested->children(*tally.shape, file_->profile.mixed_as_text);
+        file_->profile.fields.back().children =
+            call_->rules.nested->children(*tally.shape, file_->profile.mixed_as_text);
       }
       file_->goals.push_back(*tally.goal);
     }
@@ -188,7 +190,8 @@ class text_scan {
     for (std::size_t i = 0; i < block.width(); ++i) {
       const cells column = block.column(i);
       for (std::size_t cell = 0; cell < column.size; ++cell) {
-        if (column.kind(cell) >= cell_kind::object) call_->rules.nested->observe(found.shapes[i], column.raw(cell), call_->rules.lattice.start);
+        if (column.kind(cell) >= cell_kind::object)
+          call_->rules.nested->observe(found.shapes[i], column.raw(cell), call_->rules.lattice.start);
       }
     }
   }
@@ -213,7 +216,7 @@ class text_scan {
     return true;
   }
 
-  [[gnu::cold]] void offer_revision(const diagnostic& first_bad_record) {
+  [[FIRN_SMALL]] void offer_revision(const diagnostic& first_bad_record) {
     constexpr std::size_t most_revisions = 4;
     if (std::exchange(offered_, true) || file_->revisions.size() == most_revisions ||
         !parser_->revised(first_bad_record))

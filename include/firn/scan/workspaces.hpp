@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <firn/core/context.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/chunks.hpp>
 
 namespace firn::detail {
@@ -14,7 +15,7 @@ namespace firn::detail {
 /// The memory of a call's threads, as many as `MEMORY_LIMIT` affords.
 class workspaces {
  public:
-  [[gnu::cold]] workspaces(std::uint64_t memory_limit, const context& ctx)
+  [[FIRN_SMALL]] workspaces(std::uint64_t memory_limit, const context& ctx)
       : memory_limit_(memory_limit),
         block_size_(ctx.block_size),
         spaces_(std::clamp<std::uint64_t>(memory_limit / (memory_per_chunk_byte * default_chunk_size), 1,

@@ -14,6 +14,9 @@ struct number_limits {
   unsigned significant = 0;  ///< Digits of a number with a mark. With an exponent, any limit above 15 is none.
   bool exponent = false;
   unsigned negative = 1;  ///< 1 if negative numbers are among them, else 0.
+  /// Digits before the mark of a number with groups, such as `1,234.5`. At most 12 count.
+  unsigned grouped_whole = 0;
+  char group = '\0';  ///< Between groups; 0 for the other mark.
 };
 
 }  // namespace firn::detail

@@ -72,6 +72,9 @@ FIRN_KERNEL_STEP inline std::size_t read_each(const cell_run cells, const cell_o
 
 namespace detail {
 
+/// Rows are taken this many at a time through all columns, so that their text stays in the first-level cache.
+inline constexpr std::size_t tile_rows = 128;
+
 struct cell_range {
   std::size_t from = 0;
   std::size_t to = 0;

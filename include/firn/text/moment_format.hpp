@@ -8,16 +8,20 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
 #include <firn/text/moment.hpp>
+#include <firn/text/moment_places.hpp>
 
 // Dates and times in a given `DATE_FORMAT`, `TIME_FORMAT` or `TIMESTAMP_FORMAT`.
 namespace firn::detail {
+
+/// The last twenty of the default hundred years lie decades ahead, and may be meant for the century before.
+inline constexpr int first_doubtful_year = 80;
 
 /// Reads one text along one format.
 class format_reader {
  public:
   /// `YY` is one of the hundred years from `century_start`, which is 0 for the default.
   constexpr format_reader(std::string_view text, std::string_view format, int century_start = 0)
-      : in_(text), format_(format), century_start_(century_start) {
+      : in_(text), size_(text.size()), format_(format), century_start_(century_start) {
     while (matches_ && !format_.done()) matches_ = take_date_token() || take_time_token() || take_literal();
     matches_ = matches_ && in_.done() && !missing_;
   }
@@ -43,12 +47,28 @@ class format_reader {
     return matches_ && has_time_ ? checked_time(hour_, minute_, second_, nanos_, afternoon_) : std::nullopt;
   }
 
+  [[nodiscard]] constexpr const moment_places& places() const { return places_; }
+
  private:
+  using part = moment_places::part;
+
+  /// Takes a number, and notes where it stands.
+  constexpr int number(part which, std::size_t least, std::size_t most) {
+    return placed(which, [&] { return in_.number(least, most); });
+  }
+  template <class Take>
+  constexpr auto placed(part which, const Take& take) -> decltype(take()) {
+    const std::size_t at = size_ - in_.rest().size();
+    const auto taken = take();
+    places_.set(which, at, size_ - in_.rest().size() - at);
+    return taken;
+  }
+
   static constexpr int weekday_of(date day) { return (((day.days + 3) % 7) + 7) % 7; }
 
-  constexpr bool set(int& part, int number) {
-    part = number;
-    missing_ = missing_ || number < 0;
+  constexpr bool set(int& member, int read) {
+    member = read;
+    missing_ = missing_ || read < 0;
     return true;
   }
 
@@ -65,37 +85,40 @@ class format_reader {
     if (two_digits < 0) return two_digits;
     const int first = century_start_ != 0 ? century_start_ : default_century_start;
     const int years_after = (two_digits + 100 - (first % 100)) % 100;
-    doubtful_century_ = century_start_ == 0 && years_after >= 80;
+    doubtful_century_ = century_start_ == 0 && years_after >= first_doubtful_year;
     return first + years_after;
   }
 
   constexpr bool take_date_token() {
-    if (format_.take("YYYY")) return set(year_, in_.number(4, 4));
-    if (format_.take("YY")) return set(year_, in_century(in_.number(2, 2)));
+    if (format_.take("YYYY")) return set(year_, number(part::year, 4, 4));
+    if (format_.take("YY")) return set(year_, in_century(number(part::year, 2, 2)));
     if (format_.take("MMMM") || format_.take("MON")) return set(month_, in_.month_name());
-    if (format_.take("MM")) return set(month_, in_.number(1, 2));
-    if (format_.take("DD")) return set(day_, in_.number(1, 2));
-    return format_.take("DY") && set(weekday_, weekday_name());
+    if (format_.take("MM")) return set(month_, number(part::month, 1, 2));
+    if (format_.take("DD")) return set(day_, number(part::day, 1, 2));
+    if (!format_.take("DY")) return false;
+    places_.has_weekday = true;
+    return set(weekday_, weekday_name());
   }
 
   constexpr bool take_time_token() {
     if (format_.take("HH24") || format_.take("HH12") || format_.take("HH")) {
       has_time_ = true;
-      return set(hour_, in_.number(1, 2));
+      return set(hour_, number(part::hour, 1, 2));
     }
-    if (format_.take("MI")) return set(minute_, in_.number(2, 2));
-    if (format_.take("SS")) return set(second_, in_.number(2, 2));
+    if (format_.take("MI")) return set(minute_, number(part::minute, 2, 2));
+    if (format_.take("SS")) return set(second_, number(part::second, 2, 2));
     if (format_.take("FF")) {
       format_.number(1, 1);
-      return set(nanos_, in_.fraction());
+      return set(nanos_, placed(part::fraction, [&] { return in_.fraction(); }));
     }
     if (format_.take("AM") || format_.take("PM")) {
+      places_.twelve_hours = true;
       afternoon_ = in_.take("PM");
       missing_ = missing_ || !(*afternoon_ || in_.take("AM"));
       return true;
     }
     if (!format_.take("TZH:TZM") && !format_.take("TZHTZM") && !format_.take("TZH")) return false;
-    offset_ = in_.zone();
+    offset_ = placed(part::zone, [&] { return in_.zone(); });
     missing_ = missing_ || !offset_;
     return true;
   }
@@ -108,7 +131,9 @@ class format_reader {
   }
 
   text_cursor in_;
+  std::size_t size_;
   text_cursor format_;
+  moment_places places_;
   int century_start_;
   bool doubtful_century_ = false;
   bool matches_ = true;

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <tuple>
 
-#include <firn/core/entry_point.hpp>
 #include <firn/lattice/rule.hpp>
-
-#ifdef FIRN_DEFINES_ENGINE
-#include <firn/simd/iso_moment.hpp>
-#endif
+#include <firn/lattice/rules/moment_kernel.hpp>
 
 namespace firn::rule {
 
@@ -34,9 +28,8 @@ struct date_time {
     if (!moment) return false;
     const bool given = moment->layout == detail::date_layout::given;
     const spelling order = given ? opts.date_order : spelling::none;
-    if (!given && moment->layout != detail::date_layout::iso) {
-      seen.layouts = static_cast<std::uint16_t>(seen.layouts | (1U << static_cast<unsigned>(moment->layout)));
-    }
+    if (!given && moment->layout != detail::date_layout::iso)
+      seen.layouts |= detail::moment_forms::bit_of(moment->layout);
     seen.day_first = seen.day_first && moment->day_first && order != spelling::month_first;
     seen.month_first = seen.month_first && moment->month_first && order != spelling::day_first;
     seen.order_matters = seen.order_matters || moment->day_first != moment->month_first;
@@ -59,65 +52,26 @@ struct date_time {
     return result;
   }
 
-  /// Reads the commonest ISO forms.
-  struct kernel {
-    using stored = std::tuple<date, std::int64_t, zoned_timestamp>;
-    bool dates = false;
-    bool local_times = false;
-    bool zoned_times = false;
+  using kernel = detail::moment_kernel;
 
-    FIRN_KERNEL FIRN_ENTRY_POINT std::size_t check_run(const cell_run& cells, std::size_t& nulls) const;
-    [[nodiscard]] FIRN_KERNEL FIRN_ENTRY_POINT std::size_t read_run(const cell_run& cells, cell_output<date> out) const;
-    [[nodiscard]] FIRN_KERNEL FIRN_ENTRY_POINT std::size_t read_run(const cell_run& cells,
-                                                                    cell_output<std::int64_t> out) const;
-    [[nodiscard]] FIRN_KERNEL FIRN_ENTRY_POINT std::size_t read_run(const cell_run& cells,
-                                                                    cell_output<zoned_timestamp> out) const;
-
-   private:
-    static constexpr unsigned bit(kind k, bool set = true) { return (set ? 1U : 0U) << static_cast<unsigned>(k); }
-    [[nodiscard]] constexpr unsigned kinds() const {
-      return bit(kind::date, dates) | bit(kind::timestamp_ntz, local_times) | bit(kind::timestamp_tz, zoned_times);
-    }
-  };
-
-  static std::optional<kernel> fast(const state& seen, const rule_options& opts, const candidate& /*as*/) {
-    if (seen.layouts != 0 || !opts.date_format.empty() || !opts.timestamp_format.empty()) return std::nullopt;
-    return kernel{!seen.has_zone, seen.has_time && !seen.has_zone, seen.has_zone};
+  static std::optional<kernel> fast(const state& seen, const rule_options& opts, const candidate& as) {
+    using detail::date_layout;
+    using forms = detail::moment_forms;
+    // A value in a given format rules out the other order of day and month.
+    const bool given = !(opts.date_order == spelling::day_first && seen.month_first) &&
+                       !(opts.date_order == spelling::month_first && seen.day_first);
+    const unsigned layouts =
+        seen.layouts | forms::bit_of(date_layout::iso) | (given ? forms::bit_of(date_layout::given) : 0U);
+    const bool reads_open = seen.order_matters && opts.date_order != spelling::undecided;
+    return kernel({.dates = !seen.has_zone,
+                   .local_times = seen.has_time && !seen.has_zone,
+                   .zoned_times = seen.has_zone,
+                   .layouts = static_cast<std::uint16_t>(layouts),
+                   .order = reads_open ? as.spelling : spelling::none,
+                   .either_order = seen.day_first && seen.month_first,
+                   .doubtful_century = seen.doubtful_century},
+                  opts);
   }
 };
-
-#ifdef FIRN_DEFINES_ENGINE
-
-FIRN_KERNEL std::size_t date_time::kernel::check_run(const cell_run& cells, std::size_t& nulls) const {
-  return check_each(cells, nulls, [known = kinds()](padded_text text) FIRN_KERNEL_STEP {
-    return (bit(detail::iso_moment_at(text.data(), static_cast<unsigned>(text.size())).kind) & known) != 0;
-  });
-}
-
-FIRN_KERNEL std::size_t date_time::kernel::read_run(const cell_run& cells, cell_output<date> out) const {
-  return read_each(cells, out, [](padded_text text, date& item) FIRN_KERNEL_STEP {
-    const detail::iso_moment moment = text.size() == 10 ? detail::iso_moment_at(text.data(), 10) : detail::iso_moment{};
-    item = to_date(moment.day);
-    return moment.kind == kind::date;
-  });
-}
-
-FIRN_KERNEL std::size_t date_time::kernel::read_run(const cell_run& cells, cell_output<std::int64_t> out) const {
-  return read_each(cells, out, [known = kinds()](padded_text text, std::int64_t& micros) FIRN_KERNEL_STEP {
-    const detail::iso_moment moment = detail::iso_moment_at(text.data(), static_cast<unsigned>(text.size()));
-    micros = moment.local().micros;
-    return (bit(moment.kind) & known) != 0;
-  });
-}
-
-FIRN_KERNEL std::size_t date_time::kernel::read_run(const cell_run& cells, cell_output<zoned_timestamp> out) const {
-  return read_each(cells, out, [](padded_text text, zoned_timestamp& item) FIRN_KERNEL_STEP {
-    const detail::iso_moment moment = detail::iso_moment_at(text.data(), static_cast<unsigned>(text.size()));
-    item = detail::to_zoned(moment.local(), moment.offset_minutes);
-    return moment.kind == kind::timestamp_tz;
-  });
-}
-
-#endif
 
 }  // namespace firn::rule

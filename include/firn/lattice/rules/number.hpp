@@ -105,11 +105,9 @@ struct number_rule {
   using kernel = number_kernel;
 
   static std::optional<kernel> fast(const state& seen, const rule_options& /*opts*/, const candidate& as) {
-    // The kernel reads plain numbers, which would clear such doubts; and it reads them with a point if it can.
+    // The kernel reads plain numbers, which would clear such doubts.
     if (seen.doubts.codes() || (seen.doubts.lists && seen.mark_matters)) return std::nullopt;
-    if (seen.point.possible() && as.spelling == spelling::decimal_comma) return std::nullopt;
-    if (seen.both() && seen.comma.marked) return std::nullopt;
-    return kernel{limits_of(seen), as.type.scale};
+    return kernel{limits_of(seen, as.spelling == spelling::decimal_comma), as.type.scale};
   }
 
  private:
@@ -141,23 +139,31 @@ struct number_rule {
         .normalized();
   }
 
-  /// The plain numbers that would leave the state as it is.
-  static constexpr number_limits limits_of(const state& seen) {
-    const number_needs& needs = seen.point.possible() ? seen.point : seen.comma;
+  /// The plain numbers that would leave the state as it is, as they read with one of the marks.
+  static constexpr number_limits limits_of(const state& seen, bool comma) {
+    const number_needs& needs = comma ? seen.comma : seen.point;
+    const number_needs& other = comma ? seen.point : seen.comma;
     const unsigned unchecked_whole = needs.real ? 15 : (Exact == kind::number ? 31 : 18);
     const unsigned real_digits = needs.approximate ? 17 : 15;
-    number_limits limits{.mark = seen.point.possible() ? '.' : ',',
+    // A space stands for all kinds of space, of which the kernel reads the plain one.
+    const char group = needs.groups == group_by_space ? ' ' : (needs.groups == group_by_apostrophe ? '\'' : '\0');
+    number_limits limits{.mark = comma ? ',' : '.',
                          .whole = std::min<unsigned>(needs.whole, unchecked_whole),
                          .marked_whole = needs.whole,
                          .fraction = needs.scale,
                          .significant = needs.real ? real_digits : 31,
                          .exponent = !needs.exact(),
-                         .negative = seen.doubts.lists ? 0U : 1U};
+                         .negative = seen.doubts.lists ? 0U : 1U,
+                         .grouped_whole = needs.groups != group_any ? needs.whole : 0U,
+                         .group = group};
     if (!seen.both()) return limits;
-    // While both marks are possible, so must a value with a point be: it looks like `12.345`.
-    const bool grouped = seen.comma.groups == group_by_other_mark && seen.comma.whole > 3;
-    limits.whole = seen.has_bare ? std::min<unsigned>(limits.whole, seen.comma.whole) : 0;
-    limits.marked_whole = grouped ? std::min<unsigned>({3, needs.whole, seen.comma.whole - 3U}) : 0;
+    // While both marks are possible, so must a value with one be: it looks like `12.345` or `12,345`.
+    const bool marks = needs.marked && other.groups == group_by_other_mark && other.whole > 3;
+    const bool groups = other.marked && needs.groups == group_by_other_mark && other.scale >= 3;
+    limits.whole = seen.has_bare ? std::min<unsigned>(limits.whole, other.whole) : 0;
+    limits.marked_whole = marks ? std::min<unsigned>({3, needs.whole, other.whole - 3U}) : 0;
+    limits.grouped_whole = groups ? std::min<unsigned>({6, needs.whole, other.whole + 3U}) : 0;
+    if (group != '\0' && seen.has_bare) limits.grouped_whole = limits.whole;
     limits.least_fraction = 3;
     limits.fraction = std::min<unsigned>(needs.scale, 3);
     limits.marked_zero = limits.exponent = false;

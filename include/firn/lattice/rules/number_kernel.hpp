@@ -10,6 +10,7 @@
 #include <firn/text/cell_run.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -63,9 +64,28 @@ FIRN_KERNEL_STEP inline std::size_t take_numbers(const cell_run& cells, [[maybe_
   }
 }
 
-template <bool Exponent>
+template <bool Exponent, bool Grouped = false>
 FIRN_KERNEL_STEP inline plain_number plain_number_in(padded_text text, const number_limits& limits) {
-  return plain_number_at<Exponent>(text.data(), static_cast<unsigned>(text.size()), limits);
+  return plain_number_at<Exponent, Grouped>(text.data(), static_cast<unsigned>(text.size()), limits);
+}
+
+/// The limits within which `grouped_mantissa_of` works.
+inline number_limits for_groups(number_limits limits) {
+  if (limits.group == '\0') limits.group = limits.mark == '.' ? ',' : '.';
+  for (unsigned* whole : {&limits.whole, &limits.marked_whole, &limits.grouped_whole}) *whole = std::min(*whole, 12U);
+  limits.fraction = std::min(limits.fraction, 7U);
+  return limits;
+}
+
+/// Reads a column that has numbers with groups. `make(number, digits)` gives each value.
+template <class Stored, class Make>
+FIRN_KERNEL_STEP inline std::size_t read_grouped(const cell_run& cells, cell_output<Stored> out,
+                                                 const number_limits& limits, const Make& make) {
+  return read_each(cells, out, [&, own = for_groups(limits)](padded_text text, Stored& item) FIRN_KERNEL_STEP {
+    const plain_number number = plain_number_in<false, true>(text, own);
+    if (number.within_limits) item = make(number, grouped_mantissa_of(number));
+    return number.within_limits;
+  });
 }
 
 template <class T>
@@ -73,9 +93,18 @@ constexpr T with_sign(T magnitude, unsigned negative) {
   return (magnitude ^ -static_cast<T>(negative)) + static_cast<T>(negative);
 }
 
+constexpr double with_sign(double magnitude, unsigned negative) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | (std::uint64_t{negative} << 63U));
+}
+
 FIRN_KERNEL std::size_t number_kernel::check_run(const cell_run& cells, std::size_t& nulls) const {
   const number_limits own = limits;
   const cell_run run = cells;
+  if (own.grouped_whole != 0) {
+    return check_each(run, nulls, [grouped = for_groups(own)](padded_text text) FIRN_KERNEL_STEP {
+      return plain_number_in<false, true>(text, grouped).within_limits;
+    });
+  }
   if (own.exponent) {
     return check_each(
         run, nulls, [&](padded_text text) FIRN_KERNEL_STEP { return plain_number_in<true>(text, own).within_limits; });
@@ -96,6 +125,12 @@ FIRN_KERNEL std::size_t number_kernel::check_run(const cell_run& cells, std::siz
 FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_output<std::int64_t> out) const {
   const number_kernel own = *this;
   const cell_run run = cells;
+  if (own.limits.grouped_whole != 0) {
+    return read_grouped(run, out, own.limits, [&](const plain_number& number, std::uint64_t digits) {
+      return with_sign(static_cast<std::int64_t>(digits * small_powers_of_ten[own.scale - number.fraction]),
+                       number.negative);
+    });
+  }
   const auto four = [&](std::size_t i, const auto& numbers) FIRN_KERNEL_STEP {
     numbers.store(out.values + i, own.scale);
     const std::uint32_t flags = (numbers.empty() * 0x00204081U) & 0x01010101U;  // A byte for each of four bits.
@@ -114,6 +149,11 @@ FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_outp
 }
 
 FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_output<int128> out) const {
+  if (limits.grouped_whole != 0) {
+    return read_grouped(cells, out, limits, [&](const plain_number& number, std::uint64_t digits) {
+      return with_sign(digits * power_of_ten(static_cast<int>(scale - number.fraction)), number.negative);
+    });
+  }
   return read_each(cells, out, [own = *this](padded_text text, int128& item) FIRN_KERNEL_STEP {
     const plain_number number = plain_number_in<false>(text, own.limits);
     if (!number.within_limits || number.significant > 19 || number.fraction > 24) return false;
@@ -125,6 +165,11 @@ FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_outp
 
 FIRN_KERNEL __attribute__((flatten)) std::size_t number_kernel::read_run(const cell_run& cells,
                                                                          cell_output<double> out) const {
+  if (limits.grouped_whole != 0) {
+    return read_grouped(cells, out, limits, [](const plain_number& number, std::uint64_t digits) {
+      return with_sign(nearest_double(digits, -static_cast<int>(number.fraction)), number.negative);
+    });
+  }
   return read_each(cells, out, [own = limits](padded_text text, double& item) FIRN_KERNEL_STEP {
     const plain_number number = plain_number_in<true>(text, own);
     if (!number.within_limits || number.significant > 19 || number.fraction > 24) return false;
@@ -135,8 +180,7 @@ FIRN_KERNEL __attribute__((flatten)) std::size_t number_kernel::read_run(const c
     };
     const int exponent =
         with_sign((last(2) * 10) + last(1), number.exponent_negative) - static_cast<int>(number.fraction);
-    const double magnitude = nearest_double(mantissa_of(number, 24), exponent);
-    item = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | (std::uint64_t{number.negative} << 63U));
+    item = with_sign(nearest_double(mantissa_of(number, 24), exponent), number.negative);
     return true;
   });
 }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <firn/lattice/rule.hpp>
+#include <firn/lattice/rules/moment_kernel.hpp>
 
 namespace firn::rule {
 
@@ -18,20 +19,8 @@ struct time {
   }
   static constexpr candidate_list candidates(const state& /*seen*/) { return {{type::time()}}; }
 
-  struct kernel {
-    using stored = time_of_day;
-    bool iso_only;
-
-    bool read(padded_text text, time_of_day& item) const {
-      const auto found = detail::parse_time(text, iso_only);
-      item = found.value_or(time_of_day{});
-      return found.has_value();
-    }
-  };
-
-  static std::optional<kernel> fast(const rule_options& opts) {
-    return opts.time_format.empty() ? std::optional(kernel{opts.json}) : std::nullopt;
-  }
+  using kernel = detail::moment_kernel;
+  static std::optional<kernel> fast(const rule_options& opts) { return kernel({.times_of_day = true}, opts); }
 };
 
 }  // namespace firn::rule
