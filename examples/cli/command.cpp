@@ -43,7 +43,7 @@ const std::vector<command>& commands() {
        "DB TABLE PATH...",
        "Loads files into a table, which it creates or evolves",
        {{"dry-run", "", "Shows the changes and errors, and stores nothing"},
-        {"rejects", "FILE", "Saves every rejected record"},
+        {"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"},
         {"rename", "OLD=NEW", "Loads the field OLD into the column NEW"}},
        run_load},
       {"watch", "DB [TABLE] [DIR]", "Loads files as they arrive, until it is stopped", {}, run_watch},

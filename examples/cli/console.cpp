@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <string>
+#include <utility>
 
 #include <firn/core/describe.hpp>
 #include <firn/io/output.hpp>
@@ -73,6 +74,17 @@ bool reader_has_gone(const firn::error& failure) {
   pollfd output{.fd = STDOUT_FILENO};
   return failure.details().file == "<stdout>" && ::poll(&output, 1, 0) == 1 &&
          (output.revents & (POLLERR | POLLHUP)) != 0;
+}
+
+void print_after(std::string_view what_stands, const std::function<void()>& print) {
+  try {
+    print();
+  } catch (const firn::error& failure) {
+    firn::diagnostic problem = failure.details();
+    if (problem.file != "<stdout>") throw;
+    problem.cause = fmt::format("{}, but printing its result failed: {}", what_stands, problem.cause);
+    throw firn::error(std::move(problem));
+  }
 }
 
 std::unique_ptr<firn::byte_sink> console::text_output() {

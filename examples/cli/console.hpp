@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -19,6 +20,9 @@ std::optional<std::size_t> terminal_width(int descriptor);
 
 /// Whether the error says no more than that the reader of standard output has gone, as `head` does.
 bool reader_has_gone(const firn::error& failure);
+
+/// For the result of work that is done. If printing fails, the error says `what_stands`, so that nobody does it twice.
+void print_after(std::string_view what_stands, const std::function<void()>& print);
 
 /// Standard output and standard error. Any thread may use it.
 class console {

@@ -29,9 +29,10 @@ std::string location_of(const std::string& db, const std::string& table) {
   return fmt::format("{}{}{}", db.substr(iceberg_prefix.size()), db.ends_with('/') ? "" : "/", table);
 }
 
-std::unique_ptr<firn::byte_sink> create_output(const session& job) {
+std::unique_ptr<firn::byte_sink> create_output(session& job) {
   const auto path = job.given.value("output");
   if (!path || *path == "-") refuse_usage("the result needs a file", "add -o FILE");
+  job.stop_on_signals();
   return firn::create_file(*path, {.compression = "NONE"}, job.ctx);
 }
 
@@ -54,6 +55,8 @@ std::optional<table_place> iceberg_table(const session& job, bool for_load) {
 std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const firn::options& opts,
                                              const firn::context& ctx) {
   if (location == "-") refuse_usage("--to iceberg needs a place for the table", "add -o DIR");
+  // The writer has its own words for a table that is there already.
+  if (!firn::iceberg::exists(location, ctx)) firn::require_safe_output(location, {}, ctx);
   return firn::make_sink<firn::iceberg::writer>(location, opts, ctx);
 }
 
@@ -72,16 +75,22 @@ int run_write(session& job) {
   const std::vector<firn::input> plans = firn::list_files(operands[0], {}, job.ctx);
   if (plans.size() != 1) refuse_usage(fmt::format("\"{}\" is not one file", operands[0]), "give what firn plan wrote");
   const firn::table share = firn::iceberg::open_share(plans.front(), job.ctx);
-  const std::vector<std::string> paths(operands.begin() + 1, operands.end());
+  firn::require_safe_output(*job.given.value("output"), plans, job.ctx);
+  const std::vector<firn::input> files = job.list_inputs({operands.begin() + 1, operands.end()});
   const firn::load_report done =
-      job.lattice().load(firn::iceberg::database_of(share), share.name(), paths, job.options, job.ctx);
+      job.lattice().load(firn::iceberg::database_of(share), share.name(), files, job.options, job.ctx);
   save(*result, firn::iceberg::part_of(share));
   print_load(job, done);
   return exit_done;
 }
 
 int run_commit(session& job) {
-  print_load(job, firn::iceberg::commit(firn::list_files(job.given.operands, {}, job.ctx), job.ctx));
+  firn::file_listing parts = firn::list_source(job.given.operands, {}, job.ctx);
+  // Here `.part` is the natural ending of a finished file.
+  for (const firn::input& draft : parts.drafts) {
+    if (draft.name.ends_with(".part")) parts.files.push_back(draft);
+  }
+  print_load(job, firn::iceberg::commit(firn::list_files(parts.files), job.ctx));
   return exit_done;
 }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include <firn/infer/profile_file.hpp>
-#include <firn/io/listing.hpp>
 
 #include "text.hpp"
 
@@ -62,7 +61,7 @@ firn::profile profile_of(session& job, std::vector<std::string> paths, bool sugg
   std::vector<firn::profile> parts;
   std::vector<firn::input> data;
   std::sort(paths.begin(), paths.end());
-  for (firn::input& file : firn::list_files(paths, job.options, job.ctx)) {
+  for (firn::input& file : job.list_inputs(paths)) {
     is_profile(file, paths) ? parts.push_back(firn::read_profile(file)) : data.push_back(std::move(file));
   }
   const std::optional<firn::input> first = data.empty() ? std::nullopt : std::optional(data.front());

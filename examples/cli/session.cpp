@@ -14,6 +14,7 @@
 #include <utility>
 
 #include <firn/core/option_table.hpp>
+#include <firn/io/output_guard.hpp>
 
 #include "engine.hpp"
 
@@ -48,10 +49,20 @@ session::session(arguments words, console& terminal) : given(std::move(words)), 
 
 pipeline session::lattice() const { return pipeline_for(given.value("lattice").value_or("lossless")); }
 
+std::vector<firn::input> session::list_inputs(const std::vector<std::string>& paths) const {
+  firn::file_listing found = firn::list_source(paths, options, ctx);
+  out.notes(found.notes);
+  for (const char* output : {"output", "profile"}) {
+    const auto place = given.value(output);
+    if (place && given.value("to") != "iceberg") firn::require_safe_output(*place, found.files, ctx);
+  }
+  return std::move(found.files);
+}
+
 void session::stop_on_signals(int patience_seconds) {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM}) {
+  for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
     struct sigaction inherited{};
     if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
   }

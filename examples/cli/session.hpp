@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <firn/core/context.hpp>
 #include <firn/core/options.hpp>
+#include <firn/io/bytes.hpp>
 
 #include "arguments.hpp"
 #include "console.hpp"
@@ -20,8 +22,12 @@ class session {
   /// The pipeline that `--lattice` chose.
   [[nodiscard]] pipeline lattice() const;
 
-  /// From now on SIGINT and SIGTERM cancel `ctx.stop`, so that drafts of files are removed. A second signal, or a
-  /// wait of `patience_seconds`, ends the process at once. Call it before any thread is started.
+  /// The files that the paths stand for. It prints what was passed over, and throws if the command's output would
+  /// replace one of them.
+  [[nodiscard]] std::vector<firn::input> list_inputs(const std::vector<std::string>& paths) const;
+
+  /// From now on SIGHUP, SIGINT and SIGTERM cancel `ctx.stop`, so that drafts of files are removed. A second signal, or
+  /// a wait of `patience_seconds`, ends the process at once. Call it before any thread is started.
   void stop_on_signals(int patience_seconds = 2);
 
   const arguments given;

@@ -17,6 +17,11 @@ void refuse_iceberg(const std::string& place) {
 
 firn::database open_database(const std::string& place) {
   refuse_iceberg(place);
+  return place == ":memory:" ? firn::database::in_memory() : firn::database::open_lazily(place);
+}
+
+firn::database made_database(const std::string& place) {
+  refuse_iceberg(place);
   return place == ":memory:" ? firn::database::in_memory() : firn::database::open(place);
 }
 

@@ -12,8 +12,10 @@
 // The calls that compile the store, so that only store.cpp does.
 namespace cli {
 
-/// `place` is a folder, which is made if it is missing, or `:memory:`.
+/// `place` is a folder, which the first write makes if it is missing, or `:memory:`.
 firn::database open_database(const std::string& place);
+/// The same, but the folder is made at once.
+firn::database made_database(const std::string& place);
 firn::database existing_database(const std::string& place);
 
 using database_opener = std::function<firn::database(const std::string& place)>;

@@ -55,7 +55,7 @@ class OutputFile(CommandTest):
         self.write("a.csv", "a,b\n1,x\n")
 
     def test_the_ending_chooses_the_format(self):
-        for name, text in [("o.tsv", "a\tb\n1\tx\n"), ("o.jsonl", '{"a":1,"b":"x"}\n'), ("a.csv", "a,b\n1,x\n")]:
+        for name, text in [("o.tsv", "a\tb\n1\tx\n"), ("o.jsonl", '{"a":1,"b":"x"}\n'), ("o.csv", "a,b\n1,x\n")]:
             self.assertEqual(self.firn("cat", "a.csv", "-o", name).stdout, "")
             self.assertEqual((self.folder / name).read_text(), text)
 

@@ -70,7 +70,7 @@ class Types(IcebergTest):
         self.assertEqual(self.read(), [{"at": datetime(2024, 1, 1, 0, 0, 0, 123456)}])
 
         exact = "2024-01-01T00:00:00.123456789+05:30"
-        self.load(f"zoned\n{exact}\n", *settings(TIMESTAMP_EXPORT="TEXT"))
+        self.load(f"zoned\n{exact}\n", *settings(TIMESTAMP_EXPORT="TEXT", REQUIRE_MATCHING_COLUMN=False))
         self.load(f"zoned\n{exact}\n")
         self.assertEqual([row["zoned"] for row in self.read() if "zoned" in row], [exact] * 2)
         self.assertEqual(self.types("describe", LAKE, "t")["zoned"], "TIMESTAMP_TZ")

@@ -83,7 +83,7 @@ class Copy(Loading):
         self.write("many.csv", "id,name\n" + "1,a\nx,b\n" * 1500 + 'y,"f\ng"\n')
         done = self.firn("load", "db", "t", "many.csv", "--rejects", "rejects.csv", *settings(ON_ERROR="CONTINUE"))
         self.assertIn("1501 rows", done.stderr)
-        self.assertEqual((self.folder / "rejects.csv").read_text(), "x,b\n" * 1500 + 'y,"f\ng"\n')
+        self.assertEqual((self.folder / "rejects.csv").read_text(), "id,name\n" + "x,b\n" * 1500 + 'y,"f\ng"\n')
 
     def test_rejects_that_cannot_be_saved_stop_the_load(self):
         self.refused("load", "db", "t", "bad.csv", "--rejects", "no/such.csv", *settings(ON_ERROR="CONTINUE"))

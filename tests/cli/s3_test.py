@@ -177,6 +177,47 @@ class S3(UnsteadyServer, SqlTest):
         self.firn("load", "db", "t", "s3://bucket/purge", *settings(PURGE=True))
         self.assertFalse(self.exists("purge/a.csv"))
 
+    def test_an_object_that_is_overwritten_between_two_ranges_is_not_mixed(self):
+        old, new = (b"n\n" + digit * 200 + b"\n" for digit in (b"a", b"b"))
+        self.put("swapped.csv", old * 20_000)
+        relay = self.relay(lambda count: count == 2 and self.put("swapped.csv", new * 20_000), b"GET /bucket/swapped")
+        words = "load", "db", "t", "s3://bucket/swapped.csv", "--threads", 1
+        self.refused(*words, port=relay.server_address[1], saying="changed while")
+
+    def test_an_object_that_is_overwritten_after_its_load_is_not_purged(self):
+        for method in "HEAD", "DELETE":
+            with self.subTest(method):
+                key = f"late-{method}/a.csv"
+                self.put(key, b"n\n1\n")
+                relay = self.relay(lambda _, key=key: self.put(key, b"n\n2\n"), f"{method} /bucket/{key}".encode())
+                words = "load", "db", method, f"s3://bucket/late-{method}/", *settings(PURGE=True)
+                self.assertIn("not purged", self.firn(*words, port=relay.server_address[1]).stderr)
+                self.assertEqual(self.rows("export", "db", method), [{"n": 1}])
+                self.assertEqual(self.rows("cat", f"s3://bucket/{key}"), [{"n": 2}])
+
+    def test_a_purge_is_finished_and_spares_tables_and_drafts(self):
+        top, lake = "s3://bucket/all", "iceberg:s3://bucket/all/lake"
+        for key in "a.csv", "b.csv.part", "delta/_delta_log/0.json", "delta/p=1/rows.csv":
+            self.put(f"all/{key}", b"n\n1\n")
+        self.firn("load", lake, "t", top)
+        self.firn("load", lake, "t", top, *settings(PURGE=True))
+        self.assertEqual((self.rows("export", lake, "t"), self.exists("all/a.csv")), ([{"n": 1}], False))
+        self.refused("cat", f"{top}/lake/t", saying="Iceberg table")
+        self.assertIn("Delta", self.firn("load", "db", "t", f"{top}/delta/p=1/rows.csv", *settings(PURGE=True)).stderr)
+        self.sql(f"CREATE STAGE s URL = '{top}/'; REMOVE @s")
+        self.assertEqual((self.rows("export", lake, "t"), self.exists("all/delta/p=1/rows.csv")), ([{"n": 1}], True))
+
+    def test_output_spares_inputs_and_tables_and_rejects_grow(self):
+        self.put("spared/a.csv", b"n\n1\nx\n")
+        self.put("spared/b.csv", b"n\n2\ny\n")
+        self.put("hudi/.hoodie/hoodie.properties", b"x")
+        self.refused("cat", "s3://bucket/spared/", "-o", "s3://bucket/spared/a.csv", saying="inputs")
+        self.refused("cat", "s3://bucket/spared/", "-o", "s3://bucket/hudi/p/a.csv", saying="Hudi")
+        for name in "ab":
+            words = "--type", "n=INT", *settings(ON_ERROR="CONTINUE", REJECTS="s3://bucket/bad.csv")
+            self.firn("load", "db", "t", f"s3://bucket/spared/{name}.csv", *words)
+        self.assertEqual(self.client.open_input_file("bucket/bad.csv").read(), b"n\nx\ny\n")
+
     def test_a_prefix_is_watched(self):
         self.refused("watch", "db", "t", "s3://other/in", saying="no such bucket")
         watch = Watch(self, place="s3://bucket/in")
@@ -232,6 +273,18 @@ class S3(UnsteadyServer, SqlTest):
             ],
         )
 
+    def test_the_kept_table_plan_and_part_of_version_2_open(self):
+        kept, lake = SOURCE_DIR / "tests/cli/kept_iceberg_v2", "iceberg:s3://bucket/kept2"
+        for path in filter(pathlib.Path.is_file, kept.glob("t/**/*")):
+            self.put(f"kept2/{path.relative_to(kept)}", path.read_bytes())
+        self.firn("write", kept / "plan", self.write("c.csv", "id\n3\n"), "-o", "part")
+        self.firn("commit", kept / "part", "part")
+        # The table has loaded the id 1, and the part the id 2, each from a file of this time that is gone.
+        for number in 1, 2:
+            os.utime(self.folder / self.write(f"moved/{number}", f"id\n{number}\n"), (1000, 1000))
+        self.firn("load", lake, "t", "moved")
+        self.assertEqual(self.rows("export", lake, "t"), [{"id": 1}, {"id": 2}, {"id": 3}])
+
     def test_iceberg_writers_at_once_lose_nothing(self):
         check_writers_at_once(self, "s3://bucket/lake", self.iceberg_properties())
 
@@ -264,6 +317,8 @@ class S3(UnsteadyServer, SqlTest):
         self.assertEqual(self.sql("LIST @s/nothing"), [])
         self.sql("CREATE TABLE t (n INT); COPY INTO t FROM @s PURGE = TRUE; COPY INTO t FROM 's3://bucket/stray'")
         self.assertEqual(self.column("COPY INTO @s/out/ FROM t; SELECT $1 FROM @s"), ["0", "1", "2", "3"])
+        again = "COPY INTO @s/out/ FROM (SELECT n + 5 FROM t) OVERWRITE = TRUE; SELECT $1 FROM @s"
+        self.assertEqual(self.column(again), ["5", "6", "7", "8"])
         self.assertEqual(self.column("LIST @s", "name"), ["s3://bucket/st/out/data_0_0_0.csv.gz"])
         self.fails("CREATE STAGE other URL = 's3://other/'; LIST @other", "no such bucket")
 

@@ -75,7 +75,7 @@ class Copy(SqlTest):
         failed = self.column("COPY INTO t FROM @s RETURN_FAILED_ONLY = TRUE PURGE = TRUE", "file")
         self.assertEqual(failed, [f"file://{self.folder.resolve()}/in/d/c.csv"])
         self.assertEqual(self.column("SELECT * FROM t"), [1, 2, 10])
-        self.assertEqual(self.column("SELECT METADATA$FILENAME FROM @s"), ["d/b.csv", "d/c.csv"])
+        self.assertEqual(self.column("SELECT METADATA$FILENAME FROM @s"), ["d/c.csv"])
         self.assertEqual(self.column(HISTORY, "STATUS"), ["Loaded", "Loaded", "Load failed", "Loaded", "Load failed"])
         self.assertEqual(self.sql(HISTORY.replace("'))", "', END_TIME => '2020-01-02'))")), [])
 

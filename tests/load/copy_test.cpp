@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <firn/load/copy.hpp>
+
 #include "store/support.hpp"
 #include "support/loaded.hpp"
 
@@ -230,6 +232,62 @@ TEST_CASE("SIZE_LIMIT, PURGE and modes that store nothing") {
   CHECK(t.db.table("t").snapshot().loads().size() == 2);
   t.add(drop.path(), {"ON_ERROR=SKIP_FILE", "PURGE=true"});
   CHECK(std::tuple(std::filesystem::exists(a), std::filesystem::exists(b)) == std::tuple(true, false));
+}
+
+TEST_CASE("any change to a listed file fails its next read") {
+  namespace fs = std::filesystem;
+  const files_folder drop;
+  const auto cause_after = [&](void (*change)(const std::string&)) {
+    const std::string path = drop.write("a.csv", "n\n1\n");
+    fs::last_write_time(path, fs::file_time_type());
+    const input file = list_files(path).at(0);
+    const auto opened = file.open();
+    change(path);
+    std::string text(2, '\0');
+    CHECK(thrown_by([&] { return file.open(); }).fault == fault::system);
+    return thrown_by([&] { return opened->read_at(0, text); }).cause;
+  };
+  const std::string changed = "the file changed while it was being read";
+  CHECK(cause_after([](const std::string& path) { std::ofstream(path, std::ios::app) << "2"; }) == changed);
+  CHECK(cause_after([](const std::string& path) { std::ofstream(path) << "n\n2\n"; }) == changed);
+}
+
+TEST_CASE("a file that is swapped between its load and its purge stays") {
+  const files_folder drop;
+  const std::string path = drop.write("a.csv", "n\n1\n");
+  const started_table t("n\n0\n");
+  const auto swap = [&](detail::commit_request&) {
+    const std::string other = drop.write(".b", "n\n2\n");
+    std::filesystem::last_write_time(other, std::filesystem::last_write_time(path));
+    std::filesystem::rename(other, path);
+  };
+  const load_report done = detail::copy_files(detail::default_policies(), store_of(t.db), "t", false, drop.path(),
+                                              {.purge = true}, {}, {.before_commit = swap});
+  CHECK(done.notes.at(0).reason == "the file changed while it was being read");
+  CHECK(rows_text(*read(path).batches().begin()) == "2;");
+}
+
+TEST_CASE("a snapshot from before a move keeps its own history") {
+  const files_folder drop;
+  const started_table t("n\n0\n");
+  const std::string old_path = t.add(drop.write("a.csv", "n\n1\n")).files.at(0).identity;
+  const snapshot before = t.db.table("t").snapshot();
+  std::filesystem::rename(old_path, drop.path() + "/b.csv");
+  const load_record moved = t.add(drop.path()).files.at(0);
+  const snapshot after = t.db.table("t").snapshot();
+  CHECK(std::tuple(moved.status, moved.moved_from) == std::tuple(load_status::skipped, old_path));
+  CHECK(detail::last_load(after, old_path) == nullptr);
+  CHECK(detail::last_load(after, moved.identity)->rows_loaded == 1);
+  CHECK(detail::last_load(before, old_path)->rows_loaded == 1);
+  CHECK(detail::last_load(before, moved.identity) == nullptr);
+}
+
+TEST_CASE("a profile tells of drafts") {
+  const files_folder drop;
+  drop.write("a.csv", "n\n1\n");
+  CHECK(infer(drop.path()).notes().empty());
+  const std::string draft = drop.write("b.csv.tmp", "m\n1\n");
+  CHECK(infer(drop.path()).notes().at(0).file == draft);
 }
 
 TEST_CASE("folders, globs, FILES, PATTERN and MAX_FILE_COUNT") {

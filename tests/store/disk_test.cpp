@@ -93,7 +93,7 @@ TEST_CASE("a newer format is refused by its number") {
   std::string log = content_of(store.log);
   log[log_header::magic.size()] = 7;
   write_file(store.log, log);
-  CHECK(mentions(refusal([&] { return store.open(); }), "format version 7, and this firn reads up to version 1"));
+  CHECK(mentions(refusal([&] { return store.open(); }), "format version 7, and this firn reads up to version 2"));
 }
 
 TEST_CASE("names never become paths") {

@@ -10,7 +10,8 @@ int run_cat(session& job) {
                              .headroom = job.options.headroom,
                              .memory_limit = job.options.memory_limit,
                              .timestamp_export = job.options.timestamp_export};
-  report_findings(job.out, job.lattice().convert(job.given.operands, *open_output(job, format), job.options, job.ctx));
+  const auto output = open_output(job, format);
+  report_findings(job.out, job.lattice().convert(job.list_inputs(job.given.operands), *output, job.options, job.ctx));
   return exit_done;
 }
 

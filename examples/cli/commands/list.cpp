@@ -1,5 +1,3 @@
-#include <firn/io/listing.hpp>
-
 #include "../report.hpp"
 #include "../session.hpp"
 
@@ -7,7 +5,7 @@ namespace cli {
 
 int run_list(session& job) {
   report files;
-  for (const firn::input& file : firn::list_files(job.given.operands, job.options, job.ctx)) {
+  for (const firn::input& file : job.list_inputs(job.given.operands)) {
     files.rows.push_back({{"file", file.name}, {"size", file.size ? count_value(*file.size) : firn::value()}});
   }
   job.out.print(job.wants_json() ? files.json() + '\n' : files.table());

@@ -4,14 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
-#include <limits>
-#include <memory>
 #include <string>
-#include <system_error>
 #include <vector>
 
-#include <firn/io/output.hpp>
 #include <firn/load/report.hpp>
 
 #include "../report.hpp"
@@ -26,23 +21,10 @@ bool stores_nothing(const firn::options& opts) {
   return opts.dry_run || opts.validation_mode != firn::validation_mode{};
 }
 
-/// A load that stores nothing makes no folder either.
 firn::database database_for(const std::string& place, const firn::options& opts) {
   if (place == ":memory:" && opts.purge)
     refuse_usage("PURGE would remove files whose rows are only in memory", "load into a folder");
-  if (!stores_nothing(opts)) return open_database(place);
-  std::error_code ignored;
-  const bool is_new = !std::filesystem::exists(place, ignored) || std::filesystem::is_empty(place, ignored);
-  return existing_database(is_new ? ":memory:" : place);
-}
-
-void save_rejects(firn::byte_sink& file, const std::vector<firn::diagnostic>& errors) {
-  std::string text;
-  for (const firn::diagnostic& each : errors) {
-    if (!each.record.empty()) text.append(each.record).push_back('\n');
-  }
-  file.write(text);
-  file.finish();
+  return open_database(place);
 }
 
 report preview_of(const firn::load_report& done) {
@@ -61,8 +43,9 @@ std::string result_text(const session& job, const firn::load_report& done) {
   const bool previews = job.options.validation_mode.returns == firn::validation_mode::result::rows;
   const report files = report_of(done.files);
   if (job.wants_json()) {
-    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}}}\n", files.json(),
+    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}{}}}\n", files.json(),
                        report_of(done.changes).json(), report_of(done.errors).json(),
+                       done.rows_removed != 0 ? fmt::format(", \"rows_removed\": {}", done.rows_removed) : "",
                        previews ? ", \"rows\": " + preview_of(done).json() : "");
   }
   if (previews) return preview_of(done).table();
@@ -89,25 +72,21 @@ void print_load(session& job, const firn::load_report& done) {
   job.out.notes(done.notes);
   report_losses(job.out, done);
   if (stores_nothing(job.options)) job.out.remark("nothing was stored");
-  job.out.print(result_text(job, done));
+  const auto print = [&] { job.out.print(result_text(job, done)); };
+  stores_nothing(job.options) ? print() : print_after("the load is stored", print);
 }
 
 int run_load(session& job) {
   const std::vector<std::string>& operands = job.given.operands;
   job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
-  std::unique_ptr<firn::byte_sink> rejects;
-  if (const auto path = job.given.value("rejects")) {
-    job.options.max_errors_kept = std::numeric_limits<std::uint64_t>::max();
-    job.stop_on_signals();
-    rejects = *path == "-" ? job.out.text_output() : firn::create_file(*path, {}, job.ctx);
-  }
+  job.options.rejects = job.given.value("rejects").value_or(job.options.rejects);
+  if (!job.options.rejects.empty()) job.stop_on_signals();
   const auto open = [&](const std::string& place) { return database_for(place, job.options); };
   // Never freed: the process is about to end, and that is quicker.
   static const auto* const to = new table_place(table_place_of(job, true, open));
   const std::vector<std::string> paths(operands.begin() + 2, operands.end());
   const firn::load_report done = job.lattice().load(to->db, to->table, paths, job.options, job.ctx);
   print_load(job, done);
-  if (rejects) save_rejects(*rejects, done.errors);
   return exit_done;
 }
 

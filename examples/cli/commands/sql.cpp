@@ -45,8 +45,10 @@ void run_and_print(session& job, firn::sql_session& sql, const script& statement
   const auto print = [&](const firn::frame& result) {
     job.out.notes(sql.notes());
     job.out.end_progress();
-    if (!job.wants_json() && !std::exchange(is_first, false)) job.out.print("\n");
-    result.write_to(*open_result(job));
+    print_after("the statement has run, and any change is stored", [&] {
+      if (!job.wants_json() && !std::exchange(is_first, false)) job.out.print("\n");
+      result.write_to(*open_result(job));
+    });
     job.out.allow_progress();
   };
   job.out.allow_progress();

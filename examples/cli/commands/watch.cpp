@@ -29,7 +29,7 @@ void print_events(session& job, const firn::load_report& done, const named_value
   std::string lines;
   for (const firn::schema_change& change : done.changes) lines += event_line("change", more, described(change));
   for (const firn::load_record& file : done.files) lines += event_line("load", more, described(file));
-  job.out.print(lines);
+  print_after("the load is stored", [&] { job.out.print(lines); });
 }
 
 int run_watch(session& job) {
@@ -41,7 +41,7 @@ int run_watch(session& job) {
   }
   prepare_watch(job);
   const auto print = [&](const firn::load_report& done) { print_events(job, done, {{"table", operands[1]}}); };
-  const table_place to = table_place_of(job, true, open_database);
+  const table_place to = table_place_of(job, true, made_database);
   job.lattice().watch(to.db, to.table, operands[2], print, job.options, job.ctx);
   return exit_done;
 }

@@ -213,6 +213,12 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::on_changed_file>(
         "loading", "ON_CHANGED_FILE", as::choice<on_changed_file>("error, replace, append"), "error",
         "For a loaded path that now has other content; replace drops its earlier rows"),
+    option_for<&options::skip_equal_files>("loading", "SKIP_EQUAL_FILES", as::flag, "FALSE",
+                                           "Skips a new file that has the same bytes as a loaded one"),
+    option_for<&options::require_matching_column>("loading", "REQUIRE_MATCHING_COLUMN", as::flag, "TRUE",
+                                                  "Refuses a file that matches none of the table's columns"),
+    option_for<&options::rejects>("loading", "REJECTS", as::text, "",
+                                  "A file to which rejected records are added, before the commit"),
     option_for<&options::force>("loading", "FORCE", as::flag, "FALSE", "Loads files again that were loaded before"),
     option_for<&options::purge>("loading", "PURGE", as::flag, "FALSE",
                                 "Deletes the loaded files once the commit is durable"),

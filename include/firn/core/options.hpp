@@ -131,7 +131,9 @@ struct options {
   std::string record_column{};
   std::optional<std::string> record_delimiter{};
   std::string record_path{};
+  std::string rejects{};
   bool replace_invalid_characters = false;
+  bool require_matching_column = true;
   bool return_failed_only = false;
   std::string sampling{};
   std::vector<std::string> selected_columns{};  ///< `COLUMNS`
@@ -140,6 +142,7 @@ struct options {
   std::optional<std::uint64_t> size_limit{};
   bool skip_blank_lines = true;
   bool skip_byte_order_mark = true;
+  bool skip_equal_files = false;
   std::optional<std::uint64_t> skip_footer{};
   std::optional<std::uint64_t> skip_header{};
   bool strip_null_values = false;

@@ -145,7 +145,7 @@ inline options without_fields(options opts) {
 
 /// The options that concern a file's fields. The load itself decides when a file has too many bad rows.
 inline options without_table(const options& opts) {
-  options reading = options_for_load(opts, {});
+  options reading = options_for_load(opts, {}, commit_settings_of(opts));
   if (reading.on_error != on_error::abort) reading.on_error = on_error::skip_row;
   return reading;
 }

@@ -92,7 +92,10 @@ class table_folder {
   }
 
   [[nodiscard]] std::unique_ptr<byte_sink> create(const std::string& url) const {
-    if (disk io; !remote_) make_folders(io, parent_path(path_of(url)));
+    if (disk io; !remote_) {
+      make_folders(io, path_of(this->url("_firn")));  // By this, loads know a table that has no commit yet.
+      make_folders(io, parent_path(path_of(url)));
+    }
     return create_uncompressed(url, ctx_);
   }
 

@@ -18,7 +18,7 @@
 // version, and the old one must still be read.
 namespace firn::detail::iceberg {
 
-inline constexpr std::uint32_t own_format_version = 1;
+inline constexpr std::uint32_t own_format_version = 2;
 
 /// A signature, the version, the item in the forms of binary_io.hpp, and the checksum of all that.
 template <class T>

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,7 @@
 #include <firn/iceberg/store.hpp>
 #include <firn/infer/profile.hpp>
 #include <firn/infer/profile_facts.hpp>
+#include <firn/load/headerless.hpp>
 #include <firn/load/report.hpp>
 #include <firn/load/target.hpp>
 #include <firn/plan/make_plan.hpp>
@@ -24,6 +26,22 @@
 
 // One load on many machines: a plan from merged profiles, a part from each share of the files, and one commit.
 namespace firn::detail::iceberg {
+
+/// The step that writes must find a file that matches no column as a load would, so the plan gives it none.
+inline table_plan plan_without_strays(std::vector<const file_profile*> files, const target_table& target,
+                                      const options& opts) {
+  table_plan plan = make_plan(files, &target, nested_values());
+  if (target.is_new && opts.require_matching_column) {
+    for (const std::size_t f : headerless_strays(files)) plan.files[f].refusal = headerless_refusal();
+  }
+  for (std::size_t f = 0; f < files.size(); ++f) {
+    std::optional<diagnostic>& refusal = plan.files[f].refusal;
+    if (!refusal || (refusal->option != "MATCHING" && refusal->option != "REQUIRE_MATCHING_COLUMN")) continue;
+    refusal->file = std::exchange(files[f], nullptr)->name;
+    if (opts.on_error == on_error::abort) throw error(std::move(*refusal));
+  }
+  return std::erase(files, nullptr) == 0 ? plan : make_plan(files, &target, nested_values());
+}
 
 inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
   base->require_writable();
@@ -33,7 +51,7 @@ inline draft plan_load(const version_ptr& base, const profile& found, const opti
   const std::unique_ptr<target_table> target = target_of(snapshot(pin_version(base)), open.under(opts), opts);
   std::vector<const file_profile*> files;
   for (const file_profile& file : files_of(found)) files.push_back(&file);
-  table_plan plan = make_plan(files, target.get(), nested_values());
+  table_plan plan = plan_without_strays(std::move(files), *target, opts);
   if (plan.columns.size() > std::max<std::uint64_t>(opts.max_columns, target->columns.size())) {
     throw too_many_columns(opts, true);
   }
@@ -162,7 +180,9 @@ class part_merger {
   }
 
  private:
-  static bool has_rows(const load_record& file) { return !file.identity.empty() && file.status != load_status::failed; }
+  static bool has_rows(const load_record& file) {
+    return !file.identity.empty() && file.status <= load_status::partially_loaded;
+  }
 
   /// A data file mixes the rows of its part's files, so all of them must be new, or none.
   bool is_known(const draft& part, const std::string& name) {

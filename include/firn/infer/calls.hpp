@@ -37,12 +37,13 @@ FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from
 
 #ifdef FIRN_DEFINES_ENGINE
 
-[[FIRN_SMALL]] inline profile to_profile(ingest& run) {
+[[FIRN_SMALL]] inline profile to_profile(ingest& run, const file_listing& found) {
   run.limit_errors();
   auto made = std::make_shared<profile_facts>();
   made->files = std::vector<file_profile>(run.files.size());
   for (std::size_t f = 0; f < run.files.size(); ++f) made->files[f] = std::move(run.files[f].profile);
   made->plan = std::move(run.plan);
+  for (const diagnostic& note : found.notes) made->plan.notes.push_back(note);
   made->columns = made->plan.schema();
   return profile(std::move(made));
 }
@@ -50,10 +51,11 @@ FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from
 [[FIRN_SMALL]] profile infer_files(const policies& given, const source& from, const options& opts, const context& ctx) {
   const policies rules = given.under(opts);
   job call(rules, opts, ctx);
-  ingest run(call, list_files(from, opts, ctx));
+  file_listing found = list_source(from, opts, ctx);
+  ingest run(call, std::move(found.files));
   const checking_job work;
   run.scan({&work, rules.sampling.reads_all() ? nullptr : rules.sampler, true});
-  return to_profile(run);
+  return to_profile(run, found);
 }
 
 std::vector<std::pair<std::string, value>> sniff_file(const policies& rules, const source& from, const options& opts,
@@ -78,7 +80,8 @@ profile convert_files(const policies& given, const source& from, const options& 
                       const sink_filler& fill) {
   const policies rules = given.under(opts);
   job call(rules, opts, ctx);
-  ingest run(call, list_files(from, opts, ctx));
+  file_listing found = list_source(from, opts, ctx);
+  ingest run(call, std::move(found.files));
   call.progress.passes = 2;
   const checking_job work;
   run.scan({&work});
@@ -87,7 +90,7 @@ profile convert_files(const policies& given, const source& from, const options& 
   const bool failed = std::any_of(run.files.begin(), run.files.end(),
                                   [](const auto& file) { return file.typed && file.profile.failed; });
   if (failed) run.settle();
-  return to_profile(run);
+  return to_profile(run, found);
 }
 
 #endif

@@ -36,7 +36,11 @@ inline void expand_archives(std::vector<input>& files, const options& opts, cons
   for (input& file : std::exchange(files, {})) {
     try {
       if (const archive_format* format = archive_format_of(file, ctx)) {
-        for (input& member : format->members(file, opts)) files.push_back(std::move(member));
+        for (input& member : format->members(file, opts)) {
+          member.path = file.path;
+          member.found_in = file.found_in;
+          files.push_back(std::move(member));
+        }
         continue;
       }
     } catch (const error& failure) {

@@ -100,6 +100,8 @@ struct input {
   /// For rows that are typed already and have no bytes: firn calls it instead of choosing a reader.
   std::function<std::unique_ptr<batch_reader>(const options&)> open_batches{};
   bool in_archive = false;  ///< Then it is not taken for an archive itself.
+  std::string path{};       ///< Of the file on this machine, or of its archive.
+  std::string found_in{};   ///< The folder on this machine that was listed. `PURGE` removes nothing outside it.
 };
 
 /// A kind of file that holds other files. Lend it through `context::archives`.

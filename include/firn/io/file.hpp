@@ -8,34 +8,46 @@
 #include <utility>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/os/file.hpp>
 #include <firn/os/poll.hpp>
 
 namespace firn::detail {
 
-/// A regular file, as long as it was when it was opened. It is read rather than mapped, so that a file that shrinks
-/// is an error and not a signal, and so that its pages do not count as the program's memory.
+/// A regular file as it was when it was listed: each read checks that it still is. It is read rather than mapped, so
+/// that a file that shrinks is an error and not a signal, and so that its pages do not count as the program's memory.
 class file_source final : public byte_source {
  public:
-  explicit file_source(file opened) : file_(std::move(opened)), size_(file_.status().size) {}
+  file_source(const std::string& path, const file_status& listed)
+      : file_(path, O_RDONLY), listed_(listed), size_(listed.size) {
+    require_unchanged();
+  }
 
   std::size_t read_at(std::uint64_t offset, std::span<char> out) override {
     if (offset >= size_) return 0;
     if (out.size() > size_ - offset) out = out.first(size_ - offset);
     if (file_.read_at(offset, out) != out.size()) throw changed(file_.path());
+    require_unchanged();
     return out.size();
   }
   [[nodiscard]] std::optional<std::uint64_t> size() const override { return size_; }
 
-  static error changed(std::string path) {
-    return error({.cause = "the file changed while it was being read",
+  /// It is no fault of the data, so pipes and watchers try the file again.
+  [[FIRN_SMALL]] static error changed(std::string path) {
+    return error({.fault = fault::system,
+                  .cause = "the file changed while it was being read",
                   .file = std::move(path),
                   .remedy = "run again when it is complete"});
   }
 
  private:
+  void require_unchanged() const {
+    if (file_.status().differs_from(listed_)) throw changed(file_.path());
+  }
+
   file file_;
+  file_status listed_;
   std::uint64_t size_;
 };
 

@@ -24,6 +24,7 @@
 #include <firn/core/error.hpp>
 #include <firn/io/arrow_files.hpp>
 #include <firn/io/bytes.hpp>
+#include <firn/io/s3_object.hpp>
 #include <firn/io/s3_put_new.hpp>
 
 // Needs the target firn::arrow.
@@ -41,13 +42,6 @@ namespace detail {
 
 using s3_client = std::shared_ptr<arrow::fs::S3FileSystem>;
 
-inline arrow_errors s3_errors(std::string_view action, std::string_view url) {
-  return arrow_errors({.fault = fault::system,
-                       .cause = std::string(action),
-                       .file = std::string(url),
-                       .remedy = "check the connection, AWS_ENDPOINT_URL and the credentials, and run it again"});
-}
-
 inline std::string given_or_environment(std::string given, std::initializer_list<const char*> variables) {
   for (const char* name : variables) {
     if (const char* found = std::getenv(name); given.empty() && found != nullptr) given = found;
@@ -58,10 +52,7 @@ inline std::string given_or_environment(std::string given, std::initializer_list
 /// Each read is a request, so a small one fetches more and keeps it for the next.
 class s3_source final : public byte_source {
  public:
-  s3_source(const s3_client& client, const arrow::fs::FileInfo& object, std::string_view url)
-      : errors_(s3_errors("the download failed", url)),
-        file_(errors_.check(client->OpenInputFile(object))),
-        size_(static_cast<std::uint64_t>(object.size())) {}
+  explicit s3_source(std::shared_ptr<s3_object> object) : object_(std::move(object)), size_(object_->size()) {}
 
   [[nodiscard]] std::optional<std::uint64_t> size() const override { return size_; }
 
@@ -93,15 +84,11 @@ class s3_source final : public byte_source {
   }
 
   std::size_t fetch(std::uint64_t offset, std::span<char> out) {
-    const auto size = static_cast<std::int64_t>(out.size());
-    if (errors_.check(file_->ReadAt(static_cast<std::int64_t>(offset), size, true, out.data())) != size) {
-      errors_.fail("the object is shorter than when it was listed");
-    }
+    if (!out.empty()) object_->read(offset, out);
     return out.size();
   }
 
-  arrow_errors errors_;
-  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  std::shared_ptr<s3_object> object_;
   std::uint64_t size_;
   std::mutex mutex_;
   std::shared_ptr<const window> last_;
@@ -146,7 +133,7 @@ class s3_file_system final : public file_system {
   [[nodiscard]] std::vector<input> list(std::string_view url) const override {
     const arrow_errors errors = s3_errors("cannot list the objects", url);
     const s3_client client = client_for(url, errors);
-    return inputs_for(client, objects_at(*client, url, errors));
+    return inputs_for(objects_at(*client, url, errors));
   }
 
   [[nodiscard]] std::vector<input> list_prefix(std::string_view prefix) const override {
@@ -158,7 +145,7 @@ class s3_file_system final : public file_system {
     if (found.empty() && !errors.check(client->GetFileInfo(path.substr(0, path.find('/')))).IsDirectory()) {
       errors.fail("there is no such bucket");
     }
-    return inputs_for(client, found);
+    return inputs_for(found);
   }
 
   [[nodiscard]] std::shared_ptr<const file_system> at_endpoint(std::string_view endpoint) const override {
@@ -175,7 +162,7 @@ class s3_file_system final : public file_system {
     const arrow_errors errors = s3_errors("cannot look for the object", url);
     const s3_client client = client_for(url, errors);
     const arrow::fs::FileInfo object = errors.check(client->GetFileInfo(path_of(url)));
-    return object.IsFile() ? std::optional(input_for(client, object)) : std::nullopt;
+    return object.IsFile() ? std::optional(input_for(object)) : std::nullopt;
   }
 
   [[nodiscard]] bool create_if_absent(std::string_view url, std::string_view bytes) const override {
@@ -226,23 +213,31 @@ class s3_file_system final : public file_system {
                  .remedy = "check its spelling"});
   }
 
-  static std::vector<input> inputs_for(const s3_client& client, const arrow::fs::FileInfoVector& entries) {
+  [[nodiscard]] std::vector<input> inputs_for(const arrow::fs::FileInfoVector& entries) const {
     std::vector<input> found;
     for (const arrow::fs::FileInfo& object : entries) {
-      if (object.IsFile()) found.push_back(input_for(client, object));
+      if (object.IsFile()) found.push_back(input_for(object));
     }
     return found;
   }
 
-  static input input_for(const s3_client& client, const arrow::fs::FileInfo& object) {
+  [[nodiscard]] input input_for(const arrow::fs::FileInfo& object) const {
     const std::string url = "s3://" + object.path();
     const auto modified = std::chrono::duration_cast<std::chrono::microseconds>(object.mtime().time_since_epoch());
+    const auto version = std::make_shared<s3_object>(sdk_client_for(object.path()), object.path(), object.size());
     return {.name = url,
             .identity = url,
             .size = object.size(),
             .modified = {modified.count()},
-            .open = [=] { return std::make_shared<s3_source>(client, object, url); },
-            .remove = [=] { s3_errors("cannot delete the object", url).check(client->DeleteFile(object.path())); }};
+            .open = [version] { return std::make_shared<s3_source>(version); },
+            .remove = [version] { version->remove(); }};
+  }
+
+  [[nodiscard]] std::int64_t max_attempts() const {
+    std::int64_t attempts = opts_.max_attempts;
+    const std::string text = given_or_environment("", {"AWS_MAX_ATTEMPTS"});
+    if (attempts <= 0) std::from_chars(text.data(), text.data() + text.size(), attempts);
+    return attempts > 0 ? attempts : 3;
   }
 
   [[nodiscard]] arrow::fs::S3Options settings_for(const std::string& bucket, const arrow_errors& errors) const {
@@ -256,10 +251,7 @@ class s3_file_system final : public file_system {
       settings.region =
           settings.endpoint_override.empty() ? errors.check(arrow::fs::ResolveS3BucketRegion(bucket)) : "us-east-1";
     }
-    std::int64_t attempts = opts_.max_attempts;
-    const std::string text = given_or_environment("", {"AWS_MAX_ATTEMPTS"});
-    if (attempts <= 0) std::from_chars(text.data(), text.data() + text.size(), attempts);
-    settings.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsStandardRetryStrategy(attempts > 0 ? attempts : 3);
+    settings.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsStandardRetryStrategy(max_attempts());
     settings.connect_timeout = 10;
     settings.request_timeout = 30;       // Of silence, not of the whole transfer.
     settings.background_writes = false;  // Arrow would queue parts without a limit.
@@ -281,9 +273,19 @@ class s3_file_system final : public file_system {
     return client;
   }
 
+  /// For a path in a bucket that has its client of Arrow's.
+  std::shared_ptr<const Aws::S3::S3Client> sdk_client_for(const std::string& path) const {
+    const std::string bucket = path.substr(0, path.find('/'));
+    const std::scoped_lock lock(mutex_);
+    auto& client = sdk_clients_[bucket];
+    if (!client) client = s3_sdk_client(clients_.at(bucket)->options(), max_attempts());
+    return client;
+  }
+
   s3_options opts_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, s3_client> clients_;
+  mutable std::map<std::string, std::shared_ptr<const Aws::S3::S3Client>> sdk_clients_;
 };
 
 }  // namespace detail

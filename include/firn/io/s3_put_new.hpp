@@ -1,8 +1,6 @@
 #pragma once
 
 #include <arrow/filesystem/s3fs.h>
-#include <aws/core/auth/AWSCredentialsProvider.h>
-#include <aws/core/client/DefaultRetryStrategy.h>
 #include <aws/core/utils/memory/stl/AWSStringStream.h>
 #include <aws/s3/S3Client.h>
 #include <aws/s3/model/PutObjectRequest.h>
@@ -12,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include <firn/io/arrow_files.hpp>
+#include <firn/io/s3_sdk.hpp>
 
 namespace firn::detail {
 
@@ -20,22 +18,11 @@ namespace firn::detail {
 /// the object exists, or if the server asks for the request again (409). `path` is `BUCKET/KEY`.
 inline bool s3_put_new(const arrow::fs::S3Options& settings, const std::string& path, std::string_view bytes,
                        const arrow_errors& errors) {
-  Aws::S3::S3ClientConfiguration how(Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
-  how.region = settings.region;
-  how.endpointOverride = settings.endpoint_override;
-  how.scheme = settings.scheme == "http" ? Aws::Http::Scheme::HTTP : Aws::Http::Scheme::HTTPS;
-  how.useVirtualAddressing = settings.endpoint_override.empty();
-  how.connectTimeoutMs = static_cast<long>(settings.connect_timeout * 1000);
-  how.requestTimeoutMs = static_cast<long>(settings.request_timeout * 1000);
-  how.retryStrategy = std::make_shared<Aws::Client::DefaultRetryStrategy>(3);
-  // Not every server that speaks S3 takes the trailing checksum that the SDK would add.
-  how.checksumConfig.requestChecksumCalculation = Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED;
-
   const std::size_t slash = path.find('/');
   Aws::S3::Model::PutObjectRequest request;
   request.WithBucket(path.substr(0, slash)).WithKey(path.substr(slash + 1)).WithIfNoneMatch("*");
   request.SetBody(std::make_shared<Aws::StringStream>(Aws::String(bytes)));
-  const auto answer = Aws::S3::S3Client(settings.credentials_provider, nullptr, how).PutObject(request);
+  const auto answer = s3_sdk_client(settings, 4)->PutObject(request);
   if (answer.IsSuccess()) return true;
   const auto code = answer.GetError().GetResponseCode();
   if (code != Aws::Http::HttpResponseCode::PRECONDITION_FAILED && code != Aws::Http::HttpResponseCode::CONFLICT) {

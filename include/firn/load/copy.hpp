@@ -30,19 +30,23 @@ load_report copy_files(const policies& rules, const std::shared_ptr<store>& data
                        bool creates, const source& from, const options& opts, const context& ctx,
                        const copy_extras& extras) {
   constexpr int max_attempts = 50;
-  std::optional<std::vector<input>> inputs;
+  const commit_settings how = commit_settings_of(opts, extras.keeps_history);
+  std::optional<file_listing> found;
   for (int attempt = 1;; ++attempt) {
     std::optional<transaction> turn;
     std::optional<snapshot> base;
-    if (!opts.dry_run && opts.validation_mode.returns == validation_mode::result::none) {
+    if (how.stores) {
       base = turn.emplace(database, table).base();
-    } else if (auto found = database->pin(table)) {
-      base.emplace(std::move(*found));
+    } else if (auto pinned_now = database->pin(table)) {
+      base.emplace(std::move(*pinned_now));
     }
     if (!base && !creates) throw_no_table(*database, table);
-    if (!inputs) inputs = list_files(from, opts, ctx);
+    if (!found) found = list_source(from, opts, ctx);
+    if (!how.rejects.empty()) require_place_for_rejects(how.rejects, found->files, ctx);
     try {
-      return copy_run(rules, base, turn ? &*turn : nullptr, *inputs, opts, ctx, extras).run();
+      load_report done = copy_run(rules, base, turn ? &*turn : nullptr, found->files, opts, how, ctx, extras).run();
+      done.notes.insert(done.notes.begin(), found->notes.begin(), found->notes.end());
+      return done;
     } catch (const commit_conflict&) {
       if (attempt == max_attempts) throw;
     }

@@ -15,9 +15,13 @@
 #include <firn/convert/loading_job.hpp>
 #include <firn/convert/write_rows.hpp>
 #include <firn/load/copy_extras.hpp>
+#include <firn/load/headerless.hpp>
 #include <firn/load/history.hpp>
+#include <firn/load/purge.hpp>
+#include <firn/load/rejects.hpp>
 #include <firn/load/report.hpp>
 #include <firn/load/target.hpp>
+#include <firn/load/whole_file.hpp>
 #include <firn/store/transaction.hpp>
 
 namespace firn::detail {
@@ -26,26 +30,25 @@ namespace firn::detail {
 /// commit holds the rows, the schema and the history.
 class copy_run {
  public:
-  /// `turn` is null for a load that stores nothing.
-  copy_run(const policies& rules, const std::optional<snapshot>& base, transaction* turn, std::vector<input> inputs,
-           const options& opts, const context& ctx, copy_extras extras)
+  /// `turn` is null for a load that stores nothing. The inputs must outlive it.
+  copy_run(const policies& rules, const std::optional<snapshot>& base, transaction* turn,
+           const std::vector<input>& inputs, const options& opts, commit_settings how, const context& ctx,
+           copy_extras extras)
       : base_(base),
         turn_(turn),
+        inputs_(&inputs),
         extras_(std::move(extras)),
-        opts_(options_for_load(opts, base ? base->schema() : schema{})),
+        how_(std::move(how)),
+        opts_(options_for_load(opts, base ? base->schema() : schema{}, how_)),
         rules_(rules.under(opts_)),
         table_(target_of(base, rules_, opts_)),
         call_(rules_, opts_, ctx, table_.get()),
-        run_(call_, std::move(inputs)) {}
+        run_(call_, inputs) {}
 
   load_report run() && {
     std::vector<column_constraints>& constraints = table_->constraints;
     if (base_ && extras_.constraints) constraints = extras_.constraints(*base_);
-    if (extras_.keeps_history) {
-      history_ = apply_history(call_, run_.files, [&](const std::string& identity) {
-        return base_ ? last_load(*base_, identity) : nullptr;
-      });
-    }
+    if (how_.keeps_history) history_.sort_out(run_.files);
     const options& opts = call_.opts;
     const bool waits =
         turn_ == nullptr || table_->policy.rescues || opts.partitions != partitions::none ||
@@ -55,13 +58,19 @@ class copy_run {
     const loading_job work(
         call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); });
     run_.scan({&work});
+    if (!check_last_rows()) run_.settle();
+    if (!check_headers()) run_.settle();
     while (!finish_files()) run_.settle();
     run_.limit_errors();
-    if (opts.validation_mode.returns == validation_mode::result::rows) fill_preview();
+    if (how_.preview_rows) fill_preview(*how_.preview_rows);
     report_.changes = run_.plan.changes;
     report_.schema = run_.plan.schema();
-    for (const scanned_file& file : run_.files) report_.files.push_back(record_of(file));
-    if (turn_ != nullptr && (report_.schema.size() != 0 || !extras_.keeps_history)) commit();
+    list_records();
+    if (turn_ != nullptr && (report_.schema.size() != 0 || !how_.keeps_history)) {
+      commit();
+    } else {
+      save_rejects();
+    }
     complete_report();
     return std::move(report_);
   }
@@ -74,6 +83,27 @@ class copy_run {
   static bool is_final(const file_view& view, const checked_chunk& part) {
     return part.receipt.has_value() && std::all_of(part.columns.begin(), part.columns.end(),
                                                    [&](const staged_column& kept) { return view.stands(kept); });
+  }
+
+  /// Returns false if a file failed, which changes the plan.
+  bool check_last_rows() {
+    bool all_whole = true;
+    for (scanned_file& file : run_.files) {
+      if (file.profile.failed || file.typed || !file.profile.fixed_width) continue;
+      guard_file(call_, file.profile, [&] { require_whole_last_row(file.source, call_.opts, call_.ctx); });
+      all_whole = all_whole && !file.profile.failed;
+    }
+    return all_whole;
+  }
+
+  /// Returns false if a file failed, which changes the plan.
+  bool check_headers() {
+    if (!table_->is_new || !how_.keeps_history || !call_.opts.require_matching_column) return true;
+    std::vector<const file_profile*> profiles;
+    for (const scanned_file& file : run_.files) profiles.push_back(&file.profile);
+    const std::vector<std::size_t> strays = headerless_strays(profiles);
+    for (const std::size_t f : strays) fail_file(call_, run_.files[f].profile, headerless_refusal());
+    return strays.empty();
   }
 
   /// Stages what is not yet staged in its final types. Returns false if a file failed, which changes the plan.
@@ -120,8 +150,7 @@ class copy_run {
     return kept;
   }
 
-  void fill_preview() {
-    std::uint64_t left = call_.opts.validation_mode.rows;
+  void fill_preview(std::uint64_t left) {
     ingest copy = run_;  // Stopping early must not change the counts.
     write_rows(call_, copy, [&](const batch& rows) {
       std::vector<std::uint32_t> first(std::min<std::uint64_t>(left, rows.rows));
@@ -142,23 +171,66 @@ class copy_run {
     }
   }
 
+  void list_records() {
+    for (const scanned_file& file : run_.files) {
+      load_record& record = report_.files.emplace_back(record_of(file));
+      // A download that failed often leaves an empty file.
+      if (!file.profile.failed && file.profile.fields.empty() && history_.replaced.contains(record.identity)) {
+        record.status = load_status::skipped;
+        report_.notes.push_back({.cause = "the file is empty, so it was skipped and its earlier rows stay",
+                                 .file = record.file,
+                                 .option = "ON_CHANGED_FILE",
+                                 .remedy = "to remove them, deliver the header alone"});
+      }
+      if (how_.keeps_history) history_.note_if_equal(record);
+    }
+  }
+
+  void save_rejects() {
+    if (how_.rejects.empty()) return;
+    rejects_writer rejects(call_.rules.readers, call_.opts, call_.ctx, *inputs_, base_ ? &*base_ : nullptr);
+    for (std::size_t f = 0; f < run_.files.size(); ++f) rejects.add(run_.files[f].source, report_.files[f]);
+    rejects.save(report_.notes);
+  }
+
+  /// Returns whether the file will be gone. `stored` is the record that tells of its rows.
+  bool purges(const input& file, const load_record& stored, std::string objection = {}) {
+    if (objection.empty() && stored.errors.size() < stored.errors_seen)
+      objection = "it has more bad rows than load history keeps";
+    return how_.purges && purger_.add(file, std::move(objection));
+  }
+
+  /// History must know that a stored file has moved or will be purged, to tell a later move from a new delivery.
+  void add_skipped(commit_request& request, skipped_file& file) {
+    if (file.loaded == nullptr) return;
+    const char* objection = "";
+    if (!file.known->modified) {
+      objection = "history does not have its modification time, so it may be a second delivery";
+    } else if (file.known->modified != file.source.modified) {
+      objection = "it has another modification time than the file that was loaded, so it may be a second delivery";
+    }
+    file.record.purged = purges(file.source, *file.loaded, objection);
+    if (!file.record.moved_from.empty() || (file.record.purged && !file.known->purged))
+      request.loads.push_back(file.record);
+  }
+
   commit_request request() {
     commit_request result{.columns = report_.schema,
                           .changes = report_.changes,
                           .numbers_checked = true,
                           .opts = &call_.opts,
                           .ctx = &call_.ctx};
-    std::sort(history_.replaced.begin(), history_.replaced.end());
+    for (skipped_file& file : history_.skipped) add_skipped(result, file);
     for (std::size_t f = 0; f < run_.files.size(); ++f) {
       scanned_file& file = run_.files[f];
+      if (report_.files[f].status == load_status::skipped) continue;
       if (!file.profile.failed) add_rows(result, file);
-      if (!file.profile.failed &&
-          std::binary_search(history_.replaced.begin(), history_.replaced.end(), file.source.identity)) {
-        result.replaced.push_back(file.source.identity);
-      }
       // A caller may keep every bad row of a load, but the table should not.
       load_record& stored = result.loads.emplace_back(report_.files[f]);
       stored.errors.resize(std::min<std::size_t>(stored.errors.size(), options{}.max_errors_kept));
+      if (file.profile.failed) continue;
+      if (history_.replaced.contains(stored.identity)) result.replaced.push_back(stored.identity);
+      report_.files[f].purged = stored.purged = purges(file.source, stored);
     }
     for (const joined_column& column : run_.plan.columns) {
       if (column.forced_by) result.table_properties.push_back({origin_key(column.field), to_string(*column.forced_by)});
@@ -169,9 +241,11 @@ class copy_run {
   void commit() {
     commit_request wanted = request();
     if (extras_.before_commit) extras_.before_commit(wanted);
-    const std::vector<load_record> stored = call_.opts.purge ? wanted.loads : std::vector<load_record>();
     throw_if_stopped(call_.ctx);
+    save_rejects();
+    const bool replaces = !wanted.replaced.empty();
     const commit_result done = turn_->commit(std::move(wanted));
+    if (replaces) count_removed_rows(done.after);
     report_.changes = done.changes;
     report_.notes.insert(report_.notes.end(), done.notes.begin(), done.notes.end());
     report_.schema = done.after.schema();
@@ -179,11 +253,18 @@ class copy_run {
       file.time = done.time;
       file.commit = done.id;
     }
-    for (std::size_t f = 0; f < run_.files.size() && call_.opts.purge; ++f)
-      purge(run_.files[f].source, stored[f], report_.notes);
+    purger_.remove_all(report_.notes);
     for (const schema_change& change : report_.changes) {
       if (call_.ctx.on_change) call_.ctx.on_change(change);
     }
+  }
+
+  void count_removed_rows(const snapshot& after) {
+    const std::uint64_t without_removal = base_->size() + report_.rows_loaded();
+    report_.rows_removed = without_removal - std::min(without_removal, after.size());
+    report_.notes.push_back({.cause = fmt::format("the replace removed {} earlier row{}", report_.rows_removed,
+                                                  report_.rows_removed == 1 ? "" : "s"),
+                             .option = "ON_CHANGED_FILE"});
   }
 
   void complete_report() {
@@ -194,26 +275,31 @@ class copy_run {
     report_.notes.insert(report_.notes.end(), run_.plan.notes.begin(), run_.plan.notes.end());
     if (report_.files.empty() && history_.skipped.empty())
       report_.notes.push_back({.cause = "there were no files to load"});
-    if (!base_ && report_.schema.size() == 0 && extras_.keeps_history) {
+    if (!base_ && report_.schema.size() == 0 && how_.keeps_history) {
       report_.notes.push_back({.cause = "no table was made, as no file gave it a column"});
     }
-    std::vector<load_record> all;
-    std::merge(report_.files.begin(), report_.files.end(), history_.skipped.begin(), history_.skipped.end(),
-               std::back_inserter(all), [](const load_record& a, const load_record& b) { return a.file < b.file; });
-    std::erase_if(all, [&](const load_record& file) { return call_.opts.return_failed_only && file.errors_seen == 0; });
+    history_.add_notes(report_.notes);
+    std::vector<load_record> all = std::move(report_.files);
+    for (const skipped_file& file : history_.skipped) all.push_back(file.record);
+    std::stable_sort(all.begin(), all.end(),
+                     [](const load_record& a, const load_record& b) { return a.file < b.file; });
+    std::erase_if(all, [&](const load_record& file) { return how_.reports_failed_only && file.errors_seen == 0; });
     report_.files = std::move(all);
   }
 
   std::optional<snapshot> base_;
   transaction* turn_;
+  const std::vector<input>* inputs_;
   copy_extras extras_;
+  commit_settings how_;
   options opts_;
   policies rules_;
   std::unique_ptr<target_table> table_;
   job call_;
   ingest run_;
   timestamp started_ = now();
-  history_verdict history_;
+  history_check history_{call_, how_, base_};
+  purger purger_{call_.ctx, extras_.remote};
   load_report report_;
 };
 

@@ -28,16 +28,12 @@ class dataset : public snapshot {
 
 namespace detail {
 
-FIRN_ENTRY_POINT dataset read_files(const policies& rules, const source& from, const options& given,
-                                    const context& ctx);
+FIRN_ENTRY_POINT dataset read_files(const policies& rules, const source& from, const options& opts, const context& ctx);
 
 #ifdef FIRN_DEFINES_ENGINE
 
-dataset read_files(const policies& rules, const source& from, const options& given, const context& ctx) {
-  options opts = given;
+dataset read_files(const policies& rules, const source& from, const options& opts, const context& ctx) {
   if (opts.purge) throw_usage("PURGE would remove files whose rows are only in memory", "load them into a table");
-  opts.dry_run = false;
-  opts.validation_mode = {};
   const database scratch = database::in_memory();
   load_report report = copy_files(rules, store_of(scratch), "rows", true, from, opts, ctx, {.keeps_history = false});
   return {scratch.table("rows").snapshot(), std::move(report)};

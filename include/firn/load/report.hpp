@@ -15,8 +15,9 @@ struct load_report {
   std::vector<schema_change> changes{};
   std::vector<diagnostic> errors{};  ///< Rows and files that were skipped, up to `MAX_ERRORS_KEPT`.
   std::vector<diagnostic> notes{};
-  firn::schema schema{};         ///< The table's, after the load.
-  std::vector<batch> preview{};  ///< For `RETURN_n_ROWS`: the first rows, in that schema.
+  firn::schema schema{};           ///< The table's, after the load.
+  std::vector<batch> preview{};    ///< For `RETURN_n_ROWS`: the first rows, in that schema.
+  std::uint64_t rows_removed = 0;  ///< By `ON_CHANGED_FILE=replace`.
 
   [[nodiscard]] std::uint64_t rows_loaded() const {
     std::uint64_t rows = 0;

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include <firn/load/commit_settings.hpp>
 #include <firn/plan/target_table.hpp>
 #include <firn/scan/policies.hpp>
 #include <firn/store/lookups.hpp>
@@ -97,15 +98,11 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
   return target;
 }
 
-/// The options as a load into these columns follows them.
-inline options options_for_load(options opts, const schema& columns) {
-  using result = validation_mode::result;
-  const result returns = opts.validation_mode.returns;
-  const bool lists_errors =
-      returns == result::errors || returns == result::all_errors || (opts.dry_run && returns == result::none);
-  if (lists_errors && opts.on_error == on_error::abort) opts.on_error = on_error::skip_row;
-  if (returns == result::rows) opts.on_error = on_error::abort;
-  opts.dry_run = opts.dry_run || returns != result::none;
+/// The options with which a load reads files into these columns. One that only checks lists all bad rows.
+inline options options_for_load(options opts, const schema& columns, const commit_settings& how) {
+  if (!how.stores && opts.on_error == on_error::abort) opts.on_error = on_error::skip_row;
+  if (how.preview_rows) opts.on_error = on_error::abort;
+  if (!how.rejects.empty()) opts.max_errors_kept = UINT64_MAX;
   // `BINARY_AS_TEXT` is for bytes that have no better place to go.
   for (const field& column : columns) {
     const auto is_its = [&](const column_options& own) { return case_folded(own.name) == case_folded(column.name); };

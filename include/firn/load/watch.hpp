@@ -32,6 +32,7 @@ void watch_files(const policies& rules, const std::shared_ptr<store>& database, 
     return copy_files(rules, database, table, true, std::move(files), opts, ctx, extras);
   };
   const std::string folder = file_system_for(location, ctx) != nullptr ? child_path(location, "") : location;
+  require_place_to_watch(folder, opts, ctx);
   watcher files({folder, opts, database, table, load, on_load}, ctx);
   try {
     while (!ctx.stop.stop_requested()) {

@@ -28,7 +28,7 @@ namespace firn::detail {
 
 struct watch_plan {
   std::string location{};  ///< A folder, or a prefix in a file system of the context.
-  options opts{};          ///< For `PATTERN`, `SETTLE_SECONDS`, `MAX_FILE_COUNT` and `ON_CHANGED_FILE`.
+  options opts{};          ///< For `PATTERN`, `SETTLE_SECONDS`, `MAX_FILE_COUNT`, `ON_CHANGED_FILE` and `PURGE`.
   std::shared_ptr<store> database{};
   std::string table{};
   /// One load into that table, which passes the extras on and skips bad files. It must keep each `identity`.
@@ -46,6 +46,18 @@ inline options options_for_watch(options opts) {
   if (opts.max_file_count == 0) refuse_option("MAX_FILE_COUNT", "MAX_FILE_COUNT is 0", "give 1 or more");
   if (opts.on_error == on_error::abort) opts.on_error = on_error::skip_file;
   return opts;
+}
+
+/// Throws if a watcher would load a table's files, or its own rejects.
+inline void require_place_to_watch(const std::string& location, const options& opts, const context& ctx) {
+  const auto resolved = [&](const std::string& place) {
+    return file_system_for(place, ctx) != nullptr ? place : resolved_path(local_path(place));
+  };
+  const std::string folder = resolved(location);
+  if (const auto table = folder.starts_with('/') ? table_around(folder) : std::nullopt)
+    refuse_table_as_source(location, *table);
+  if (opts.rejects.empty() || opts.rejects == "-" || !lies_in(resolved(opts.rejects), folder)) return;
+  refuse_option("REJECTS", "the rejects would arrive in the folder that is watched", "give REJECTS another folder");
 }
 
 /// Sleeps while more files gather. Returns false once the context is stopped.
@@ -108,6 +120,8 @@ class watcher {
   bool is_in_history(const sighting& found, const snapshot& table) {
     const load_record* last = last_load(table, found.file.identity, true);
     if (last == nullptr || last->size != found.file.size) return false;
+    // The load skips it, and finishes the purge that an earlier run did not.
+    if (plan_.opts.purge && last->status != load_status::failed) return false;
     const bool was_refused_as_changed = !last->errors.empty() && last->errors[0].option == "ON_CHANGED_FILE";
     if (was_refused_as_changed && plan_.opts.on_changed_file != on_changed_file::error) return false;
     const std::optional<content_hash> hash = hash_of(found.file);
@@ -207,7 +221,7 @@ class watcher {
     for (const load_record& load : done.files) {
       if (const sighting* found = could_not_be_read(load) ? find(files, load) : nullptr) arrivals_.offer_later(*found);
     }
-    if (!done.files.empty()) tell(done);
+    if (!done.files.empty() || !done.notes.empty()) tell(done);
   }
 
   watch_plan plan_;

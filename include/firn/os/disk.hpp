@@ -117,6 +117,32 @@ inline void make_folders(disk& io, const std::string& path) {
   io.sync_folder(parent);
 }
 
+/// As `disk::sync_folder`, for a folder of the user's: one may be closed to readers, or on a file system with no sync.
+inline void sync_folder_if_possible(const std::string& path) {
+  const int fd = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0 && errno == EACCES) return;
+  const file folder(fd, path);
+  if (::fsync(fd) != 0 && errno != EINVAL) throw_system("cannot sync", path, errno);
+}
+
+/// Makes processes take turns at a folder of the user's, if it can be locked at all.
+class folder_lock {
+ public:
+  explicit folder_lock(const std::string& path) : fd_(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    while (fd_ >= 0 && ::flock(fd_, LOCK_EX) != 0 && errno == EINTR) continue;
+  }
+  folder_lock(const folder_lock&) = delete;
+  folder_lock& operator=(const folder_lock&) = delete;
+  ~folder_lock() {
+    if (fd_ < 0) return;
+    ::flock(fd_, LOCK_UN);
+    ::close(fd_);
+  }
+
+ private:
+  int fd_;
+};
+
 /// Unlocks by itself, as closing would not do so while a forked child has the descriptor.
 class file_lock {
  public:

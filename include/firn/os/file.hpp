@@ -52,6 +52,8 @@ class file {
     return file_status(raw);
   }
 
+  [[nodiscard]] bool is_terminal() const { return ::isatty(fd_) != 0; }
+
   /// As far as the file system has rights.
   void take_rights_of(const file_status& other) const { ::fchmod(fd_, other.mode & 0777U); }
 

@@ -21,7 +21,7 @@ struct folder_event {
   int folder = 0;
   std::string name{};    ///< Empty if it concerns the folder itself.
   bool written = false;  ///< The file's bytes changed.
-  bool closed = false;   ///< A writer closed the file.
+  bool closed = false;   ///< A writer closed the file, or the name went to another file.
   bool ended = false;    ///< The folder is no longer watched.
 };
 
@@ -56,7 +56,7 @@ class folder_events {
         out.push_back({.folder = event.wd,
                        .name = event.len != 0 ? &buffer[at + sizeof event] : "",
                        .written = (event.mask & IN_MODIFY) != 0,
-                       .closed = (event.mask & IN_CLOSE_WRITE) != 0,
+                       .closed = (event.mask & (IN_CLOSE_WRITE | IN_CREATE | IN_MOVED_TO)) != 0,
                        .ended = (event.mask & IN_IGNORED) != 0});
         at += sizeof event + event.len;
       }

@@ -34,6 +34,15 @@ struct file_status {
   [[nodiscard]] bool is_file() const { return S_ISREG(mode); }
   [[nodiscard]] bool is_folder() const { return S_ISDIR(mode); }
   [[nodiscard]] bool is_link() const { return S_ISLNK(mode); }
+  [[nodiscard]] bool is_device() const { return S_ISCHR(mode); }
+  /// Whether anybody has.
+  [[nodiscard]] bool has_right_to_write() const { return (mode & 0222U) != 0; }
+  /// Whether the file was written or swapped for another since `earlier`. A writer may have set its time back, so any
+  /// change counts that new rights or links do not explain.
+  [[nodiscard]] bool differs_from(const file_status& earlier) const {
+    return size != earlier.size || modified != earlier.modified || inode != earlier.inode ||
+           (changed != earlier.changed && links == earlier.links && mode == earlier.mode);
+  }
   [[nodiscard]] bool is_same_file(const file_status& other) const {
     return device == other.device && inode == other.inode;
   }

@@ -11,11 +11,23 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/plan/table_rules.hpp>
 #include <firn/plan/type_notes.hpp>
 #include <firn/scan/policies.hpp>
 
 namespace firn::detail {
+
+/// Most such files are an error's text, or a part that has lost its header.
+[[FIRN_SMALL]] inline diagnostic matches_no_column(const file_profile& file) {
+  name_list names;
+  for (const field_profile& own : file.fields) names.add(own.name);
+  return {.cause = fmt::format("none of its fields ({}) matches a column of the table", names.text()),
+          .option = "REQUIRE_MATCHING_COLUMN",
+          .remedy =
+              "if it has no header, set PARSE_HEADER=false and MATCHING=by_position; if its fields are all new, set "
+              "REQUIRE_MATCHING_COLUMN=false"};
+}
 
 /// What joined columns mean for the table: which are added, which files are refused, and what changes.
 class table_changes {
@@ -58,8 +70,9 @@ class table_changes {
     bool matches = old_size() == 0;
     for (std::size_t i = 0; i < file.fields.size(); ++i) {
       if (!placed.fields[i].column) left_out.add(file.fields[i].name);
-      matches = matches || (placed.fields[i].column.value_or(SIZE_MAX) < old_size() &&
-                            file.fields[i].origin != field_origin::metadata);
+      const bool is_in_file =
+          file.fields[i].origin == field_origin::text || file.fields[i].origin == field_origin::typed;
+      matches = matches || (is_in_file && placed.fields[i].column.value_or(SIZE_MAX) < old_size());
     }
     const bool drops = !left_out.empty() && !table_->policy.rescues;
     const bool counts = file.fixed_width && opts_->error_on_column_count_mismatch && opts_->column_list.empty() &&
@@ -81,6 +94,8 @@ class table_changes {
       placed.refusal = {.cause = fmt::format("none of its fields ({}) matches a column of the table", left_out.text()),
                         .option = "MATCHING",
                         .remedy = "turn evolution on, rename the fields, or choose another MATCHING"};
+    } else if (!matches && opts_->require_matching_column) {
+      placed.refusal = matches_no_column(file);
     } else if (drops && table_->is_new) {
       plan_.notes.push_back({.cause = "the evolution policy left out " + left_out.text(), .file = file.name});
     } else if (drops) {

@@ -6,17 +6,15 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <firn/core/change.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/store/load_index.hpp>
 #include <firn/store/records.hpp>
 #include <firn/store/segment.hpp>
 #include <firn/store/shared_list.hpp>
@@ -29,28 +27,6 @@ using property_map = std::map<std::string, std::string, std::less<>>;
 struct property_edit {
   std::string key{};
   std::optional<std::string> value{};  ///< Nothing erases the key.
-};
-
-/// Finds a file's load records. All versions of a table share one, which catches up when it is asked.
-class load_index {
- public:
-  /// The positions in `loads` of the records of this identity, oldest first, are passed to `use`.
-  template <class Use>
-  auto with_positions(const shared_list<load_record>& loads, const std::string& identity, const Use& use) {
-    const std::scoped_lock lock(mutex_);
-    for (; indexed_ < loads.size(); ++indexed_) {
-      if (!loads[indexed_].identity.empty()) positions_[loads[indexed_].identity].push_back(indexed_);
-    }
-    const auto found = positions_.find(identity);
-    if (found == positions_.end()) return use(std::span<const std::size_t>());
-    const std::vector<std::size_t>& all = found->second;
-    return use(std::span<const std::size_t>(all.begin(), std::lower_bound(all.begin(), all.end(), loads.size())));
-  }
-
- private:
-  std::mutex mutex_;
-  std::size_t indexed_ = 0;
-  std::unordered_map<std::string, std::vector<std::size_t>> positions_;
 };
 
 struct file_use {

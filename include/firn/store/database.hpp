@@ -29,6 +29,8 @@ class database {
   static FIRN_ENTRY_POINT database open(const std::string& folder);
   /// As `open`, but throws if there is no store yet. Reading needs no right to write.
   static FIRN_ENTRY_POINT database open_existing(const std::string& folder);
+  /// As `open`, but a new store is made only by the first call that writes. Until then it has no tables.
+  static FIRN_ENTRY_POINT database open_lazily(const std::string& folder);
   static FIRN_ENTRY_POINT database in_memory();
 
   /// Throws if there is a table of this name.
@@ -60,6 +62,7 @@ database database::open(const std::string& folder) { return database(detail::ope
 
 database database::open_existing(const std::string& folder) { return database(detail::open_disk_store(folder, false)); }
 
+database database::open_lazily(const std::string& folder) { return database(detail::open_disk_store_lazily(folder)); }
 database database::in_memory() { return database(std::make_shared<detail::memory_store>()); }
 
 table database::create(const std::string& name, schema columns, table_settings settings) const {

@@ -54,6 +54,10 @@ struct load_record {
   std::vector<diagnostic> errors{};  ///< Those that were kept, with their records.
   timestamp time{};                  ///< When it was committed, in UTC.
   std::uint64_t commit = 0;          ///< The same for all files of one load, and greater for a later load.
+  /// The file's modification time, in UTC. Streams have none, and neither have records of format version 1.
+  std::optional<timestamp> modified{};
+  bool purged = false;       ///< Whether `PURGE` was to remove the file after the commit.
+  std::string moved_from{};  ///< The identity that a skipped file had when it was loaded.
 
   friend bool operator==(const load_record&, const load_record&) = default;
 };

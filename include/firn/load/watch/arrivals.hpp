@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,8 +19,8 @@
 
 namespace firn::detail {
 
-/// Hands out each version of each file once, when it has settled. Only its own clock measures that, as modification
-/// times can be anything.
+/// Hands out each version of each file once, when it has settled and no program has it open for writing. Only its
+/// own clock measures the wait, as modification times can be anything.
 class arrivals {
  public:
   /// The context must outlive it.
@@ -35,7 +36,7 @@ class arrivals {
 
   /// Finds out what has changed. Returns the problems that are new.
   std::vector<diagnostic> refresh() {
-    std::vector<diagnostic> news;
+    std::vector<diagnostic> news = std::exchange(long_waits_, {});
     std::set<std::string> problems;
     std::vector<std::uint64_t> present;
     std::map<std::string, std::uint64_t> changed;
@@ -71,7 +72,7 @@ class arrivals {
       const std::string name = queue_.begin()->second;
       const std::uint64_t stamp = waiting_.at(name).stamp;
       stop_waiting(name);
-      if (auto found = look_again(name, stamp)) {
+      if (auto found = look_again(name, stamp); found && !place_->is_in_table(found->file)) {
         bytes += found->file.size.value_or(0);
         settled.push_back(std::move(*found));
       }
@@ -90,6 +91,8 @@ class arrivals {
  private:
   static constexpr double rest_per_listing = 10;
   static constexpr double seconds_between_offers = 60;
+  static constexpr double seconds_between_looks = 0.05;
+  static constexpr double seconds_before_note = 10;
 
   struct waiting_file {
     double due;
@@ -118,8 +121,24 @@ class arrivals {
     seen_.erase(entry.mapped().stamp);
   }
 
+  /// Some programs never close their file, and the user must learn why it does not load.
+  void wait_for_writer(const sighting& found) {
+    const double now = steady_seconds();
+    wait_for(found.file.name, found.stamp, now + std::max(settle_seconds_, seconds_between_looks));
+    double& since = open_since_.try_emplace(found.file.name, now).first->second;
+    if (now - since < seconds_before_note) return;
+    since = std::numeric_limits<double>::infinity();
+    long_waits_.push_back({.cause = "a program has the file open for writing, so it loads only once that closes it",
+                           .file = found.file.name});
+  }
+
   std::optional<sighting> look_again(const std::string& name, std::uint64_t stamp) {
     std::optional<sighting> found = place_->look(name);
+    if (found && found->stamp == stamp && place_->has_writer(name)) {
+      wait_for_writer(*found);
+      return std::nullopt;
+    }
+    open_since_.erase(name);
     if (found && found->stamp == stamp) {
       seen_.insert(stamp);
       return found;
@@ -144,6 +163,8 @@ class arrivals {
   std::map<std::string, waiting_file> waiting_;
   std::set<std::pair<double, std::string>> queue_;
   std::set<std::string> problems_;
+  std::map<std::string, double> open_since_;
+  std::vector<diagnostic> long_waits_;
 };
 
 }  // namespace firn::detail

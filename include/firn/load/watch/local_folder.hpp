@@ -13,6 +13,7 @@
 #include <firn/io/local_files.hpp>
 #include <firn/load/watch/place.hpp>
 #include <firn/os/folder_events.hpp>
+#include <firn/os/writers.hpp>
 
 namespace firn::detail {
 
@@ -29,6 +30,7 @@ class watched_folder final : public watched_place {
   }
 
   bool tell_news(const listener& to) override {
+    in_table_.clear();
     std::map<std::string, bool> named;
     const bool complete = read_events(named);
     // The folder itself may have been removed, or swapped for another.
@@ -55,15 +57,32 @@ class watched_folder final : public watched_place {
     return status ? sighting_from(name, *status) : std::nullopt;
   }
 
+  [[nodiscard]] bool has_writer(const std::string& name) const override {
+    return is_open_for_writing(name).value_or(unclosed_.contains(name));
+  }
+
+  [[nodiscard]] bool is_in_table(const input& file) override {
+    const auto [known, is_new] = in_table_.try_emplace(parent_path(file.identity));
+    if (is_new) known->second = lies_in_table(known->first);
+    return known->second;
+  }
+
   /// Listings find what gives no notice: another machine's writes, and changes behind a link.
   [[nodiscard]] double seconds_between_listings() const override { return 60; }
 
  private:
+  /// What lies above the watched folder is for the caller to judge, as an internal stage lies in its store.
+  [[nodiscard]] bool lies_in_table(const std::string& folder) const {
+    return table_around(resolved_path(folder), parent_path(resolved_path(root_))).has_value();
+  }
+
   /// The time of the last change to the inode counts too, as no writer can set it back.
-  static std::optional<sighting> sighting_from(const std::string& path, const file_status& status) {
+  [[nodiscard]] std::optional<sighting> sighting_from(const std::string& path, const file_status& status) const {
     if (!status.is_file()) return std::nullopt;
     try {
-      return sighting_of(regular_file(path, real_path(path), status),
+      input found = regular_file(path, real_path(path), status);
+      found.found_in = root_;
+      return sighting_of(std::move(found),
                          {static_cast<std::int64_t>(status.inode), status.changed.micros, status.changed.nanos});
     } catch (const error&) {
       return std::nullopt;  // It has just gone.
@@ -78,16 +97,19 @@ class watched_folder final : public watched_place {
       if (event.ended) folders_.erase(event.folder);
       const auto folder = folders_.find(event.folder);
       if (folder == folders_.end() || event.name.empty() || is_never_watched(event.name)) continue;
-      bool& written = named[child_path(folder->second, event.name)];
-      written = written || event.written;
+      const std::string path = child_path(folder->second, event.name);
+      named[path] = named[path] || event.written;
+      if (event.written) unclosed_.insert(path);
+      if (event.closed) unclosed_.erase(path);
     }
+    if (!complete) unclosed_.clear();
     return complete;
   }
 
   void tell_of(const std::string& path, bool written, const listener& to, std::set<int>& visited) {
     const auto status = try_status(path);
     if (!status) return;
-    if (status->is_folder()) walk(path, to, visited);
+    if (status->is_folder() && !lies_in_table(path)) walk(path, to, visited);
     if (const auto found = sighting_from(path, *status)) to.on_file(*found, written);
   }
 
@@ -122,6 +144,8 @@ class watched_folder final : public watched_place {
   folder_events events_;
   int root_id_;
   std::map<int, std::string> folders_;
+  std::set<std::string> unclosed_;        // Written and not closed since, for files of which no lease tells.
+  std::map<std::string, bool> in_table_;  // By folder.
 };
 
 }  // namespace firn::detail

@@ -39,14 +39,9 @@ inline bool is_store_file(std::string_view name) {
   return name == store_folder::log_name || name == store_folder::draft_name || store_folder::number_in(name);
 }
 
-/// Names that never hold finished data: what a load passes over, drafts that their writers will rename, and the files
-/// of a store.
+/// Names that never hold finished data: what a load passes over, and the files of a store that is being made.
 inline bool is_never_watched(std::string_view name) {
-  constexpr std::array<std::string_view, 9> drafts{".tmp",        ".temp", ".part",      ".partial", ".filepart",
-                                                   ".crdownload", ".swp",  "._COPYING_", "~"};
-  const auto ends_so = [&](std::string_view ending) { return ends_ignoring_case(name, ending); };
-  return is_hidden_or_marker(name) || name.starts_with("~$") || std::any_of(drafts.begin(), drafts.end(), ends_so) ||
-         is_store_file(name);
+  return is_hidden_or_marker(name) || is_draft_name(name) || name == store_folder::draft_name;
 }
 
 class watched_place : public interface {
@@ -62,6 +57,10 @@ class watched_place : public interface {
   virtual void tell_all(const listener& to) = 0;
   /// Nothing if the file has gone.
   [[nodiscard]] virtual std::optional<sighting> look(const std::string& name) const = 0;
+  /// Whether a program has the file open for writing, as far as that can be told.
+  [[nodiscard]] virtual bool has_writer(const std::string& /*name*/) const { return false; }
+  /// Whether the file belongs to a table that has come since its folder was listed. `tell_news` renews the answers.
+  [[nodiscard]] virtual bool is_in_table(const input& /*file*/) { return false; }
   /// How long to wait between two calls of `tell_all`, at least.
   [[nodiscard]] virtual double seconds_between_listings() const = 0;
 };
@@ -77,9 +76,12 @@ class polled_prefix final : public watched_place {
   /// A first listing that fails shows a wrong name or key. After that, the service may be down for a while.
   void tell_all(const listener& to) override {
     try {
-      for (input& file : remote_->list_prefix(url_)) {
-        const std::vector<std::string> names = split(path_below(file.name, url_), '/');
-        if (std::none_of(names.begin(), names.end(), is_never_watched)) to.on_file(sighting_of(std::move(file)), false);
+      std::vector<input> files = remote_->list_prefix(url_);
+      for (const found_table& table : take_out_tables(files)) {
+        if (lies_in(url_, table.folder)) refuse_table_as_source(url_, table);
+      }
+      for (input& file : files) {
+        if (!has_part(path_below(file.name, url_), is_never_watched)) to.on_file(sighting_of(std::move(file)), false);
       }
       has_listed_ = true;
     } catch (const error& failure) {

@@ -26,6 +26,12 @@ inline std::string folder_name_of(const catalog_object& owner) {
                          : fmt::format("t{:016x}", checksum_of(spelled(owner.name)));
 }
 
+/// Whether `folder_name_of` could have given it.
+inline bool is_owned_folder_name(std::string_view name) {
+  if (name.starts_with('t')) name.remove_prefix(1);
+  return name.size() == 16 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 /// The names in one of the folders that a database makes when it first needs them.
 inline std::vector<std::string> names_under(const database& db, std::string_view folder) {
   const std::string top = store_of(db)->folder(false);
@@ -42,7 +48,9 @@ class stage_sweeper {
   /// never gets one.
   void sweep(const database& db) {
     std::vector<std::string> folders = names_under(db, stages_folder);
-    std::erase_if(folders, [&](const std::string& folder) { return folder == "user" || has_known_owner(db, folder); });
+    std::erase_if(folders, [&](const std::string& folder) {
+      return !is_owned_folder_name(folder) || has_known_owner(db, folder);
+    });
     if (folders.empty()) return;
     owners_.clear();
     for (const catalog_object& object : list_objects(db)) owners_[folder_name_of(object)] = {object.kind, object.name};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +14,7 @@
 
 #include <firn/frame/unload.hpp>
 #include <firn/sql/catalog/session_environment.hpp>
+#include <firn/sql/loading/overwrites.hpp>
 #include <firn/sql/loading/transfer.hpp>
 
 namespace firn::detail::sql {
@@ -23,6 +25,7 @@ class stage_unload {
   stage_unload(session_state& session, cursor& in) : session_(&session), at_(in.here()) {
     const location_clause to = parse_location(in);
     in.expect("FROM");
+    session.files_read = inputs_;
     rows_ = read_rows(in);
     for (bool more = true; more; in.take(",")) more = take_clause(in);
     expect_no_clause(in, "COPY INTO");
@@ -41,9 +44,11 @@ class stage_unload {
     }
     const bool detailed = flag_of(given_, "DETAILED_OUTPUT", false);
     unloader files(planned(), session_->ctx);
+    prepare_to_write(*session_, where_);
     check_destination();
     try {
       shaped_rows().with_context(session_->ctx).write_to(files);
+      overwrites_.replace_all();
     } catch (const error&) {
       take_back(files.files);
       throw;
@@ -114,7 +119,13 @@ class stage_unload {
       return fmt::format("{}{}{}0_0_{}{}", stem_, partition_ ? child_path(folder, "data_") : "", id, number, ending);
     };
     return {format_, single ? UINT64_MAX : most, partition_ != nullptr, path,
-            [this](const std::string& name) { return where_.folder.create(name); }};
+            [this](const std::string& name) { return create(name); }};
+  }
+
+  std::unique_ptr<byte_sink> create(const std::string& path) {
+    if (!earlier_.contains(path)) return where_.folder.create(path, *inputs_);
+    where_.folder.require_may_create(path, *inputs_);
+    return overwrites_.create(path);
   }
 
   void check_destination() {
@@ -173,9 +184,12 @@ class stage_unload {
   session_state* session_;
   place at_;
   std::optional<frame> rows_;
+  std::shared_ptr<std::vector<input>> inputs_ =
+      std::make_shared<std::vector<input>>();  ///< Those that the query reads.
   setting_list given_;
   term partition_;
   location where_;
+  held_overwrites overwrites_{where_.folder};
   options format_;
   std::string stem_;               ///< What the path of every file begins with.
   std::set<std::string> earlier_;  ///< The files that have such names already.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/load/commit_settings.hpp>
 #include <firn/sql/loading/load_errors.hpp>
 #include <firn/sql/loading/table_load.hpp>
 
@@ -78,7 +79,7 @@ inline frame copy_into_table(session_state& session, cursor& in) {
   const bool names_files = !load.opts.files.empty();
   const bool failed_only = std::exchange(load.opts.return_failed_only, false);
   const validation_mode::result returns = load.opts.validation_mode.returns;
-  const bool stores = returns == validation_mode::result::none && !load.opts.dry_run;
+  const bool stores = commit_settings_of(load.opts).stores;
   if (stores) session.last_copy = std::make_shared<finished_copy>(finished_copy{load.target});
   load_report done = run_in_own_words(load, files_to_read(session, load.where, load.opts));
   for (diagnostic& note : done.notes) session.notes.push_back(std::move(note));

@@ -79,7 +79,7 @@ inline frame copy_history(session_state& session, const table_call& call) {
   const std::vector<catalog_object> pipes = list_objects(session.db, "PIPE");
   std::vector<result_row> rows;
   for (const load_record& load : now.loads()) {
-    if (load.time >= start && load.time <= end)
+    if (load.status != load_status::skipped && load.time >= start && load.time <= end)
       rows.push_back(history_row(load, object, now.schema(), pipe_of(session.db, pipes, load)));
   }
   return result_of(

@@ -63,8 +63,16 @@ inline location_clause parse_location(cursor& in) {
 }
 
 inline location internal_location(const session_state& session, const std::string& folder_name) {
-  const std::string root = fmt::format("{}/{}/{}", store_of(session.db)->folder(true), stages_folder, folder_name);
-  return {{as_folder(resolved_path(root))}};
+  std::string top = store_of(session.db)->folder(false);
+  if (top.empty()) top = store_of(session.db)->folder(true);
+  const std::string root = fmt::format("{}/{}/{}", top, stages_folder, folder_name);
+  return {{.root = as_folder(resolved_path(root)), .is_internal = true}};
+}
+
+/// Call it before a statement writes files. An internal stage needs its store, which may not have been made yet.
+inline void prepare_to_write(const session_state& session, const location& where) {
+  where.folder.require_outside_tables(where.path);
+  if (where.folder.is_internal) store_of(session.db)->folder(true);
 }
 
 inline void note_credentials(session_state& session, const setting_list& given) {
@@ -171,7 +179,8 @@ inline location locate(session_state& session, const stage_path& stage) {
 /// PATTERN, which may describe a file's path from the location, from the stage, or as LIST shows it.
 class file_filter {
  public:
-  file_filter(const location& where, const std::string& pattern) : where_(&where) {
+  file_filter(const location& where, const std::string& pattern)
+      : where_(&where), names_drafts_(is_draft_name(pattern)) {
     if (!pattern.empty()) pattern_.emplace(pattern);
   }
 
@@ -192,12 +201,19 @@ class file_filter {
     return path == where_->folder.only || std::none_of(parts.begin(), parts.end(), is_hidden);
   }
 
+  /// Drafts are no data either, unless the location or the pattern names them.
+  [[nodiscard]] bool is_draft(const std::string& path) const {
+    const bool is_named = path == where_->path || path == where_->folder.only || names_drafts_;
+    return !is_named && has_part(below_folder(path), is_draft_name);
+  }
+
  private:
   [[nodiscard]] std::string below_folder(const std::string& path) const {
     return path.substr(where_->path.rfind('/') + 1);
   }
 
   const location* where_;
+  bool names_drafts_;
   std::optional<path_pattern> pattern_;
 };
 
@@ -234,12 +250,20 @@ inline std::vector<input> files_named(session_state& session, const location& wh
 /// The files to read under FILES and PATTERN, which it takes out of the options.
 inline std::vector<input> files_to_read(session_state& session, const location& where, options& opts) {
   const std::string pattern = std::exchange(opts.pattern, {});
-  if (!opts.files.empty()) return files_named(session, where, std::exchange(opts.files, {}));
-  const file_filter filter(where, {});
   std::vector<input> files;
-  for (input& file : matching_files(session, where, pattern)) {
-    if (filter.is_data(file.name)) files.push_back(where.for_reading(std::move(file)));
+  if (opts.files.empty()) {
+    const file_filter filter(where, pattern);
+    std::vector<input> drafts;
+    for (input& file : matching_files(session, where, pattern)) {
+      if (!filter.is_data(file.name)) continue;
+      std::vector<input>& kind = filter.is_draft(file.name) ? drafts : files;
+      kind.push_back(where.for_reading(std::move(file)));
+    }
+    if (!drafts.empty()) session.notes.push_back(passed_over_note(drafts));
+  } else {
+    files = files_named(session, where, std::exchange(opts.files, {}));
   }
+  if (const auto heard = session.files_read.lock()) heard->insert(heard->end(), files.begin(), files.end());
   return files;
 }
 

@@ -37,6 +37,7 @@ class pipe_load : interface {
   [[nodiscard]] bool wants(const input& listed, const snapshot& table) const {
     if (!listed.name.starts_with(load.where.path) || !filter_.is_data(listed.name) || !filter_.matches(listed.name))
       return false;
+    if (filter_.is_draft(listed.name)) return false;
     const std::string identity = load.where.for_reading(listed).identity;
     return !property_in(session.db, loaded_key(pipe, identity)) && last_load(table, identity, !has_memory()) == nullptr;
   }

@@ -29,7 +29,8 @@ class watched_pipe : interface {
     context ctx = current_->session.ctx;
     if (folder.remote) ctx.file_systems = {folder.remote};
     disk io;
-    if (!load.where.identity.empty()) make_folders(io, folder.root.substr(0, folder.root.size() - 1));
+    if (folder.is_internal) make_folders(io, folder.root.substr(0, folder.root.size() - 1));
+    if (!folder.is_internal) require_place_to_watch(folder.root, load.opts, ctx);
     const bool has_own_pause = load.opts.settle_seconds != options{}.settle_seconds;
     watch_plan plan{
         .location = folder.root + (folder.remote ? load.where.path.substr(0, load.where.path.rfind('/') + 1) : ""),

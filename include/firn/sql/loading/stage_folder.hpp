@@ -33,16 +33,20 @@ struct stage_folder {
   std::shared_ptr<const file_system> remote{};
   std::string only{};                  ///< If set, the stage is this one file.
   std::vector<std::string> blocked{};  ///< Places below the root that are not part of the stage.
+  bool is_internal = false;            ///< Then it lies in a store, and holds nothing but what was put there.
 
   /// In path order, named by their paths. A note tells of each that is left out as it does not belong to the stage.
   [[nodiscard]] std::vector<input> list(const std::string& prefix, std::vector<diagnostic>& notes) const {
     require_inside(prefix);
+    const std::string& start = prefix.empty() ? only : prefix;
     std::vector<input> found;
     if (remote) {
-      found = remote->list_prefix(root + (prefix.empty() ? only : prefix));
+      found = remote->list_prefix(root + start);
+      if (found.size() != 1 || found[0].name != root + start) leave_out_tables(found, start, notes);
       for (input& file : found) file.name.erase(0, root.size());
     } else if (exists(root)) {
-      walk("", prefix.empty() ? only : prefix, found, notes);
+      const std::optional<input> named = file_in_table(start);
+      named ? found.push_back(*named) : walk("", start, found, notes);
     }
     std::erase_if(
         found, [&](const input& file) { return (!only.empty() && file.name != only) || leaves_out(file.name, notes); });
@@ -56,10 +60,31 @@ struct stage_folder {
     return is_inside && !is_blocked(file.name) && (only.empty() || file.name == root + only);
   }
 
-  /// A file that appears whole on `finish`, in the place of any other.
-  [[nodiscard]] std::unique_ptr<byte_sink> create(const std::string& path) const {
+  /// The store or table that a path lies in, other than an internal stage's own.
+  [[nodiscard]] std::optional<found_table> table_at(const std::string& path) const {
+    return is_internal ? std::nullopt : table_holding(root + path, remote.get());
+  }
+
+  /// Throws if the path lies inside a store or a table. In a bucket that takes requests, so `create` leaves it to this.
+  void require_outside_tables(const std::string& path) const {
+    require_inside(path);
+    if (!is_internal) detail::require_outside_tables(root + path, remote.get());
+  }
+
+  /// Throws if `create` would. `inputs` are the files that the statement reads.
+  void require_may_create(const std::string& path, const std::vector<input>& inputs) const {
     require_inside(path);
     if (!only.empty() && path != only) throw_usage(fmt::format("the stage is the one file {}", only));
+    if (is_internal) return;
+    require_no_input(root + path, inputs);
+    if (remote) return;
+    require_outside_tables(path);
+    require_not_read_only(root + path);
+  }
+
+  /// A file that appears whole on `finish`, in the place of any other.
+  [[nodiscard]] std::unique_ptr<byte_sink> create(const std::string& path, const std::vector<input>& inputs) const {
+    require_may_create(path, inputs);
     if (remote) return remote->create(root + path);
     disk io;
     make_folders(io, (root + path).substr(0, (root + path).rfind('/')));
@@ -69,6 +94,31 @@ struct stage_folder {
  private:
   [[nodiscard]] bool is_blocked(const std::string& full) const {
     return std::any_of(blocked.begin(), blocked.end(), [&](const std::string& place) { return lies_in(full, place); });
+  }
+
+  void leave_out_tables(std::vector<input>& found, const std::string& prefix, std::vector<diagnostic>& notes) const {
+    for (const found_table& table : take_out_tables(found)) {
+      if (lies_in(root + prefix, table.folder)) refuse_table_as_source(root + prefix, table);
+      notes.push_back(passed_over_note(table));
+    }
+  }
+
+  /// Of a table, only a file that is named in full may be read. Nothing if the prefix lies in no table.
+  [[nodiscard]] std::optional<input> file_in_table(const std::string& prefix) const {
+    const std::string full = resolved_path(root + prefix);
+    const auto table = table_at(prefix);
+    if (!table) return std::nullopt;
+    const auto status = status_of(full);
+    if (!status || !status->is_file()) refuse_table_as_source(root + prefix, *table);
+    input named = regular_file(root + prefix, full, *status);
+    named.name = prefix;
+    return named;
+  }
+
+  bool passes_over_table(const std::string& folder, std::vector<diagnostic>& notes) const {
+    const std::string_view kind = is_internal ? "" : table_in(folder);
+    if (!kind.empty()) notes.push_back(passed_over_note(found_table{folder, kind}));
+    return !kind.empty();
   }
 
   bool leaves_out(const std::string& path, std::vector<diagnostic>& notes) const {
@@ -95,14 +145,14 @@ struct stage_folder {
     status = try_status(full);
     if (!status || !status->is_file()) return false;
     full = real_path(full);
-    return lies_in(full, root) && !is_blocked(full);
+    return lies_in(full, root) && !is_blocked(full) && (is_internal || !table_around(full, root));
   }
 
   void walk(const std::string& folder, const std::string& prefix, std::vector<input>& found,
             std::vector<diagnostic>& notes) const {
     for (const std::string& name : folder_entries(root + folder)) {
       const std::string path = folder + name;
-      if (is_draft(name)) continue;
+      if (is_own_draft(name)) continue;
       if (!path.starts_with(prefix) && !prefix.starts_with(path + '/')) continue;
       std::string real = root + path;
       auto status = link_status_of(real);
@@ -110,7 +160,7 @@ struct stage_folder {
       if (status->is_link() && !follow(real, status)) {
         notes.push_back({.cause = "it is a link, and not to a file of the stage, so it is left out", .file = path});
       } else if (status->is_folder()) {
-        if (!leaves_out(path, notes)) walk(path + '/', prefix, found, notes);
+        if (!leaves_out(path, notes) && !passes_over_table(real, notes)) walk(path + '/', prefix, found, notes);
       } else if (status->is_file() && path.starts_with(prefix)) {
         found.push_back(regular_file(root + path, std::move(real), *status));
         found.back().name = path;

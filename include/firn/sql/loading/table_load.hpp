@@ -59,6 +59,7 @@ class table_load {
       require_may_commit(session_->db, session_->role, target, request);
       if (more) more(request);
     };
+    extras.remote = where.folder.remote.get();
     options loading = opts;
     load_transform job;
     if (records_) {
@@ -82,6 +83,7 @@ class table_load {
     opts = format_options(where.format(*session_, copy.given));
     opts.on_changed_file = on_changed_file::append;
     opts.on_error = unless_given;
+    opts.require_matching_column = false;
     opts.max_errors_kept = errors_kept;
     const setting* usual = find_setting(where.defaults, "COPY_OPTIONS");
     setting_list all = usual != nullptr ? usual->items : setting_list();

@@ -60,9 +60,15 @@ inline frame list_stage(session_state& session, cursor& in) {
 
 inline frame remove_from_stage(session_state& session, cursor& in) {
   const location where = locate(session, parse_stage(in));
+  const std::vector<input> files =
+      matching_files(session, where, text_of(last_settings(in, " PATTERN ", "REMOVE"), "PATTERN"));
+  if (const auto table = where.folder.table_at(where.path); table && !files.empty()) {
+    throw error({.cause = fmt::format("these files belong to {}, {}", table->folder, table->kind),
+                 .file = where.shown + where.path,
+                 .remedy = "change a table through its own engine"});
+  }
   std::vector<result_row> rows;
-  for (const input& file :
-       matching_files(session, where, text_of(last_settings(in, " PATTERN ", "REMOVE"), "PATTERN"))) {
+  for (const input& file : files) {
     file.remove();
     rows.push_back({path_value(where.shown + file.name), std::string("removed")});
   }
@@ -76,9 +82,11 @@ inline std::string parse_local_path(cursor& in) {
 }
 
 /// The files themselves, not those in folders.
-inline std::vector<input> local_files(const std::string& glob, const context& ctx) {
+inline std::vector<input> local_files(const std::string& glob, session_state& session) {
   const auto status = disk().status(glob);
-  std::vector<input> files = list_files(glob, {}, {.file_systems = ctx.file_systems});
+  file_listing found = list_source(glob, {}, {.file_systems = session.ctx.file_systems});
+  session.notes.insert(session.notes.end(), found.notes.begin(), found.notes.end());
+  std::vector<input> files = std::move(found.files);
   const auto depth = [](const std::string& path) { return std::count(path.begin(), path.end(), '/'); };
   if (status && status->is_folder()) {
     throw error({.cause = "PUT takes files, and this is a folder", .file = glob, .remedy = "end the path with /*"});
@@ -114,7 +122,7 @@ struct upload {
     std::uint64_t size = 0;
     if (!skips) {
       std::unique_ptr<byte_sink> target =
-          std::make_unique<counting_sink>(to.folder.create(child_path(to.path, name)), size);
+          std::make_unique<counting_sink>(to.folder.create(child_path(to.path, name), {source}), size);
       if (packing != nullptr) target = packing->encoder(std::move(target));
       copy_bytes(source, *target, ctx);
     }
@@ -141,9 +149,10 @@ inline frame put_files(session_state& session, cursor& in) {
   const bool overwrites = flag_of(given, "OVERWRITE", false);
   std::vector<upload> uploads;
   std::set<std::string> names;
-  for (input& file : local_files(glob.starts_with('/') ? glob : "./" + glob, session.ctx)) {
+  for (input& file : local_files(glob.starts_with('/') ? glob : "./" + glob, session)) {
     require_new_name(names, uploads.emplace_back(std::move(file), given, session.ctx).name, "put them in two folders");
   }
+  prepare_to_write(session, to);
   std::set<std::string> present;
   std::vector<diagnostic> unheard;
   if (!overwrites) {
@@ -164,10 +173,17 @@ inline frame get_files(session_state& session, cursor& in) {
       matching_files(session, from, text_of(last_settings(in, " PATTERN PARALLEL ", "GET"), "PATTERN"));
   if (files.empty()) throw error({.cause = "the stage has no such file", .remedy = "LIST shows those that it has"});
   std::set<std::string> names;
-  for (const input& file : files) require_new_name(names, last_part(file.name), "get one folder at a time");
+  for (const input& file : files) {
+    require_new_name(names, last_part(file.name), "get one folder at a time");
+    // Comparing every target with every file would take too long.
+    const std::string target = to.root + last_part(file.name);
+    const auto there = try_status(target);
+    const bool may_be_read = there && (there->links > 1 || lies_in(real_path(target), from.folder.root));
+    may_be_read ? to.require_may_create(last_part(file.name), files) : to.require_may_create(last_part(file.name), {});
+  }
   std::vector<result_row> rows;
   for (const input& file : files) {
-    copy_bytes(file, *to.create(last_part(file.name)), session.ctx);
+    copy_bytes(file, *to.create(last_part(file.name), {}), session.ctx);
     rows.push_back({path_value(last_part(file.name)), number_value(file.size.value_or(0)), std::string("DOWNLOADED"),
                     std::string()});
   }

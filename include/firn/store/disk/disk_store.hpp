@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -19,11 +20,42 @@
 
 namespace firn::detail {
 
+[[noreturn]] inline void throw_no_store(const std::string& path, std::string reason, std::string remedy) {
+  throw error(
+      {.cause = "this is not a firn store", .file = path, .reason = std::move(reason), .remedy = std::move(remedy)});
+}
+
+/// Throws unless the folder is missing, empty or a store.
+inline void require_room_for_store(const store_folder& folder) {
+  disk& io = *folder.io;
+  constexpr const char* remedy = "name a store, or a folder that is new or empty";
+  const auto found = io.status(folder.path);
+  if (!found) return;
+  if (!found->is_folder()) throw_no_store(folder.path, "it is a file", remedy);
+  for (const std::string& name : io.list(folder.path)) {
+    if (name == store_folder::draft_name || name == "lost+found") continue;
+    if (io.status(folder.log())) return;
+    throw_no_store(folder.path, fmt::format("it has other files and no {}", store_folder::log_name), remedy);
+  }
+}
+
+inline void create_store(const store_folder& folder) {
+  disk& io = *folder.io;
+  require_room_for_store(folder);
+  make_folders(io, folder.path);
+  const file opened = io.open(folder.path, O_RDONLY | O_DIRECTORY);
+  const file_lock turn(io, opened, LOCK_EX);
+  if (!io.status(folder.log())) replace_log(folder, encode_checkpoint({}));  // Else another process was first.
+}
+
 class disk_store final : public store {
  public:
-  explicit disk_store(const store_folder& folder) : folder_(folder), log_(folder) {}
+  /// Without `is_made`, it is empty until this or another process first writes.
+  explicit disk_store(const store_folder& folder, bool is_made = true)
+      : folder_(folder), log_(folder), is_made_(is_made) {}
 
   void inspect(const std::function<void(const catalog&)>& look) override {
+    if (!is_made()) return look({});
     log_.newest([&](const log_reader& log) { look(log.state()); });
   }
 
@@ -49,12 +81,16 @@ class disk_store final : public store {
   }
 
   std::unique_ptr<store_turn> take_turn(const std::string& table) override {
+    if (!is_made()) create_store(folder_);
     auto turn = std::make_unique<disk_turn>(folder_, log_, encoders_, table, !has_swept_);
     has_swept_ = true;
     return turn;
   }
 
-  std::string folder(bool /*makes*/) override { return folder_.path; }
+  std::string folder(bool makes) override {
+    if (makes && !is_made()) create_store(folder_);
+    return folder_.path;
+  }
 
   /// One diagnostic for each file that is damaged.
   std::vector<diagnostic> check() override {
@@ -67,7 +103,7 @@ class disk_store final : public store {
         if (files.insert(failure.details().file).second) found.push_back(failure.details());
       }
     };
-    disk_store fresh(folder_);
+    disk_store fresh(folder_, is_made());
     catalog state;
     attempt([&] { fresh.inspect([&](const catalog& now) { state = now; }); });
     for (const auto& entry : state.tables) {
@@ -84,6 +120,11 @@ class disk_store final : public store {
     std::exception_ptr failure;
   };
   using open_files = std::map<std::uint64_t, open_file>;
+
+  bool is_made() {
+    if (!is_made_ && folder_.io->status(folder_.log())) is_made_ = true;
+    return is_made_;
+  }
 
   static void verify(const pinned_table& table, std::size_t index) {
     const auto source = table.open(table.state->segments[index]->data);
@@ -112,38 +153,21 @@ class disk_store final : public store {
 
   store_folder folder_;
   shared_log log_;
+  std::atomic<bool> is_made_;
   std::map<std::uint64_t, std::weak_ptr<const file>> shared_files_;
   // Only the writer whose turn it is uses these.
   idle_encoders encoders_;
   bool has_swept_ = false;
 };
 
-[[noreturn]] inline void throw_no_store(const std::string& path, std::string reason, std::string remedy) {
-  throw error(
-      {.cause = "this is not a firn store", .file = path, .reason = std::move(reason), .remedy = std::move(remedy)});
-}
-
-inline void create_store(const store_folder& folder) {
-  disk& io = *folder.io;
-  constexpr const char* remedy = "name a store, or a folder that is new or empty";
-  if (const auto found = io.status(folder.path); found && !found->is_folder()) {
-    throw_no_store(folder.path, "it is a file", remedy);
-  }
-  make_folders(io, folder.path);
-  const file opened = io.open(folder.path, O_RDONLY | O_DIRECTORY);
-  const file_lock turn(io, opened, LOCK_EX);
-  if (io.status(folder.log())) return;  // Another process was first.
-  for (const std::string& name : io.list(folder.path)) {
-    if (name == store_folder::draft_name || name == "lost+found") continue;
-    throw_no_store(folder.path, fmt::format("it has other files and no {}", store_folder::log_name), remedy);
-  }
-  replace_log(folder, encode_checkpoint({}));
+inline store_folder store_folder_at(const std::string& path, std::shared_ptr<disk> io) {
+  if (path.empty() || path.find('\0') != std::string::npos) throw_usage("the store's folder needs a name");
+  return {std::move(io), path};
 }
 
 inline std::shared_ptr<store> open_disk_store(const std::string& path, bool creates,
                                               std::shared_ptr<disk> io = std::make_shared<disk>()) {
-  if (path.empty() || path.find('\0') != std::string::npos) throw_usage("the store's folder needs a name");
-  store_folder folder{std::move(io), path};
+  store_folder folder = store_folder_at(path, std::move(io));
   if (!folder.io->status(folder.log())) {
     if (!creates) {
       throw_no_store(
@@ -157,6 +181,14 @@ inline std::shared_ptr<store> open_disk_store(const std::string& path, bool crea
   auto opened = std::make_shared<disk_store>(folder);
   opened->inspect([](const catalog&) {});
   return opened;
+}
+
+inline std::shared_ptr<store> open_disk_store_lazily(const std::string& path) {
+  store_folder folder = store_folder_at(path, std::make_shared<disk>());
+  if (folder.io->status(folder.log())) return open_disk_store(path, false);
+  require_room_for_store(folder);
+  folder.path = resolved_path(path);
+  return std::make_shared<disk_store>(folder, false);
 }
 
 }  // namespace firn::detail

@@ -19,7 +19,7 @@
 // The bytes of the commit log. docs/storage.md has the layout.
 namespace firn::detail {
 
-inline constexpr std::uint64_t store_format_version = 1;
+inline constexpr std::uint64_t store_format_version = 2;
 
 struct log_header {
   static constexpr std::string_view magic = "firn log";
@@ -69,8 +69,14 @@ void transfer(auto& io, form_of<load_record> auto& r) {
   io(r.file, r.identity);
   io.fixed(r.hash);
   io(r.size);
-  io.choice(r.status, load_status::skipped);
+  // Version 1 ends after the commit. A later record tells by its status that it goes on, so a log may hold both.
+  constexpr unsigned goes_on = 4;
+  unsigned status = static_cast<unsigned>(r.status) | goes_on;
+  io(status);
+  io.require(status < 2 * goes_on, "a number is out of range");
+  if constexpr (requires { r.status = load_status{}; }) r.status = static_cast<load_status>(status % goes_on);
   io(r.rows_parsed, r.rows_loaded, r.errors_seen, r.errors, r.time, r.commit);
+  if (status >= goes_on) io(r.modified, r.purged, r.moved_from);
 }
 
 void transfer(auto& io, form_of<stored_rows> auto& s) {

@@ -14,6 +14,11 @@ class log_writer {
   /// Finishes what a writer that died has left: seals its whole records and cuts off the rest.
   log_writer(const store_folder& folder, const log_position& position)
       : io_(*folder.io), file_(io_.open(folder.log(), O_RDWR)), header_(position.header), end_(position.end) {
+    if (file_.status().links > 1) {
+      throw error({.cause = "the store shares its files with a copy, through hard links, so a write would damage that",
+                   .file = folder.log(),
+                   .remedy = "remove one of the two, or make a real copy, as with cp -r"});
+    }
     if (header_.sealed == end_ && position.file_size == end_) return;
     if (header_.sealed == 0) io_.sync_folder(folder.path);
     io_.sync(file_);
