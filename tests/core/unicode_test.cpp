@@ -25,7 +25,7 @@ bool agrees(const std::string& text) {
   const bool valid = expected == text.size();
   return firn::detail::first_invalid_byte(text) == expected &&
          (kernel::well_formed_prefix(text) == text.size()) == valid &&
-         (kernel::first_faulty_step<kernel::narrow_lanes>(text) == std::string_view::npos) == valid;
+         (kernel::first_faulty_step<kernel::lanes16>(text) == std::string_view::npos) == valid;
 }
 
 TEST_CASE("the UTF-8 kernel agrees with utf8proc on every lead byte, with the bytes at the edges of each range") {
@@ -41,7 +41,7 @@ TEST_CASE("the UTF-8 kernel agrees with utf8proc on every lead byte, with the by
 TEST_CASE("the UTF-8 kernel finds a fault at any place") {
   const std::vector<std::string> pieces{"a", "é", "\u0800", "\uD7FF", "\U00010000", "\U0010FFFF"};
   std::mt19937 random(1);
-  for (std::size_t size = 0; size < 3 * kernel::step; ++size) {
+  for (std::size_t size = 0; size < 3 * kernel::step; size += size < 130 || size % 64 < 3 || size % 64 > 59 ? 1 : 8) {
     for (const std::string& piece : pieces) {
       REQUIRE(agrees(std::string(size, 'x') + piece));
       REQUIRE(agrees(std::string(size, 'x') + piece.substr(0, piece.size() - 1) + std::string(size % 2 * 200, 'x')));

@@ -97,6 +97,12 @@ TEST_CASE("invalid values are refused at any level") {
   }
 }
 
+TEST_CASE("what people add to JSON is named") {
+  CHECK(says("// mine\n{\"a\":1}", "no comments"));
+  CHECK(says("```json\n{\"a\":1}", "Markdown"));
+  CHECK(says(R"({"a":1,})", "no comma after"));
+}
+
 TEST_CASE("a line that is cut off anywhere costs one record") {
   const std::string record = R"({"a":"x\ny","b":[1.5e3,{"c":true}],"d":{"e":null}})";
   for (std::size_t size = 1; size < record.size(); ++size) {

@@ -71,6 +71,12 @@ inline diagnostic unexpected_json(std::string_view expected, std::string_view re
   if (rest.starts_with(utf8_byte_order_mark)) {
     problem.cause = "the JSON has a byte-order mark";
     problem.reason = "SKIP_BYTE_ORDER_MARK=true skips one at the start of a file";
+  } else if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) {
+    problem.reason = "JSON has no comments";
+  } else if (rest.starts_with("```")) {
+    problem.reason = "the fence of a Markdown code block is no part of the JSON";
+  } else if (rest.starts_with('}') && expected.starts_with("a key")) {
+    problem.reason = "JSON allows no comma after an object's last member";
   } else if (rest.starts_with('\'')) {
     problem.reason = "JSON strings stand in double quotes";
   }
