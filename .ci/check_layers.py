@@ -12,9 +12,10 @@ FRONT = "the headers in include/firn itself"
 LAYERS = [
     ["sql"],
     [FRONT, "frame"],
-    ["iceberg"],
+    ["iceberg", "laws"],
     ["load"],
     ["infer", "store", "write", "expr"],
+    ["stream"],
     ["structs"],
     ["convert"],
     ["plan"],

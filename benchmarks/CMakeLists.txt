@@ -19,3 +19,12 @@ foreach(source IN LISTS programs ITEMS ${PROJECT_SOURCE_DIR}/examples/sampling_s
 endforeach()
 target_link_libraries(benchmark_sampling_study PRIVATE ${firn_library})
 target_link_libraries(benchmark_compiled_engine PRIVATE firn::compiled)
+target_link_libraries(benchmark_read_rows PRIVATE ${firn_library})
+
+# The peer's header is copied, as its folder's parent may hold another toolchain's system headers.
+find_file(FIRN_FCCP_HEADER libfccp/csv.h DOC "fast-cpp-csv-parser, a peer of read_rows")
+if(FIRN_FCCP_HEADER)
+  configure_file(${FIRN_FCCP_HEADER} fccp/csv.h COPYONLY)
+  add_executable(benchmark_fccp_rows peers/fccp_rows.cpp)
+  target_include_directories(benchmark_fccp_rows SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/fccp)
+endif()

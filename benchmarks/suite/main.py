@@ -5,6 +5,7 @@ parts (all of them, in this order, unless some are named):
   peers     infer, load and store beside DuckDB, Polars and Arrow
   variants  infer and load on other kinds of data
   scaling   threads, schema evolution, many files, and memory on large files
+  rows      read_rows beside fast-cpp-csv-parser, and its memory on a pipe
   build     compile time, code size and speed of the default pipeline and of a lean one
   micro     the Google Benchmark cases
   scripts   the comparisons in benchmarks/peers
@@ -30,6 +31,7 @@ import time
 import comparison
 import inputs
 import programs
+import rows
 import scaling
 import spark
 from timing import Failure, run
@@ -77,8 +79,8 @@ def prepare(bench):
 
 # Each part yields (name, function) pairs. A function returns its result as JSON data, or None if it has none.
 PARTS = {"prepare": prepare, "peers": comparison.peers, "variants": comparison.variants, "scaling": scaling.scaling,
-         "build": programs.build, "micro": programs.micro, "scripts": programs.scripts, "study": programs.study,
-         "spark": spark.spark}
+         "rows": rows.rows, "build": programs.build, "micro": programs.micro, "scripts": programs.scripts,
+         "study": programs.study, "spark": spark.spark}
 
 
 def machine():

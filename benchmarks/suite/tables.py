@@ -115,6 +115,16 @@ def scaling(results):
         yield f"Peak memory of {doing}, {own['megabytes'] / 1000:.1f} GB of CSV", f"{own['memory']:.0f} MB"
 
 
+def structs(results):
+    yield "Measurement", "Result"
+    if own := results.get("rows/speed"):
+        yield "fast-cpp-csv-parser, one thread", f"{figure(own['peer'])} MB/s"
+        for who, used in (("one", "one thread"), ("all", "all cores")):
+            yield f"`read_rows`, {used}", f"{figure(own[who])} MB/s, {own[who] / own['peer']:.1f} times the peer"
+    for own in under(results, "rows/pipe").values():
+        yield f"Peak memory for {own['megabytes']:,.0f} MB through a pipe", f"{own['memory']:.0f} MB"
+
+
 def build(results):
     speeds, base = under(results, "build/speed"), results.get("build/compile/fmt_only")
     yield "Program", "Compile time, s", "Times `fmt_only`", "Size, kB", *(f"{name}, MB/s" for name in speeds)
@@ -178,4 +188,5 @@ def spark(results):
 
 
 TABLES = {table.__name__: table for table in (machine, summary, variants, threads, scaling, build, ratios, micro,
-                                              formats, queries, study, spark)} | {job: job_table(job) for job in JOBS}
+                                              formats, queries, study, spark, structs)}
+TABLES |= {job: job_table(job) for job in JOBS}

@@ -36,6 +36,7 @@ class limited_sink final : public firn::any_sink {
   }
   void commit() override { target_->commit(); }
   void abort() noexcept override { target_->abort(); }
+  [[nodiscard]] bool is_text() const override { return target_->is_text(); }
   [[nodiscard]] bool full() const override { return left_ == 0; }
 
  private:
@@ -64,6 +65,7 @@ class noting_sink final : public firn::any_sink {
     out_->notes(target_->notes());
   }
   void abort() noexcept override { target_->abort(); }
+  [[nodiscard]] bool is_text() const override { return target_->is_text(); }
 
  private:
   std::unique_ptr<firn::any_sink> target_;

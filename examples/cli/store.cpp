@@ -44,14 +44,7 @@ firn::table existing_table(const session& job) {
 }
 
 void write_table(const firn::snapshot& rows, firn::any_sink& target, const firn::context& ctx) {
-  target.begin(rows.schema());
-  for (const firn::batch& each : rows.batches()) {
-    if (ctx.stop.stop_requested())
-      throw firn::error({.fault = firn::fault::cancelled, .cause = "the export was cancelled"});
-    target.write(each);
-    if (target.full()) break;
-  }
-  target.commit();
+  pipeline_for("rich").write(rows, target, ctx);  // Its rules print every type that the command can make.
 }
 
 }  // namespace cli

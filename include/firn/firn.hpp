@@ -16,6 +16,7 @@
 #include <firn/store/database.hpp>
 #include <firn/store/rows.hpp>
 #include <firn/store/shred/paths.hpp>
+#include <firn/stream/read_rows.hpp>
 #include <firn/structs/from_rows.hpp>
 #include <firn/version.hpp>
 
@@ -40,6 +41,17 @@ policies default_checking_policies() { return checking_policies_of(pipeline{}); 
 
 [[nodiscard]] inline dataset read(const source& from, const options& opts = {}, const context& ctx = {}) {
   return detail::read_files(detail::default_policies(), from, opts, ctx);
+}
+
+template <class Struct>
+[[nodiscard]] row_reader<Struct> read_rows(const source& from, const options& opts = {}, const context& ctx = {}) {
+  return {detail::default_policies(), from, opts, ctx};
+}
+
+/// To a sink, or to a function of a `batch`.
+template <class Target>
+profile convert(const source& from, Target&& target, const options& opts = {}, const context& ctx = {}) {
+  return detail::convert_to(detail::default_policies(), from, target, opts, ctx);
 }
 
 inline load_report copy_into(const table& target, const source& from, const options& opts = {},

@@ -21,6 +21,7 @@
 #include <firn/lattice/lossless.hpp>
 #include <firn/read/csv.hpp>
 #include <firn/read/readers.hpp>
+#include <firn/write/fill_sink.hpp>
 
 // This header is enough to infer and convert CSV, with `readers{csv{}}`. JSON and tables take longer to compile, so
 // they come with <firn/firn.hpp>: the calls that need them are found when they are instantiated.
@@ -32,6 +33,9 @@ class dataset;
 struct load_report;
 class table;
 class database;
+class snapshot;
+template <class Struct>
+class row_reader;
 
 namespace detail {
 
@@ -154,19 +158,30 @@ class pipeline {
     return read_files(policies_of(*this), from, opts, ctx);
   }
 
-  /// Checks every record, then writes all rows to a sink in order, in little memory. It stops early if the sink has
-  /// `bool full()` and that is true.
+  /// The rows as structs, in one pass. It converts only the columns that the struct has.
+  template <class Struct>
+  [[nodiscard]] row_reader<Struct> read_rows(const source& from, const options& opts = {},
+                                             const context& ctx = {}) const {
+    return {policies_of(*this), from, opts, ctx};
+  }
+
+  /// Writes all rows to a sink in order, in little memory. It checks every record first, unless all types are declared.
+  /// It stops early if the sink has `bool full()` and that is true.
+  /// In place of a sink it takes a function of a `batch`, or of the `schema` and a `batch`, which may return false.
+  template <class Target>
+  profile convert(const source& from, Target&& target, const options& opts = {}, const context& ctx = {}) const {
+    return detail::convert_to(policies_of(*this), from, target, opts, ctx);
+  }
+
+  /// As `snapshot::write_to`, but CSV and other text get users' types as this pipeline's rules print them.
   template <class Sink>
     requires sink<std::remove_reference_t<Sink>>
-  profile convert(const source& from, Sink&& target, const options& opts = {}, const context& ctx = {}) const {
-    return detail::convert_files(policies_of(*this), from, opts, ctx, [&](const schema& columns, const auto& produce) {
-      detail::fill_sink(target, columns, [&](const auto& write) {
-        produce([&](const batch& rows) {
-          write(rows);
-          if constexpr (requires { target.full(); }) return !target.full();
-          return true;
-        });
-      });
+  void write(const when_complete<snapshot>& rows, Sink&& target, const context& ctx = {}) const {
+    detail::fill_sink_under(policies_of(*this).lattice, target, rows.schema(), [&](const auto& take) {
+      for (const batch& part : rows.batches()) {
+        detail::throw_if_stopped(ctx);
+        if (!take(part)) return;
+      }
     });
   }
 

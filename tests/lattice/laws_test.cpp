@@ -1,64 +1,102 @@
 #include <doctest/doctest.h>
 
+#include <cstdint>
 #include <string>
-#include <variant>
+#include <string_view>
 #include <vector>
 
-#include <firn/convert/convert_cell.hpp>
 #include <firn/lattice/rich.hpp>
 #include <firn/lattice/snowflake.hpp>
+#include <firn/laws.hpp>
 
+#include "../../examples/own_ipv4.hpp"
 #include "../../examples/own_type.hpp"
 #include "support/random_values.hpp"
+#include "support/refusals.hpp"
 
 namespace laws_test {
 
 using namespace firn;
 
-template <class Lattice>
-typename Lattice::state state_of(const std::vector<std::string>& values) {
-  typename Lattice::state seen;
-  for (const std::string& text : values) Lattice::observe(seen, text);
-  return seen;
-}
-
-/// A few values that are mostly of one family, so that their state is seldom just TEXT.
-inline std::vector<std::string> some_values(testing::random_values& random, unsigned family) {
-  std::vector<std::string> values;
-  for (unsigned left = random.below(4); left > 0; --left) {
-    std::string text = family == random.families
-                           ? random.one_of<3>({"123e4567-e89b-12d3-a456-426614174000", "ja", "nein"})
-                           : random.mostly(family, 6);
-    if (!text.empty() && text != "\\N" && !detail::is_marker(text, detail::default_markers)) values.push_back(text);
-  }
-  return values;
+inline std::string told(const std::vector<broken_law>& broken) {
+  std::string lines;
+  for (const broken_law& law : broken) lines += to_string(law) + '\n';
+  return lines;
 }
 
 TEST_CASE_TEMPLATE("a lattice keeps the laws", Lattice, lattice::lossless, lattice::machine, lattice::snowflake,
                    lattice::text, lattice::rich, own_type::lattice) {
   testing::random_values random(7);
-  const options opts;
-  const detail::cell_rules rules(opts, {}, false, detail::state_under<Lattice>(), false);
-  int converted = 0;
-  for (int round = 0; round < 1500; ++round) {
-    const unsigned family = random.below(random.families + 1);
-    const auto nearby = [&] { return some_values(random, random.one_in(3) ? random.below(8) : family); };
-    std::vector<std::string> values = nearby();
-    const std::vector<std::string> more = nearby();
-    values.insert(values.end(), more.begin(), more.end());
-    INFO(detail::joined(values, " | "));
-    const auto seen = state_of<Lattice>(values);
-    std::vector<std::string> backwards_twice(values.rbegin(), values.rend());
-    backwards_twice.insert(backwards_twice.end(), values.rbegin(), values.rend());
-    REQUIRE((seen == state_of<Lattice>(backwards_twice)));
-    Lattice::for_each_candidate(seen, [&](const candidate& as) {
-      for (const std::string& text : values) {
-        REQUIRE(!std::holds_alternative<std::monostate>(detail::convert_cell(text, cell_kind::bare, as, rules)));
-        ++converted;
-      }
-    });
+  for (unsigned round = 0; round < 150; ++round) {
+    // Mostly of one family, so that their state is seldom just TEXT.
+    std::vector<std::string> values(6);
+    for (std::string& text : values) text = random.mostly(round % random.families, 6);
+    REQUIRE(told(check_lattice<Lattice>(values)) == "");
   }
-  CHECK((converted > 500) == !std::is_same_v<Lattice, lattice::text>);
+  CHECK(told(check_lattice<Lattice>({"123e4567-e89b-12d3-a456-426614174000", "ja", "nein", "yes", "no", "5%", "-12,5 %",
+                                     "0.125%", "$1,200.00", "($5)", "-$0.25", "12,50 €", "::1", "20240331"})) == "");
+}
+
+TEST_CASE_TEMPLATE("kernels that take four numbers at once keep the laws at each length", Lattice, lattice::lossless,
+                   lattice::machine) {
+  std::vector<std::string> values{"0", "-0.0", "0123456789", "12345678x0", "1e5", "0.1234567"};
+  for (std::size_t digits = 1; digits <= 18; ++digits) {
+    const std::string whole = std::string("987654321098765432").substr(0, digits);
+    values.push_back(whole);
+    if (digits < 8) values.push_back('-' + whole + ".3");
+  }
+  CHECK(told(check_lattice<Lattice>(values)) == "");
+}
+
+using address = own_type::ipv4::rule;
+
+struct last_length {
+  using state = std::size_t;
+  static bool observe(state& seen, std::string_view text, const rule_options& /*opts*/) {
+    return (seen = text.size()) != 0;
+  }
+  static candidate_list candidates(state /*seen*/) { return {{type::text().named("LAST")}}; }
+};
+struct counting : last_length {
+  static bool observe(state& seen, std::string_view /*text*/, const rule_options& /*opts*/) { return ++seen != 0; }
+};
+struct too_narrow : address {
+  static constexpr firn::type type = firn::type::number(9).named("IPV4");
+};
+struct misprinting : address {
+  static std::string print(std::uint32_t bits) { return address::print(bits & ~1U); }
+};
+struct eager : address {
+  struct kernel {
+    using stored = std::int64_t;
+    static bool read(padded_text text, std::int64_t& item) { return (item = convert(text)) >= 0; }
+  };
+};
+struct signed_bits : address {
+  struct kernel {
+    using stored = std::int64_t;
+    static bool read(padded_text text, std::int64_t& item) {
+      item = static_cast<std::int32_t>(convert(text));
+      return accepts(text);
+    }
+  };
+};
+
+template <class Rule>
+std::string broken_by() {
+  return told(check_lattice<lattice::of<Rule>>({"10.0.0.1", "255.0.0.0", "1.2.3"}));
+}
+
+TEST_CASE("each law names the values on which a rule breaks it") {
+  using testing::mentions;
+  CHECK(broken_by<address>() == "");
+  CHECK(mentions(broken_by<last_length>(), "the order of values does not matter\" breaks on '10.0.0.1', '255.0.0.0'"));
+  CHECK(mentions(broken_by<counting>(), "comes again changes nothing\" breaks on '10.0.0.1'"));
+  CHECK(mentions(broken_by<too_narrow>(), "'255.0.0.0' is no IPV4"));
+  CHECK(mentions(broken_by<misprinting>(), "167772161 prints as '10.0.0.0', which reads as 167772160"));
+  if (!detail::has_simd()) return;
+  CHECK(mentions(broken_by<eager>(), "it took '1.2.3'"));
+  CHECK(mentions(broken_by<signed_bits>(), "it gave -16777216 and the rule 4278190080"));
 }
 
 }  // namespace laws_test

@@ -71,7 +71,7 @@ TEST_CASE("a float takes what prints the same") {
   CHECK(first<float>("x\n59.90\n") == 59.9F);
   CHECK(first<float>("x\n3.4028235e38\n") == std::numeric_limits<float>::max());
   CHECK(refused<float>("x\n16777217\n", "16777217 would be rounded in row 1"));
-  CHECK(refused<float>("x\n1e39\n", "would be rounded"));
+  CHECK(refused<float>("x\n1.5e39\n", "would be rounded"));
 }
 
 TEST_CASE("integers keep their range and sign") {

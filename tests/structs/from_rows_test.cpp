@@ -67,6 +67,22 @@ TEST_CASE("structs go to a writer") {
   CHECK(text == "sku,weight\n007,1.5\n\"a,b\",\n");
 }
 
+TEST_CASE("a channel takes structs between its texts, in order") {
+  const auto db = firn::database::in_memory();
+  firn::channel parts = firn::open_channel(db, "parts", "shop");
+  std::vector<part> given{{"2024-03-01", 1.5F}};
+  parts.append(given);
+  given[0].sku = "changed";
+  CHECK(parts.buffered_bytes() != 0);
+  parts.append(R"({"sku": "b"})");
+  parts.append(std::vector<part>{});
+  parts.append(std::array{part{"c"}});
+  parts.commit("1");
+  std::string skus;
+  for (const part& row : db.table("parts").snapshot().rows<part>()) skus += row.sku + ' ';
+  CHECK((skus == "2024-03-01 b c " && parts.buffered_bytes() == 0));
+}
+
 TEST_CASE("a member that no column can hold names its row") {
   const auto read = [](const auto& rows) { return refusal([&] { return firn::read(rows); }); };
   CHECK(mentions(read(std::vector<part>{{"a"}, {"\xFF"}}), "row 2: column \"sku\": the text is not valid UTF-8"));

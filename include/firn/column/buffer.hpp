@@ -76,11 +76,17 @@ buffer copy_of(std::span<const T> items) {
 /// A slab lives as long as any of its buffers, and is used again if the arena is still there by then.
 class arena {
  public:
+  /// Buffers that are dropped at once come from the heap, which gives the same cached bytes out again.
+  enum class from : std::uint8_t { slabs, heap };
+
+  arena() = default;
+  explicit arena(from source) : source_(source) {}
+
   /// Aligned bytes with no set content.
   buffer allocate(std::size_t size) {
     const std::size_t taken = round_up(size + 1, buffer::alignment);
     total_ += taken;
-    if (total_ < small_job || taken > slab_size / 4) return detail::allocate(size);
+    if (source_ == from::heap || total_ < small_job || taken > slab_size / 4) return detail::allocate(size);
     if (!slab_ || used_ + taken > slab_size) start_slab();
     used_ += taken;
     return {slab_, static_cast<char*>(slab_.get()) + used_ - taken, size};
@@ -122,6 +128,7 @@ class arena {
 
   std::shared_ptr<spares> spares_ = std::make_shared<spares>();
   std::shared_ptr<void> slab_;
+  from source_ = from::slabs;
   std::size_t used_ = 0;
   std::size_t total_ = 0;
 };

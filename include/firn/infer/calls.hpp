@@ -14,12 +14,14 @@
 #include <firn/infer/profile.hpp>
 #include <firn/io/source.hpp>
 #include <firn/scan/policies.hpp>
+#include <firn/write/fill_sink.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
 #include <firn/convert/write_rows.hpp>
 #include <firn/io/listing.hpp>
 #include <firn/plan/value_survey.hpp>
 #include <firn/scan/optional_parts.hpp>
+#include <firn/stream/declared_rows.hpp>
 #endif
 
 // What a pipeline's calls do, for those that need no table.
@@ -34,6 +36,21 @@ FIRN_ENTRY_POINT std::vector<std::pair<std::string, value>> sniff_file(const pol
                                                                        const options& opts, const context& ctx);
 FIRN_ENTRY_POINT profile convert_files(const policies& given, const source& from, const options& opts,
                                        const context& ctx, const sink_filler& fill);
+
+template <class Target>
+profile convert_to(const policies& rules, const source& from, Target& target, const options& opts, const context& ctx) {
+  if constexpr (sink<Target>) {
+    return convert_files(rules, from, opts, ctx, [&](const schema& columns, const auto& produce) {
+      fill_sink_under(rules.lattice, target, columns, produce);
+    });
+  } else {
+    static_assert(batch_function<Target>,
+                  "firn: convert takes a sink, with `begin`, `write`, `commit` and `abort`, or a function of a "
+                  "`const firn::batch&`");
+    function_sink<Target> wrapped(target);
+    return convert_to(rules, from, wrapped, opts, ctx);
+  }
+}
 
 #ifdef FIRN_DEFINES_ENGINE
 
@@ -81,6 +98,14 @@ profile convert_files(const policies& given, const source& from, const options& 
   const policies rules = given.under(opts);
   job call(rules, opts, ctx);
   file_listing found = list_source(from, opts, ctx);
+  if (const auto declared = declared_rows::of(call, found.files)) {
+    std::vector<file_profile> files;
+    fill(facts_from({declared->with_fields({})})->columns,
+         [&](const batch_writer& write) { files = declared->write(std::move(found.files), write); });
+    auto made = std::make_shared<profile_facts>(*facts_from(std::move(files)));
+    made->plan.notes.insert(made->plan.notes.end(), found.notes.begin(), found.notes.end());
+    return profile(std::move(made));
+  }
   ingest run(call, std::move(found.files));
   call.progress.passes = 2;
   const checking_job work;

@@ -97,6 +97,14 @@ inline input shared_input(std::string name, std::shared_ptr<byte_source> bytes) 
   return {.name = std::move(name), .size = size, .open = [held = std::move(bytes)] { return held; }};
 }
 
+/// For rows that are typed already and have no bytes.
+inline input typed_input(std::string name, decltype(input::open_batches) open) {
+  input result = shared_input(std::move(name), std::make_shared<memory_source>(std::string_view()));
+  result.size.reset();
+  result.open_batches = std::move(open);
+  return result;
+}
+
 }  // namespace detail
 
 /// A file's content in memory, which must outlive the call that reads it. `name` may hint at the format.

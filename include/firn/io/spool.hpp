@@ -62,9 +62,14 @@ class spool final : public byte_source {
   void release(std::uint64_t offset) override {
     const std::scoped_lock lock(mutex_);
     const std::uint64_t spare = std::min(offset, size_) - std::min(offset, forgotten_);
-    if (!forgets_ || spare <= memory_.size() / 2) return;  // So that no byte is moved often.
+    if (!forgets_ || spare <= std::max(memory_.size() / 2, least_forgotten)) return;  // So that few bytes are moved.
     memory_.erase(0, spare);
     forgotten_ += spare;
+  }
+
+  [[nodiscard]] bool has_forgotten(std::uint64_t offset) const {
+    const std::scoped_lock lock(mutex_);
+    return offset < forgotten_;
   }
 
   // These three are for the one thread that pulls.
@@ -79,6 +84,7 @@ class spool final : public byte_source {
   }
 
  private:
+  static constexpr std::size_t least_forgotten = std::size_t{1} << 20U;
   static constexpr std::size_t piece_size = std::size_t{1} << 16U;
 
   void pull_until(std::uint64_t end) {

@@ -5,6 +5,7 @@
 
 #include <firn/lattice/column_state.hpp>
 #include <firn/lattice/lossless.hpp>
+#include <firn/lattice/print.hpp>
 #include <firn/lattice/run_reader.hpp>
 
 namespace firn {
@@ -14,6 +15,7 @@ namespace detail {
 struct any_lattice {
   state_ptr start{};                   ///< Its state before any value.
   reader_maker make_reader = nullptr;  ///< Null for a call that converts nothing.
+  value_printer (*find_printer)(const type&) = nullptr;
 
   template <lattice_policy Lattice>
   static any_lattice for_checking() {
@@ -21,7 +23,7 @@ struct any_lattice {
   }
   template <lattice_policy Lattice>
   static any_lattice for_converting() {
-    return {for_checking<Lattice>().start, reader_under<Lattice>};
+    return {for_checking<Lattice>().start, reader_under<Lattice>, printer_under<Lattice>};
   }
 };
 

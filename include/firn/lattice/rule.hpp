@@ -43,6 +43,7 @@ concept stateful_rule = detail::observes<R> && requires(typename R::state& state
 
 /// A rule sees values without their outer spaces, and never NULLs or markers. It may also have:
 /// - `static T convert(std::string_view)`, if its values are not written as its built-in type's are;
+/// - `static std::string print(T)`, which writes a stored value so that the rule reads it again;
 /// - `static constexpr cell_kind json_kind`, if in JSON its values are not strings;
 /// - a `struct kernel`, and `fast` to make one, which read its usual values faster: see docs/policies.md.
 template <class R>

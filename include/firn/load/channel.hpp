@@ -11,6 +11,7 @@
 #include <firn/core/entry_point.hpp>
 #include <firn/load/calls.hpp>
 #include <firn/store/snapshot.hpp>
+#include <firn/structs/from_rows.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
 #include <firn/load/channel/holder.hpp>
@@ -36,7 +37,7 @@ class channel {
   [[nodiscard]] FIRN_ENTRY_POINT const std::string& name() const;
   /// That of the last commit under this name, by any holder up to this one. Nothing before the first.
   [[nodiscard]] FIRN_ENTRY_POINT std::optional<std::string> offset_token() const;
-  /// The text that waits in memory for a commit.
+  /// What waits in memory for a commit.
   [[nodiscard]] FIRN_ENTRY_POINT std::size_t buffered_bytes() const;
 
   /// For CSV: the line that names the fields of the rows that are appended from now on.
@@ -44,12 +45,19 @@ class channel {
 
   /// Adds one or more whole rows. The last needs no line end. For `ON_ERROR`, each call's text counts as a file.
   FIRN_ENTRY_POINT void append(std::string_view rows);
+  /// The same for a range of structs, which is copied. Its columns have the types of `schema_of`.
+  template <detail::struct_range Rows>
+  void append(Rows&& rows) {
+    append_typed(from_rows(std::forward<Rows>(rows)));
+  }
 
   /// Stores the appended rows, the schema changes that they need and the token, in one commit. If it throws, the rows
   /// still wait. Once the name has been opened again, it always throws.
   FIRN_ENTRY_POINT load_report commit(std::string offset_token);
 
  private:
+  FIRN_ENTRY_POINT void append_typed(const input& rows);
+
   std::shared_ptr<detail::channel_holder> holder_;
 };
 
@@ -67,6 +75,7 @@ std::optional<std::string> channel::offset_token() const { return holder_->offse
 std::size_t channel::buffered_bytes() const { return holder_->buffered_bytes(); }
 void channel::set_header(std::string_view line) { holder_->set_header(line); }
 void channel::append(std::string_view rows) { holder_->append(rows); }
+void channel::append_typed(const input& rows) { holder_->append(rows); }
 load_report channel::commit(std::string offset_token) { return holder_->commit(std::move(offset_token)); }
 
 std::map<std::string, std::string> offset_tokens(const snapshot& table) {

@@ -101,15 +101,25 @@ class ingest {
 
   /// A type for a column that does not exist is a slip of the pen, and the column that was meant would go untyped.
   [[FIRN_SMALL]] void check_declared_names() const {
-    for (const column_options& own : call_->opts.columns) {
-      if (!own.type || plan.columns.empty()) continue;
-      const std::string folded = case_folded(own.name);
-      bool found = false;
-      for (const scanned_file& file : files) {
-        for (const column_goal& goal : file.goals) found = found || case_folded(goal.own_name) == folded;
-      }
-      if (!found) static_cast<void>(plan.schema().index_of(own.name));
+    if (plan.columns.empty() && std::none_of(files.begin(), files.end(), [](const auto& f) { return f.profile.rows; }))
+      return;
+    for (const std::string& name : call_->opts.selected_columns) {
+      if (!has_field(name) && !plan.schema().find(name)) refuse_selected(name);
     }
+    for (const column_options& own : call_->opts.columns) {
+      const bool checked = own.type && !plan.columns.empty() && call_->opts.selected_columns.empty();
+      if (checked && !has_field(own.name)) static_cast<void>(plan.schema().index_of(own.name));
+    }
+  }
+
+  [[nodiscard, FIRN_SMALL]] bool has_field(const std::string& name) const {
+    const std::string folded = case_folded(name);
+    for (const scanned_file& file : files) {
+      for (const column_goal& goal : file.goals) {
+        if (case_folded(goal.own_name) == folded) return true;
+      }
+    }
+    return false;
   }
 
   job* call_;

@@ -54,6 +54,7 @@ class block_state : public field_block {
   /// After parsing, and once: from now on the block has only these columns, in this order.
   void keep_columns(std::span<const std::size_t> kept) {
     kept_.assign(kept.begin(), kept.end());
+    wanted_columns = {};
     parsed_width_ = width_;
     set_width(kept.size());
     if (!typed) return;
@@ -133,6 +134,8 @@ class block_state : public field_block {
 
   field_grid grid;
   grid_storage storage;
+  /// Unless empty, the columns that will be kept, so that a reader may neglect the others. `keep_columns` ends it.
+  std::span<const std::size_t> wanted_columns;
   left_out_lines left_out;
   /// Whether the reader tells strings from numbers. It outlasts `reset`.
   bool typed = false;
@@ -153,7 +156,7 @@ class block_state : public field_block {
   [[nodiscard]] cells grid_column(std::size_t index) const {
     cells result{
         .text = text().data() - 1, .bounds = grid.separators + index, .stride = grid.stride, .size = grid.rows};
-    if (grid.bounds != nullptr) {
+    if (grid.bounds != nullptr && (grid.stripped == nullptr || grid.stripped[index] != 0)) {
       result.bounds = grid.bounds + (2 * index);
       result.kinds = grid.kinds + (2 * index);
       result.stride = 2 * grid.stride;

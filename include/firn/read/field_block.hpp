@@ -44,6 +44,9 @@ struct field_grid {
   /// If there are carriage returns but no quotes: two bounds for the last field of each row.
   const std::uint32_t* last_bounds = nullptr;
   char doubled_quote = '\0';
+  /// If set, only the columns whose flag is set have `bounds` and `kinds`. Of the others, none that is wanted has
+  /// quotes.
+  const char* stripped = nullptr;
 };
 
 /// Memory that a block keeps for the SIMD splitter, so that each thread allocates it once.
@@ -51,6 +54,7 @@ struct grid_storage {
   buffer separators;
   buffer bounds;
   buffer kinds;
+  buffer stripped;
 };
 
 struct string_hash {

@@ -75,12 +75,10 @@ class arrow_stream_reader final : public batch_reader {
 /// agrees with firn's are borrowed, not copied. Needs no Arrow library.
 inline input from_arrow(ArrowArrayStream* stream, std::string name = "<arrow>") {
   if (stream == nullptr || stream->release == nullptr) detail::throw_usage("the Arrow stream was released already");
-  input result = bytes("", std::move(name));
-  result.size.reset();
-  result.open_batches = [taken = std::make_shared<detail::taken_arrow_stream>(stream)](const options& opts) {
-    return std::make_unique<detail::arrow_stream_reader>(taken, opts);
-  };
-  return result;
+  return detail::typed_input(std::move(name),
+                             [taken = std::make_shared<detail::taken_arrow_stream>(stream)](const options& opts) {
+                               return std::make_unique<detail::arrow_stream_reader>(taken, opts);
+                             });
 }
 
 }  // namespace firn

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/matching/column_index.hpp>
 #include <firn/read/block_state.hpp>
@@ -39,8 +40,8 @@ inline std::vector<std::size_t> indexes_of(std::span<const std::string> wanted, 
 }
 
 /// For a file whose columns are known before its rows.
-[[gnu::cold]] inline std::vector<std::size_t> selected_among(const std::vector<std::string>& names,
-                                                             const options& opts) {
+[[FIRN_SMALL]] inline std::vector<std::size_t> selected_among(const std::vector<std::string>& names,
+                                                              const options& opts) {
   std::vector<std::size_t> found = indexes_of(opts.selected_columns, names, false);
   if (!found.empty() || names.empty()) return found;
   throw error({.cause = "the file has none of the columns that are asked for",
@@ -49,10 +50,14 @@ inline std::vector<std::size_t> indexes_of(std::span<const std::string> wanted, 
                .remedy = "correct the names in COLUMNS"});
 }
 
+[[noreturn, gnu::cold]] inline void refuse_selected(const std::string& name) {
+  refuse_option("COLUMNS", "no file has the column \"" + name + '"', "correct its name in COLUMNS");
+}
+
 class selecting_parser final : public record_parser {
  public:
   /// The options must outlive it.
-  [[gnu::cold]] static std::unique_ptr<record_parser> over(std::unique_ptr<record_parser> whole, const options& opts) {
+  [[FIRN_SMALL]] static std::unique_ptr<record_parser> over(std::unique_ptr<record_parser> whole, const options& opts) {
     if (!whole || opts.selected_columns.empty()) return whole;
     record_layout layout = whole->layout();
     const std::vector<std::string> names = column_names(std::exchange(layout.names, {}));
@@ -68,7 +73,14 @@ class selecting_parser final : public record_parser {
   std::size_t parse(field_block& fields, bool at_end) const override {
     block_state& block = block_state::of(fields);
     block.set_width(whole_->layout().names.size());
-    const std::size_t used = whole_->parse(block, at_end);
+    std::size_t used = 0;
+    try {
+      block.wanted_columns = kept_;
+      used = whole_->parse(block, at_end);
+    } catch (...) {
+      block.wanted_columns = {};  // The block goes on to other files.
+      throw;
+    }
     // Which keys meet in a block is chance, so an exact name cannot be preferred there.
     block.keep_columns(layout().self_describing ? indexes_of(opts_->selected_columns, block.names(), true) : kept_);
     return used;

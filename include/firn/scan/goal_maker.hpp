@@ -55,7 +55,6 @@ class goal_maker {
     }
   }
 
- private:
   /// The options for a field, found by its name in the file or by the one that it is given. Later ones come first.
   [[nodiscard, FIRN_SMALL]] column_overrides options_for(const std::string& own_name, const std::string& name) const {
     column_overrides all;
@@ -71,6 +70,7 @@ class goal_maker {
     return all;
   }
 
+ private:
   [[FIRN_SMALL]] void complete(column_goal& goal, const record_layout& layout,
                                std::span<const field_override> overrides) const {
     const std::size_t at = find_override(overrides, goal.own_name);

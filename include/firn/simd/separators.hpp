@@ -48,6 +48,9 @@ FIRN_KERNEL_STEP inline std::uint32_t* write_many_positions(std::uint64_t bits, 
     std::memcpy(out, &positions, sizeof positions);
     out += std::popcount(byte);
     bases += 8;
+#if defined(__x86_64__)
+    asm("" : "+x"(bases));  // Or g++ makes each sum anew from the scalar, in three steps.
+#endif
   }
   return out;
 }
@@ -80,36 +83,44 @@ FIRN_KERNEL inline separator_scan scan_separators(std::string_view text, char de
   std::uint64_t non_ascii = 0;
   std::uint64_t irregular = 0;
   std::size_t quoted_line_feeds = 0;
-  for (std::size_t at = 0; at < text.size(); at += 64) {
-    const bytes64 word(text.data() + at);
-    std::uint64_t feeds = word.equal('\n');
-    std::uint64_t separators = feeds | word.equal(delimiter);
-    std::uint64_t returns = word.equal('\r');
-    const std::uint64_t quotes = word.equal(quote) & quotes_count;
-    non_ascii |= word.non_ascii();
-    if ((any_quotes | any_returns | quotes | returns) != 0) {
-      const std::uint64_t quoted = prefix_parity(quotes) ^ inside;
-      const std::uint64_t closing = quotes & ~quoted;
-      inside = 0 - (quoted >> 63U);
-      quoted_line_feeds += static_cast<std::size_t>(std::popcount(feeds & quoted));
-      feeds &= ~quoted;
-      separators &= ~quoted;
-      returns &= ~quoted;
-      const std::uint64_t follows_closing = (closing << 1U) | after_closing;
-      const std::uint64_t faults = (quotes & quoted & ~((separators << 1U) | after_separator | follows_closing)) |
-                                   (follows_closing & ~(separators | quotes | returns)) |
-                                   (((returns << 1U) | after_return) & ~feeds);
-      irregular |= text.size() - at < 64 ? faults & low_bits(text.size() - at) : faults;
-      after_closing = closing >> 63U;
-      after_return = returns >> 63U;
-      any_quotes |= quotes;
-      any_returns |= returns;
+  // Positions are written in a loop of their own, which then never waits for the long way from a word to its mask.
+  std::array<std::uint64_t, 32> masks{};
+  for (std::size_t at = 0; at < text.size();) {
+    auto base = static_cast<std::uint32_t>(at + 1);
+    std::size_t count = 0;
+    for (; count < masks.size() && at < text.size(); at += 64) {
+      const bytes64 word(text.data() + at);
+      std::uint64_t feeds = word.equal('\n');
+      std::uint64_t separators = feeds | word.equal(delimiter);
+      std::uint64_t returns = word.equal('\r');
+      const std::uint64_t quotes = word.equal(quote) & quotes_count;
+      non_ascii |= word.non_ascii();
+      if ((any_quotes | any_returns | quotes | returns) != 0) {
+        const std::uint64_t quoted = prefix_parity(quotes) ^ inside;
+        const std::uint64_t closing = quotes & ~quoted;
+        inside = 0 - (quoted >> 63U);
+        quoted_line_feeds += static_cast<std::size_t>(std::popcount(feeds & quoted));
+        feeds &= ~quoted;
+        separators &= ~quoted;
+        returns &= ~quoted;
+        const std::uint64_t follows_closing = (closing << 1U) | after_closing;
+        const std::uint64_t faults = (quotes & quoted & ~((separators << 1U) | after_separator | follows_closing)) |
+                                     (follows_closing & ~(separators | quotes | returns)) |
+                                     (((returns << 1U) | after_return) & ~feeds);
+        irregular |= text.size() - at < 64 ? faults & low_bits(text.size() - at) : faults;
+        after_closing = closing >> 63U;
+        after_return = returns >> 63U;
+        any_quotes |= quotes;
+        any_returns |= returns;
+      }
+      after_separator = separators >> 63U;
+      scan.row_ends += static_cast<std::size_t>(std::popcount(feeds));
+      masks[count++] = separators;
     }
-    after_separator = separators >> 63U;
-    scan.row_ends += static_cast<std::size_t>(std::popcount(feeds));
-    const auto base = static_cast<std::uint32_t>(at + 1);
-    const bool short_fields = static_cast<std::size_t>(out - first) * 17 > at;
-    out = short_fields ? write_many_positions(separators, base, out) : write_few_positions(separators, base, out);
+    const bool short_fields = static_cast<std::size_t>(out - first) * 17 >= base - 1;
+    for (std::size_t i = 0; i < count; ++i, base += 64) {
+      out = short_fields ? write_many_positions(masks[i], base, out) : write_few_positions(masks[i], base, out);
+    }
   }
   scan.separators = static_cast<std::size_t>(out - first);
   scan.line_feeds = scan.row_ends + quoted_line_feeds;

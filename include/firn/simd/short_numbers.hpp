@@ -4,14 +4,15 @@
 #include <cstdint>
 #include <cstring>
 
-#include <firn/simd/plain_number.hpp>
+#include <firn/simd/number_lanes.hpp>
+#include <firn/simd/number_limits.hpp>
 
 // Four numbers of up to eight bytes at a time, one in each 64-bit lane of an AVX2 register. Most numbers in real files
 // are that short. Other processors take them one by one.
 #if defined(__x86_64__)
 namespace firn::detail {
 
-class short_numbers {
+class short_numbers : number_lanes {
  public:
   /// `bounds` has, every `stride` items, the offset of the byte before a cell and of the cell's end.
   FIRN_KERNEL_STEP short_numbers(const char* text, const std::uint32_t* bounds, std::size_t stride,
@@ -28,7 +29,7 @@ class short_numbers {
 
     // Shifting the cell to the top of its lane drops what follows it, and fills in zeros, which are harmless digits.
     const words unused = 8 - size_ - negative_;
-    const auto lanes = words(__builtin_ia32_psllv4di(signed_words(unsigned_digits), signed_words(unused << 3)));
+    const auto lanes = shifted_up(unsigned_digits, unused << 3);
     const auto marks = words(char_lanes(lanes) == static_cast<char>(limits.mark ^ '0'));
     digits_ = ~marks & lanes;
     mark_ = marks & each_byte(1);
@@ -50,51 +51,26 @@ class short_numbers {
   }
 
   /// A bit for each empty cell.
-  [[nodiscard]] FIRN_KERNEL_STEP unsigned empty() const {
-    using doubles = double __attribute__((vector_size(32)));
-    return static_cast<unsigned>(__builtin_ia32_movmskpd256(doubles(empty_)));
-  }
+  [[nodiscard]] FIRN_KERNEL_STEP unsigned empty() const { return lane_bits(empty_); }
 
   /// Stores each number times 10^`scale`, which is at most 7 and no less than its decimals.
   FIRN_KERNEL_STEP void store(std::int64_t* out, unsigned scale) const {
-    using shorts = short __attribute__((vector_size(32)));
-    const words head = ~unmarked_ & digits_ & before_mark_;
-    const words closed_up = (digits_ ^ head) | (head << 8);
-    const shorts twos = __builtin_ia32_pmaddubsw256(char_lanes(closed_up), char_lanes(shorts{} + 0x010A));
-    const auto fours = words(__builtin_ia32_pmaddwd256(twos, shorts(ints{} + 0x00010064)));
-    const words number = times(fours, all(10'000)) + (fours >> 32);
-    const ints powers{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
-    const words scaled = times(number, words(__builtin_ia32_permvarsi256(powers, ints(all(scale) - fraction_))));
-    const words values = ~empty_ & ((scaled ^ negative_) - negative_);
+    const words values = ~empty_ & ((times(magnitude(), power_of(all(scale) - fraction_)) ^ negative_) - negative_);
+    std::memcpy(out, &values, sizeof values);
+  }
+
+  /// Both sides of the division are exact, so it gives the nearest double.
+  FIRN_KERNEL_STEP void store(double* out) const {
+    const auto sizes = words(as_doubles(magnitude()) / as_doubles(power_of(fraction_) & 0xFFFFFFFFU));
+    const words values = ~empty_ & (sizes | (negative_ << 63));
     std::memcpy(out, &values, sizeof values);
   }
 
  private:
-  using words = unsigned long long __attribute__((vector_size(32)));
-  using signed_words = long long __attribute__((vector_size(32)));
-  using ints = int __attribute__((vector_size(32)));
-
-  FIRN_KERNEL_STEP static words all(unsigned long long lane) { return words{lane, lane, lane, lane}; }
-  FIRN_KERNEL_STEP static words each_byte(unsigned char byte) { return all(0x0101010101010101U * byte); }
-  FIRN_KERNEL_STEP static words above(words a, words b) { return words(ints(a) > ints(b)); }
-  /// The products of the lanes' lower halves.
-  FIRN_KERNEL_STEP static words times(words a, words b) { return words(__builtin_ia32_pmuludq256(ints(a), ints(b))); }
-
-  /// Not 0 in each byte that is over 9.
-  FIRN_KERNEL_STEP static words above_nine(words bytes) {
-#if __has_builtin(__builtin_elementwise_sub_sat)
-    return words(__builtin_elementwise_sub_sat(byte_lanes(bytes), byte_lanes(each_byte(9))));
-#else
-    return words(__builtin_ia32_psubusb256(char_lanes(bytes), char_lanes(each_byte(9))));
-#endif
-  }
-
-  /// Broadcasts and blends, as the gather instruction is slower on most processors.
-  FIRN_KERNEL_STEP static words four(const void* a, const void* b, const void* c, const void* d) {
-    using word = unsigned long long;
-    const ints low = __builtin_ia32_pblendd256(ints(all(load<word>(a))), ints(all(load<word>(b))), 0x0C);
-    const ints high = __builtin_ia32_pblendd256(ints(all(load<word>(c))), ints(all(load<word>(d))), 0xC0);
-    return words(__builtin_ia32_pblendd256(low, high, 0xF0));
+  /// All digits as one whole number.
+  [[nodiscard]] FIRN_KERNEL_STEP words magnitude() const {
+    const words head = ~unmarked_ & digits_ & before_mark_;
+    return number_in((digits_ ^ head) | (head << 8));
   }
 
   words size_;

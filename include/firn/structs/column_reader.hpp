@@ -79,8 +79,22 @@ class column_reader {
     if constexpr (takes_null<T>) {
       out ? void(out->assign(text)) : void(out.emplace(text));
     } else {
-      out.size() == text.size() ? void(text.copy(out.data(), text.size())) : void(out.assign(text));
+      const std::size_t size = text.size();
+      if (size != out.size() || size < 4 || size > 16) {
+        out.assign(text);
+      } else if (size < 8) {
+        copy_ends<4>(text, out.data());
+      } else {
+        copy_ends<8>(text, out.data());
+      }
     }
+  }
+
+  /// Codes have one length, and are too short to be worth a call.
+  template <std::size_t Size>
+  [[gnu::always_inline]] static void copy_ends(std::string_view text, char* out) {
+    std::memcpy(out, text.data(), Size);
+    std::memcpy(out + text.size() - Size, text.data() + text.size() - Size, Size);
   }
 
   [[nodiscard, gnu::always_inline]] held value_at(std::size_t row) const {

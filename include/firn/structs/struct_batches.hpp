@@ -176,12 +176,9 @@ class struct_batches final : public batch_reader {
 
 input input_of(std::shared_ptr<struct_rows> rows, std::string name) {
   digit_counter::narrow(*rows);
-  input result = bytes("", std::move(name));
-  result.size.reset();
-  result.open_batches = [held = std::move(rows)](const options& /*opts*/) {
+  return typed_input(std::move(name), [held = std::move(rows)](const options& /*opts*/) {
     return std::make_unique<struct_batches>(held);
-  };
-  return result;
+  });
 }
 
 #endif

@@ -19,6 +19,8 @@ class any_sink : public detail::interface {
   virtual void abort() noexcept = 0;
   /// Whether it wants no more rows.
   [[nodiscard]] virtual bool full() const { return false; }
+  /// Whether it writes values as text, so that a rule should print those of its type.
+  [[nodiscard]] virtual bool is_text() const { return false; }
   /// What its format could not hold. Ask after `commit`.
   [[nodiscard]] virtual std::vector<diagnostic> notes() const { return {}; }
 };
@@ -37,6 +39,10 @@ class erased_sink final : public any_sink {
   void abort() noexcept override { sink_.abort(); }
   [[nodiscard]] bool full() const override {
     if constexpr (requires { sink_.full(); }) return sink_.full();
+    return false;
+  }
+  [[nodiscard]] bool is_text() const override {
+    if constexpr (requires { sink_.is_text(); }) return sink_.is_text();
     return false;
   }
   [[nodiscard]] std::vector<diagnostic> notes() const override {

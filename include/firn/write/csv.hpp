@@ -83,6 +83,7 @@ class csv_writer {
     if (!first_row_.waits) out_.flush();
   }
 
+  static constexpr bool is_text() { return true; }
   void commit() { out_.finish(); }
   void abort() noexcept { out_.abandon(); }
 

@@ -50,6 +50,7 @@ class jsonl_writer {
     out_.flush();
   }
 
+  static constexpr bool is_text() { return true; }
   void commit() { out_.finish(); }
   void abort() noexcept { out_.abandon(); }
 

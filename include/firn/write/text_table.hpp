@@ -83,6 +83,7 @@ class text_table_writer {
     out_.flush();
   }
 
+  static constexpr bool is_text() { return true; }
   void commit() {
     release();
     out_.finish();

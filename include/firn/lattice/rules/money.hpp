@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <firn/lattice/rule.hpp>
 #include <firn/lattice/rules/quantity.hpp>
+#include <firn/text/format.hpp>
 
 namespace firn::rule {
 
@@ -65,6 +67,10 @@ struct money {
     const amount written = split(text, sign_of(currency_of(text)));
     const decimal number = quantity::value_of(written.number).value_or(decimal{});
     return {written.negative ? -number.unscaled : number.unscaled, number.scale};
+  }
+  static std::string print(const decimal& number, const type& of) {
+    const std::string_view sign = of.extension().substr(6, of.extension().size() - 7);
+    return to_string(number).insert(number.unscaled < 0 ? 1 : 0, sign);
   }
 
   struct kernel {

@@ -16,6 +16,7 @@
 
 #include <firn/simd/plain_number.hpp>
 #include <firn/simd/short_numbers.hpp>
+#include <firn/simd/whole_numbers.hpp>
 #include <firn/text/real.hpp>
 #endif
 
@@ -88,6 +89,28 @@ FIRN_KERNEL_STEP inline std::size_t read_grouped(const cell_run& cells, cell_out
   });
 }
 
+/// A byte for each of four bits.
+FIRN_KERNEL_STEP inline void store_flags(std::uint8_t* out, unsigned bits) {
+  const std::uint32_t flags = (bits * 0x00204081U) & 0x01010101U;
+  std::memcpy(out, &flags, sizeof flags);
+}
+
+/// Stores cells four at a time while they have nothing but digits. Returns how many.
+FIRN_KERNEL_STEP inline std::size_t read_whole_numbers([[maybe_unused]] const cell_run& cells,
+                                                       [[maybe_unused]] unsigned digits,
+                                                       [[maybe_unused]] cell_output<std::int64_t> out) {
+  std::size_t at = 0;
+#if defined(__x86_64__)
+  for (const std::uint32_t* bounds = cells.bounds; at + 4 <= cells.size; at += 4, bounds += 4 * cells.stride) {
+    const whole_numbers four(cells.text, bounds, cells.stride);
+    if (!four.within(digits)) break;
+    four.store(out.values + at);
+    store_flags(out.nulls + at, four.empty());
+  }
+#endif
+  return at;
+}
+
 template <class T>
 constexpr T with_sign(T magnitude, unsigned negative) {
   return (magnitude ^ -static_cast<T>(negative)) + static_cast<T>(negative);
@@ -124,17 +147,18 @@ FIRN_KERNEL std::size_t number_kernel::check_run(const cell_run& cells, std::siz
 
 FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_output<std::int64_t> out) const {
   const number_kernel own = *this;
-  const cell_run run = cells;
   if (own.limits.grouped_whole != 0) {
-    return read_grouped(run, out, own.limits, [&](const plain_number& number, std::uint64_t digits) {
+    return read_grouped(cells, out, own.limits, [&](const plain_number& number, std::uint64_t digits) {
       return with_sign(static_cast<std::int64_t>(digits * small_powers_of_ten[own.scale - number.fraction]),
                        number.negative);
     });
   }
+  const std::size_t done = own.scale == 0 ? read_whole_numbers(cell_run(cells), own.limits.whole, out) : 0;
+  const cell_run run = cells.part(done, cells.size);
+  out = out.from(done);
   const auto four = [&](std::size_t i, const auto& numbers) FIRN_KERNEL_STEP {
     numbers.store(out.values + i, own.scale);
-    const std::uint32_t flags = (numbers.empty() * 0x00204081U) & 0x01010101U;  // A byte for each of four bits.
-    std::memcpy(out.nulls + i, &flags, sizeof flags);
+    store_flags(out.nulls + i, numbers.empty());
   };
   const auto one = [&](padded_text text, std::int64_t& item) FIRN_KERNEL_STEP {
     const plain_number number = plain_number_in<false>(text, own.limits);
@@ -145,7 +169,7 @@ FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_outp
   };
   const auto each = [&](std::size_t from, std::size_t to)
                         FIRN_KERNEL_STEP { return from + read_each(run.part(from, to), out.from(from), one); };
-  return take_numbers(run, own.limits, own.scale <= 7, four, each);
+  return done + take_numbers(run, own.limits, own.scale <= 7, four, each);
 }
 
 FIRN_KERNEL std::size_t number_kernel::read_run(const cell_run& cells, cell_output<int128> out) const {
@@ -170,7 +194,13 @@ FIRN_KERNEL __attribute__((flatten)) std::size_t number_kernel::read_run(const c
       return with_sign(nearest_double(digits, -static_cast<int>(number.fraction)), number.negative);
     });
   }
-  return read_each(cells, out, [own = limits](padded_text text, double& item) FIRN_KERNEL_STEP {
+  const number_limits own = limits;
+  const cell_run run = cells;
+  const auto four = [&](std::size_t i, const auto& numbers) FIRN_KERNEL_STEP {
+    numbers.store(out.values + i);
+    store_flags(out.nulls + i, numbers.empty());
+  };
+  const auto one = [&](padded_text text, double& item) FIRN_KERNEL_STEP {
     const plain_number number = plain_number_in<true>(text, own);
     if (!number.within_limits || number.significant > 19 || number.fraction > 24) return false;
     if (!own.exponent && number.exponent_digits != 0) return false;
@@ -182,7 +212,10 @@ FIRN_KERNEL __attribute__((flatten)) std::size_t number_kernel::read_run(const c
         with_sign((last(2) * 10) + last(1), number.exponent_negative) - static_cast<int>(number.fraction);
     item = with_sign(nearest_double(mantissa_of(number, 24), exponent), number.negative);
     return true;
-  });
+  };
+  const auto each = [&](std::size_t from, std::size_t to)
+                        FIRN_KERNEL_STEP { return from + read_each(run.part(from, to), out.from(from), one); };
+  return take_numbers(run, own, own.significant >= 8, four, each);
 }
 
 #endif

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <firn/lattice/rule.hpp>
 #include <firn/lattice/rules/quantity.hpp>
+#include <firn/text/format.hpp>
 
 namespace firn::rule {
 
@@ -28,6 +30,7 @@ struct percent {
   static constexpr decimal convert(std::string_view text) {
     return quantity::value_of(number_in(text)).value_or(decimal{});
   }
+  static std::string print(const decimal& number) { return to_string(number) + '%'; }
 
   struct kernel {
     using stored = std::int64_t;

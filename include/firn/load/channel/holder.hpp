@@ -45,6 +45,7 @@ class channel_holder {
   void set_header(std::string_view line) { rows_.set_header(line); }
 
   void append(std::string_view rows) { rows_.append(rows); }
+  void append(const input& typed) { rows_.append(*typed.open_batches(opts_)); }
 
   load_report commit(std::string offset_token) {
     channel_state next{.token = std::move(offset_token)};

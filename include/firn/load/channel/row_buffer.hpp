@@ -13,6 +13,7 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/io/source.hpp>
+#include <firn/load/channel/held_batches.hpp>
 #include <firn/load/continuous.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/json/tokens.hpp>
@@ -90,11 +91,11 @@ class row_buffer {
   }
 
   [[nodiscard]] bool has_header() const { return header_ != nullptr; }
-  [[nodiscard]] std::size_t bytes() const { return text_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return text_.size() + typed_bytes_; }
 
   void set_header(std::string_view line) {
     if (!is_csv_) throw_usage("only CSV has a header", "open the channel with TYPE=CSV");
-    if (!header_ && !parts_.empty()) throw_usage("rows with no header are waiting", "commit them first");
+    if (!header_ && !text_.empty()) throw_usage("rows with no header are waiting", "commit them first");
     if (line.ends_with(line_end_)) line.remove_suffix(line_end_.size());
     if (line_end_ == "\n" && line.ends_with('\r')) line.remove_suffix(1);
     const bool has_open_quote = !quote_.empty() && std::count(line.begin(), line.end(), quote_[0]) % 2 != 0;
@@ -120,10 +121,24 @@ class row_buffer {
     if (!rows.ends_with(line_end_)) text_.append(line_end_);
   }
 
+  /// Typed rows are a part of their own, with no text.
+  void append(batch_reader& rows) {
+    auto held = std::make_shared<const held_batches>(rows);
+    if (held->empty()) return;
+    typed_bytes_ += held->bytes();
+    parts_.push_back({nullptr, starts_.size(), std::move(held)});
+    starts_.push_back(text_.size());
+    joins_ = false;
+  }
+
   /// One for each part. They borrow the text.
   [[nodiscard]] std::vector<input> inputs(const std::string& name) const {
     std::vector<input> result;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (parts_[i].typed) {
+        result.push_back(typed_input(name, [held = parts_[i].typed](const options&) { return held->reader(); }));
+        continue;
+      }
       const std::size_t begin = starts_[parts_[i].first];
       const std::size_t end = end_of(i) < starts_.size() ? starts_[end_of(i)] : text_.size();
       const std::string_view header = parts_[i].header ? std::string_view(*parts_[i].header) : "";
@@ -140,7 +155,8 @@ class row_buffer {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const std::size_t texts = end_of(i) - parts_[i].first;
       const std::size_t step = marked.at(i) ? (texts + pieces - 1) / pieces : texts;
-      for (std::size_t at = 0; at < texts; at += step) finer.push_back({parts_[i].header, parts_[i].first + at});
+      for (std::size_t at = 0; at < texts; at += step)
+        finer.push_back({parts_[i].header, parts_[i].first + at, parts_[i].typed});
     }
     return std::exchange(parts_, std::move(finer)).size() != parts_.size();
   }
@@ -148,6 +164,7 @@ class row_buffer {
   /// The header stays.
   void clear() {
     text_.clear();
+    typed_bytes_ = 0;
     starts_.clear();
     parts_.clear();
     joins_ = false;
@@ -157,6 +174,7 @@ class row_buffer {
   struct part {
     std::shared_ptr<const std::string> header;
     std::size_t first;  // Its first text.
+    std::shared_ptr<const held_batches> typed{};
   };
 
   [[nodiscard]] std::size_t end_of(std::size_t index) const {
@@ -195,6 +213,7 @@ class row_buffer {
   std::string unenclosed_escape_;
   std::shared_ptr<const std::string> header_;
   std::string text_;
+  std::size_t typed_bytes_ = 0;
   std::vector<std::size_t> starts_;
   std::vector<part> parts_;
   bool joins_ = false;  // Whether the next text may join the last part.

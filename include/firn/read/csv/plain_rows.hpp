@@ -101,6 +101,36 @@ inline void strip_quotes(const char* text, char quote, block_state& block) {
   grid.doubled_quote = quote;
 }
 
+/// The same for the wanted columns only, and of those only where it changes something.
+inline void strip_wanted_quotes(const char* text, char quote, bool has_returns, block_state& block) {
+  field_grid& grid = block.grid;
+  const std::size_t stride = grid.stride;
+  const std::size_t count = grid.rows * stride;
+  const std::uint32_t* separators = grid.separators;
+  auto* bounds = room_for<std::uint32_t>(block.storage.bounds, 2 * count);
+  auto* kinds = room_for<cell_kind>(block.storage.kinds, 2 * count);
+  char* stripped = room_for<char>(block.storage.stripped, stride);
+  std::memset(stripped, 0, stride);
+  for (const std::size_t column : block.wanted_columns) {
+    if (column >= stride) continue;
+    const bool ends_row = has_returns && column + 1 == stride;
+    std::size_t i = column;
+    while (i < count && text[separators[i] + 1] != quote) i += stride;
+    if (i >= count && !ends_row) continue;
+    stripped[column] = 1;
+    for (i = column; i < count; i += stride) {
+      const std::uint32_t quoted = text[separators[i] + 1] == quote ? 1 : 0;
+      bounds[2 * i] = separators[i] + quoted;
+      bounds[(2 * i) + 1] = separators[i + 1] - quoted - (ends_row && text[separators[i + 1] - 1] == '\r' ? 1 : 0);
+      kinds[2 * i] = static_cast<cell_kind>(quoted);
+    }
+  }
+  grid.bounds = bounds;
+  grid.kinds = kinds;
+  grid.doubled_quote = quote;
+  grid.stripped = stripped;
+}
+
 /// Takes the blanks off the bounds of bare fields. False if that leaves a row empty.
 inline bool strip_blanks(const char* text, block_state& block) {
   const field_grid& grid = block.grid;
@@ -150,7 +180,9 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   block.grid = grid;
   block.line_count = lines;
   block.known_utf8 = !scan.has_non_ascii;
-  if (scan.has_quotes || dialect.trim_space) {
+  if (scan.has_quotes && !dialect.trim_space && !block.wanted_columns.empty()) {
+    strip_wanted_quotes(text.data() - 1, dialect.quote, scan.has_returns, block);
+  } else if (scan.has_quotes || dialect.trim_space) {
     if (dialect.quote == '\0' && text.find('\0') != std::string_view::npos) return {};  // It would pass for a quote.
     strip_quotes(text.data() - 1, dialect.quote, block);
     if (dialect.trim_space && !strip_blanks(text.data() - 1, block)) return {};
