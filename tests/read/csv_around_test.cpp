@@ -19,6 +19,7 @@ TEST_CASE("a row of units is left out") {
   CHECK(read_csv("\"at\",\"t\"\n\"UTC\",\"Deg C\"\n\"2024-01-01\",2\n\"2024-01-02\",3\n") ==
         "at|t / 2024-01-01|2 / 2024-01-02|3");
   CHECK(read_csv("Probe 7,,\nt,v,w\ns,m,kg\n1,2,3\n") == "t|v|w / 1|2|3");
+  CHECK(read_csv("k,n,w\n,-,-\nx,1,2\n") == "k|n|w / x|1|2");
   CHECK(noted("t,v\ns,m\n1,2\n") == "PARSE_HEADER");
 }
 
@@ -72,6 +73,7 @@ TEST_CASE("a labelled last row is left out if it sums its columns") {
   CHECK(read_csv(table + "\"Total\",3,0.3\n") == rows + " / Total|3|0.3");
   CHECK(read_csv(table + "Totally,3,0.3\n") == rows + " / Totally|3|0.3");
   CHECK(read_csv(table + "Total,3,0.3\nz,0,0\n") == rows + " / Total|3|0.3 / z|0|0");
+  CHECK(read_csv("id,n\n7,3\nTotal,3\n") == "id|n / 7|3");
   CHECK(read_csv("k,n\nx,3\nTotal,3\n") == "k|n / x|3 / Total|3");
   CHECK(read_csv("k,n\nx,0\ny,0\nTotal,0\n") == "k|n / x|0 / y|0 / Total|0");
 }
@@ -80,9 +82,10 @@ TEST_CASE("notes below a blank line are left out, and a row that was cut off is 
   const std::string table = "k,n,w\nx,1,2\ny,3,4\n";
   const std::string rows = "k|n|w / x|1|2 / y|3|4";
   for (const char* notes : {"\nSource: survey, 2024\nDraft\n\n", ",,\n* provisional,,\n",
-                            "\n\"Rounded, so sums differ.\"", "\nEnd of report\n", "(2 rows)\n"}) {
+                            "\n\"Rounded, so sums differ.\"", "\nEnd of report\n", "(2 rows)\n", "```\n"}) {
     CHECK(read_csv(table + notes) == rows);
   }
+  CHECK(read_csv("task,who\nBuy milk.,Al\n\nFix the door.,\n") == "task|who / Buy milk.|Al / Fix the door.|~");
   CHECK(read_csv("n,k\n1,x\n2,y\n\nDraft\n") == "n|k / 1|x / 2|y");
   for (const char* cut : {"\nMill Lane", "\nMill Lane,5", "Source: survey\n", "\n2024"}) {
     CHECK(read_csv(table + cut) == rows + " / !");

@@ -14,6 +14,7 @@ using firn::testing::read_csv;
 
 TEST_CASE("a space after every delimiter is dropped") {
   CHECK(read_csv("a, b, c\n1, x y, \n2, , z\n, , \n") == "a|b|c / 1|x y|~ / 2|~|z");
+  CHECK(read_csv("a, b\n1,\"x, y\"\n2, z\n") == "a|b / 1|x, y / 2|z");
   CHECK(read_csv("a | b\n1 | x\n") == "a|b / 1|x");
   CHECK(read_csv("a,b\n1, x\n2, y\n") == "a|b / 1| x / 2| y");
   CHECK(read_csv("a, b\n1, x\n2,y\n") == "a|b / 1| x / 2|y");

@@ -17,6 +17,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/io/bytes.hpp>
 
@@ -24,7 +25,7 @@ namespace firn::detail {
 
 /// iconv's name for one of Snowflake's, which have no hyphens. Any other name goes to iconv as it is.
 /// Shift JIS is taken as Windows writes it, since iconv's own turns a backslash into a yen sign.
-[[gnu::cold]] inline std::string iconv_name(std::string_view encoding) {
+[[FIRN_SMALL]] inline std::string iconv_name(std::string_view encoding) {
   using spelling = std::pair<std::string_view, std::string_view>;
   constexpr std::array<spelling, 12> prefixes{{{"UTF", "UTF-"},
                                                {"ISO8859", "ISO-8859-"},
@@ -112,7 +113,7 @@ class repairing_stream final : public utf8_stream {
 
 class iconv_stream final : public utf8_stream {
  public:
-  [[gnu::cold]] iconv_stream(std::unique_ptr<byte_stream> raw, std::string_view encoding, bool replace)
+  [[FIRN_SMALL]] iconv_stream(std::unique_ptr<byte_stream> raw, std::string_view encoding, bool replace)
       : utf8_stream(std::move(raw)),
         name_(iconv_name(encoding)),
         replace_(replace),
@@ -175,7 +176,7 @@ class iconv_stream final : public utf8_stream {
   }
 
   /// Without a mark, iconv libraries assume different orders.
-  [[gnu::cold]] void require_byte_order(std::string_view start) const {
+  [[FIRN_SMALL]] void require_byte_order(std::string_view start) const {
     using namespace std::string_view_literals;
     if (name_ != "UTF-16" && name_ != "UTF-32") return;
     if (start.starts_with("\xFF\xFE") || start.starts_with(unit() == 2 ? "\xFE\xFF"sv : "\0\0\xFE\xFF"sv)) return;
@@ -202,7 +203,7 @@ class iconv_stream final : public utf8_stream {
 };
 
 /// The encoding that a byte-order mark names, or nothing.
-[[gnu::cold]] inline std::string_view marked_encoding(std::string_view head) {
+[[FIRN_SMALL]] inline std::string_view marked_encoding(std::string_view head) {
   using namespace std::string_view_literals;
   if (head.starts_with("\xEF\xBB\xBF")) return "UTF8";
   if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) return "UTF32";
@@ -210,7 +211,7 @@ class iconv_stream final : public utf8_stream {
 }
 
 /// The encoding that an XML declaration names, or nothing.
-[[gnu::cold]] inline std::string_view declared_encoding(std::string_view head) {
+[[FIRN_SMALL]] inline std::string_view declared_encoding(std::string_view head) {
   using namespace std::string_view_literals;
   if (head.starts_with("<\0?\0x\0"sv)) return "UTF16LE";
   if (head.starts_with("\0<\0?\0x"sv)) return "UTF16BE";
@@ -226,7 +227,7 @@ class iconv_stream final : public utf8_stream {
 
 /// The encoding of a text that begins with `head`, or nothing for UTF-8. A byte-order mark names it, then `ENCODING`,
 /// then an XML declaration. Nothing is guessed.
-[[gnu::cold]] inline std::string_view encoding_of(std::string_view head, const options& opts) {
+[[FIRN_SMALL]] inline std::string_view encoding_of(std::string_view head, const options& opts) {
   std::string_view name = marked_encoding(head);
   if (name.empty() || (!opts.skip_byte_order_mark && !opts.encoding.empty())) name = opts.encoding;
   if (name.empty()) name = declared_encoding(head);
@@ -238,8 +239,8 @@ inline bool needs_decoding(std::string_view head, const options& opts) {
 }
 
 /// The text of `raw` in UTF-8. `encoding` is that of `encoding_of`. Not for binary formats.
-[[gnu::cold]] inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, std::string_view encoding,
-                                                          bool replace_invalid) {
+[[FIRN_SMALL]] inline std::unique_ptr<byte_stream> decoded(std::unique_ptr<byte_stream> raw, std::string_view encoding,
+                                                           bool replace_invalid) {
   if (!encoding.empty()) return std::make_unique<iconv_stream>(std::move(raw), encoding, replace_invalid);
   if (replace_invalid) return std::make_unique<repairing_stream>(std::move(raw));
   return raw;

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 
 // The notes of a reader, and the lines that it leaves out although no option told it to.
 namespace firn::detail {
 
-[[gnu::cold, gnu::noinline]] inline diagnostic advice(std::string_view cause, std::string_view option,
-                                                      std::string_view remedy) {
+[[FIRN_SMALL, gnu::noinline]] inline diagnostic advice(std::string_view cause, std::string_view option,
+                                                       std::string_view remedy) {
   diagnostic made;
   made.cause = cause;
   made.option = option;
@@ -23,8 +24,8 @@ namespace firn::detail {
   return made;
 }
 
-[[gnu::cold, gnu::noinline]] inline void add_note(std::vector<diagnostic>& notes, std::string_view cause,
-                                                  std::string_view option, std::string_view remedy) {
+[[FIRN_SMALL, gnu::noinline]] inline void add_note(std::vector<diagnostic>& notes, std::string_view cause,
+                                                   std::string_view option, std::string_view remedy) {
   notes.push_back(advice(cause, option, remedy));
 }
 
@@ -35,7 +36,7 @@ struct omission {
   std::string_view option;
   std::string_view remedy;
 
-  [[gnu::cold]] void note(std::vector<diagnostic>& notes, std::uint64_t count, std::string_view first) const {
+  [[FIRN_SMALL]] void note(std::vector<diagnostic>& notes, std::uint64_t count, std::string_view first) const {
     const std::string_view plural = count == 1 ? "" : "s";
     add_note(notes, fmt::format("skipped {} {}{} {}, from \"{}\"", count, noun, plural, which, shortened(first)),
              option, remedy);
@@ -46,7 +47,7 @@ struct omission {
 class left_out_lines {
  public:
   /// `why` must be a constant: its address tells the kinds apart.
-  [[gnu::cold]] void add(const omission& why, std::string_view line, std::uint64_t count = 1) {
+  [[FIRN_SMALL]] void add(const omission& why, std::string_view line, std::uint64_t count = 1) {
     for (tally& known : tallies_) {
       if (known.why != &why) continue;
       known.count += count;

@@ -17,6 +17,7 @@
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/write/csv_formulas.hpp>
@@ -114,7 +115,7 @@ class csv_writer {
     }
   }
 
-  [[gnu::cold]] void hold_first_row(const std::vector<column>& columns, std::size_t row, std::size_t begin) {
+  [[FIRN_SMALL]] void hold_first_row(const std::vector<column>& columns, std::size_t row, std::size_t begin) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (columns[i].is_null(row)) continue;
       if (looks_typed(columns[i], row)) return;
@@ -130,7 +131,7 @@ class csv_writer {
     text.resize(end);
   }
 
-  [[gnu::cold]] void judge_first_row(const std::vector<column>& columns, std::size_t row) {
+  [[FIRN_SMALL]] void judge_first_row(const std::vector<column>& columns, std::size_t row) {
     constexpr std::uint64_t rows_sampled = 256;
     bool needs_quotes = out_.is_nearly_full();
     for (const std::size_t i : first_row_.texts) {
@@ -140,7 +141,7 @@ class csv_writer {
     first_row_.waits = !needs_quotes && row_ < rows_sampled;
   }
 
-  [[gnu::cold]] bool looks_typed(const column& from, std::size_t row) {
+  [[FIRN_SMALL]] bool looks_typed(const column& from, std::size_t row) {
     scratch_.clear();
     detail::append_cell(scratch_, from, row);
     return detail::is_typed(detail::look_of(scratch_));

@@ -12,6 +12,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/read/csv/looks.hpp>
 
@@ -37,7 +38,7 @@ class csv_quoting {
   }
 
   /// With one column, a reader may try any sign of its name for a delimiter, and runs of spaces.
-  [[gnu::cold]] void expect_lone_column(std::string_view name) {
+  [[FIRN_SMALL]] void expect_lone_column(std::string_view name) {
     if (quote_.empty()) return;
     is_lone_ = true;
     for (const char c : name) {

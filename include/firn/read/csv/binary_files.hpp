@@ -10,6 +10,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/left_out.hpp>
 
 // CSV takes every file that no other reader claims, so it is the one to say what an unreadable file seems to be.
@@ -56,7 +57,7 @@ inline constexpr auto file_signatures = [] {
 
 /// Throws if a file that begins with `head` is not text. A stray NUL or a few bytes of another encoding pass: they
 /// are a matter for the rows that hold them.
-[[gnu::cold]] inline void require_text(std::string_view head, const options& opts) {
+[[FIRN_SMALL]] inline void require_text(std::string_view head, const options& opts) {
   for (const file_signature& signature : file_signatures) {
     if (head.starts_with(signature.start)) refuse_file(signature);
   }

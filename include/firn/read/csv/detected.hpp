@@ -9,6 +9,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/parser.hpp>
@@ -22,16 +23,16 @@ namespace firn::detail {
 /// A parser whose plan comes from the top of its file, and which a record further down may correct.
 class detected_csv final : public csv_parser {
  public:
-  [[gnu::cold, gnu::noinline]] detected_csv(csv_plan&& plan, const opened_file& file, const options& opts, bool simd)
+  [[FIRN_SMALL, gnu::noinline]] detected_csv(csv_plan&& plan, const opened_file& file, const options& opts, bool simd)
       : csv_parser(layout_of(plan, opts), plan.dialect, plan.shape, simd),
         plan_(std::move(plan)),
         file_(file),
         opts_(opts),
         simd_(simd) {}
-  [[gnu::cold]] ~detected_csv() override = default;
+  [[FIRN_SMALL]] ~detected_csv() override = default;
 
   /// Each correction turns on what none turns off, so a file is read again a few times at most.
-  [[nodiscard, gnu::cold]] std::unique_ptr<record_parser> revised(const diagnostic& bad) const override {
+  [[nodiscard, FIRN_SMALL]] std::unique_ptr<record_parser> revised(const diagnostic& bad) const override {
     const std::string text = text_around(bad);
     for (const auto correction :
          {&detected_csv::with_escape, &detected_csv::with_last_column, &detected_csv::with_comments,
@@ -48,7 +49,7 @@ class detected_csv final : public csv_parser {
   static constexpr std::size_t bytes_before = 2;
 
   /// The record with the line end before it, and what follows it, as under another dialect it may take more lines.
-  [[nodiscard, gnu::cold]] std::string text_around(const diagnostic& bad) const {
+  [[nodiscard, FIRN_SMALL]] std::string text_around(const diagnostic& bad) const {
     if (bad.byte_offset.value_or(0) >= bad.record_offset + bytes_before && file_.reopen) {
       const std::uint64_t start = *bad.byte_offset - bad.record_offset - bytes_before;
       const auto source = file_.reopen();
@@ -60,7 +61,7 @@ class detected_csv final : public csv_parser {
     return std::string(bytes_before, '\n').append(bad.record);
   }
 
-  [[nodiscard, gnu::cold]] bool mends(const csv_plan& plan, std::string_view text) const {
+  [[nodiscard, FIRN_SMALL]] bool mends(const csv_plan& plan, std::string_view text) const {
     // The record may be the rest of the row before it, whose last field holds an escaped line break.
     if (plan.dialect.unquoted_escape != plan_.dialect.unquoted_escape && text.starts_with("\\\n")) return true;
     const csv_scanner scanner(plan.dialect, text, true);
@@ -70,26 +71,26 @@ class detected_csv final : public csv_parser {
     return scanner.is_comment(bytes_before) || (record.fault == quote_fault::none && fits);
   }
 
-  [[gnu::cold]] bool with_escape(csv_plan& plan, const diagnostic& /*bad*/) const {
+  [[FIRN_SMALL]] bool with_escape(csv_plan& plan, const diagnostic& /*bad*/) const {
     if (opts_.escape || plan.dialect.quote == '\0' || plan.dialect.escape != '\0') return false;
     plan.dialect.escape = '\\';
     return delimiter_stands_apart(plan.dialect);
   }
 
-  [[gnu::cold]] bool with_unquoted_escape(csv_plan& plan, const diagnostic& /*bad*/) const {
+  [[FIRN_SMALL]] bool with_unquoted_escape(csv_plan& plan, const diagnostic& /*bad*/) const {
     if (opts_.escape_unenclosed_field || plan.shape.width == 1 || !plan.shape.exact_width) return false;
     return std::exchange(plan.dialect.unquoted_escape, '\\') == '\0' && delimiter_stands_apart(plan.dialect);
   }
 
   /// The last column only seemed to be a trailing delimiter.
-  [[gnu::cold]] bool with_last_column(csv_plan& plan, const diagnostic& /*bad*/) const {
+  [[FIRN_SMALL]] bool with_last_column(csv_plan& plan, const diagnostic& /*bad*/) const {
     if (opts_.trailing_delimiter || !std::exchange(plan.spare_column, false)) return false;
     plan.shape.trailing_delimiter = false;
     plan.layout.names.resize(++plan.shape.width);
     return true;
   }
 
-  [[gnu::cold]] bool with_comments(csv_plan& plan, const diagnostic& bad) const {
+  [[FIRN_SMALL]] bool with_comments(csv_plan& plan, const diagnostic& bad) const {
     if (opts_.comment || !plan.dialect.comment.empty() || !is_surely_comment(bad.record, plan.rows_like_comments)) {
       return false;
     }
@@ -98,12 +99,12 @@ class detected_csv final : public csv_parser {
     return true;
   }
 
-  [[gnu::cold]] bool with_stray_quotes(csv_plan& plan, const diagnostic& /*bad*/) const {
+  [[FIRN_SMALL]] bool with_stray_quotes(csv_plan& plan, const diagnostic& /*bad*/) const {
     return !opts_.allow_stray_quotes && !std::exchange(plan.dialect.stray_quotes, true);
   }
 
   /// The first comma in a lone column.
-  [[gnu::cold]] bool without_delimiter(csv_plan& plan, const diagnostic& /*bad*/) const {
+  [[FIRN_SMALL]] bool without_delimiter(csv_plan& plan, const diagnostic& /*bad*/) const {
     if (opts_.field_delimiter || plan.shape.width != 1 || !plan.lone_column || plan.dialect.delimiter.empty())
       return false;
     plan.dialect.delimiter.clear();
@@ -111,7 +112,7 @@ class detected_csv final : public csv_parser {
   }
 
   /// Reads the file once more, a piece at a time.
-  [[nodiscard, gnu::cold]] bool sums_the_rows(const csv_record& total) const override {
+  [[nodiscard, FIRN_SMALL]] bool sums_the_rows(const csv_record& total) const override {
     total_check check(total);
     if (!check.may_hold() || !file_.reopen) return false;
     const auto source = file_.reopen();

@@ -10,6 +10,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 
 namespace firn::detail {
 
@@ -58,6 +59,7 @@ struct csv_shape {
   bool finds_notes = false;  ///< Below the table, after a blank line. Not where a blank line follows every row.
   bool printed = false;      ///< Whether a rule stood below the header, so that one may close the table.
   bool first_column_typed = false;
+  bool rows_like_notes = false;  ///< Whether rows of the table begin with a sentence, or have nothing after a text.
   /// The header as it was written, if lines that repeat it are skipped, and its second row if it had one.
   std::string header{};
   std::string second_header{};
@@ -67,8 +69,8 @@ struct csv_shape {
   }
 };
 
-[[gnu::cold]] inline char single_character(std::string_view option, const std::optional<std::string>& given,
-                                           char otherwise = '\0') {
+[[FIRN_SMALL]] inline char single_character(std::string_view option, const std::optional<std::string>& given,
+                                            char otherwise = '\0') {
   if (!given) return otherwise;
   const std::string_view text = *given;
   if (text.size() > 1 || text == "\n" || text == "\r") {
@@ -79,7 +81,7 @@ struct csv_shape {
 }
 
 /// Whether the delimiter can be told from the line ends, quotes and escapes.
-[[gnu::cold]] inline bool delimiter_stands_apart(const csv_dialect& dialect) {
+[[FIRN_SMALL]] inline bool delimiter_stands_apart(const csv_dialect& dialect) {
   const std::string_view field = dialect.delimiter;
   const std::string_view record = dialect.record_delimiter;
   if (field.empty()) return true;
@@ -92,7 +94,7 @@ struct csv_shape {
 }
 
 /// The options that were given, and the usual choice for each that was not.
-[[gnu::cold]] inline csv_dialect given_dialect(const options& opts) {
+[[FIRN_SMALL]] inline csv_dialect given_dialect(const options& opts) {
   csv_dialect dialect{.delimiter = opts.field_delimiter.value_or(""),
                       .quote = single_character("FIELD_OPTIONALLY_ENCLOSED_BY", opts.field_optionally_enclosed_by, '"'),
                       .escape = single_character("ESCAPE", opts.escape),

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/scanner.hpp>
@@ -20,7 +21,7 @@ namespace firn::detail {
 /// A stretch of a file that begins with its head, and can move on and grow.
 class file_excerpt {
  public:
-  [[gnu::cold]] file_excerpt(const opened_file& file, std::uint64_t max_record_size)
+  [[FIRN_SMALL]] file_excerpt(const opened_file& file, std::uint64_t max_record_size)
       : file_(file), limit_(max_record_size), text_(file.head), at_end_(ends_with_head(file)) {}
   file_excerpt(const file_excerpt&) = delete;
   file_excerpt& operator=(const file_excerpt&) = delete;
@@ -31,7 +32,7 @@ class file_excerpt {
   /// The number of the line that the text begins on.
   [[nodiscard]] std::uint64_t line() const { return line_; }
 
-  [[gnu::cold]] void skip(std::size_t size, char line_end) {
+  [[FIRN_SMALL]] void skip(std::size_t size, char line_end) {
     line_ += static_cast<std::uint64_t>(std::count(text_.begin(), text_.begin() + size, line_end));
     text_.remove_prefix(size);
     offset_ += size;
@@ -46,7 +47,7 @@ class file_excerpt {
   }
 
   /// Reads on, to several times the size.
-  [[gnu::cold]] void grow() {
+  [[FIRN_SMALL]] void grow() {
     const std::size_t size = std::max<std::size_t>(text_.size() * (text_.size() < (1U << 22U) ? 4 : 2), 1U << 16U);
     storage_ = read_range(*file_.bytes, offset_, size);
     text_ = storage_;
@@ -55,7 +56,7 @@ class file_excerpt {
   }
 
   /// Throws if a record of that size, at the start of the text, is too long.
-  [[gnu::cold]] void check_record_size(std::size_t size) const {
+  [[FIRN_SMALL]] void check_record_size(std::size_t size) const {
     if (size > limit_) throw record_too_long(limit_, line_, offset_, text_);
   }
 
@@ -66,7 +67,7 @@ class file_excerpt {
   }
 
   /// Drops physical lines, whatever quotes they hold.
-  [[gnu::cold]] void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {
+  [[FIRN_SMALL]] void skip_lines(std::uint64_t count, const csv_dialect& dialect, char line_end) {
     csv_record line;
     while (count != 0 && !(text_.empty() && at_end_)) {
       if (csv_scanner(dialect, text_, at_end_).read_line(0, line)) {
@@ -94,7 +95,7 @@ class file_excerpt {
   std::optional<std::uint64_t> end_;
 };
 
-[[gnu::cold]] inline std::uint64_t size_by_reading(const std::shared_ptr<byte_source>& source) {
+[[FIRN_SMALL]] inline std::uint64_t size_by_reading(const std::shared_ptr<byte_source>& source) {
   if (const auto size = source->size()) return *size;
   source_stream stream(source);
   std::string scratch(1U << 18U, '\0');
@@ -104,8 +105,8 @@ class file_excerpt {
 }
 
 /// Where the file's last `count` lines begin. Empty lines after them do not count.
-[[gnu::cold]] inline std::uint64_t footer_start(const opened_file& file, std::uint64_t count,
-                                                const csv_dialect& dialect) {
+[[FIRN_SMALL]] inline std::uint64_t footer_start(const opened_file& file, std::uint64_t count,
+                                                 const csv_dialect& dialect) {
   const std::uint64_t size = size_by_reading(file.reopen());
   for (std::uint64_t reach = 1U << 16U;; reach *= 4) {
     const std::uint64_t from = size - std::min(size, reach);

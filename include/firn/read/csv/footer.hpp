@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/printed.hpp>
@@ -40,16 +41,18 @@ class csv_footer {
     if (!shape_->finds_footer || record.fault != quote_fault::none) return false;
     if (shape_->printed) return true;
     const std::string_view label = label_of(record).text;
-    return label.starts_with(end_of_file_mark) || label.starts_with('(') || is_total_label(label);
+    return label.starts_with(end_of_file_mark) || label.starts_with('(') || label == code_fence ||
+           is_total_label(label);
   }
 
   /// What the record would be if the file ended with the run.
-  [[nodiscard, gnu::cold]] footer_line kind_of(const csv_record& record, std::string_view line) const {
+  [[nodiscard, FIRN_SMALL]] footer_line kind_of(const csv_record& record, std::string_view line) const {
     if (!shape_->finds_footer || record.fault != quote_fault::none) return footer_line::none;
     if (is_end_mark(line)) return footer_line::end_mark;
     const bool fits = shape_->fits(record.width, record.ends_void);
     if (fits && record.filled > 1 && is_total_label(label_of(record).text)) return footer_line::total;
     if (shape_->printed && is_rule(line, dialect_->delimiter)) return footer_line::closing;
+    if (line == code_fence && !fits) return footer_line::closing;
     if (is_row_count(line) && is_lone_count(line, fits)) return footer_line::closing;
     return after_blank_ && shape_->finds_notes && is_note(record, line, fits) ? footer_line::note : footer_line::none;
   }
@@ -69,6 +72,9 @@ class csv_footer {
   void reset() { *this = csv_footer(*dialect_, *shape_); }
 
  private:
+  /// What closes a block of code in Markdown. The line that opens it is skipped as a title.
+  static constexpr std::string_view code_fence = "```";
+
   /// Whether a line that begins like a count of rows is not a row that does.
   [[nodiscard]] bool is_lone_count(std::string_view line, bool fits) const {
     const bool bracketed = line.starts_with('(') && line.ends_with(')');
@@ -77,7 +83,7 @@ class csv_footer {
   }
 
   /// Whether the line is one piece of text, although delimiters may be among its punctuation.
-  [[nodiscard, gnu::cold]] bool is_one_text(const csv_record& record, std::string_view line, bool fits) const {
+  [[nodiscard, FIRN_SMALL]] bool is_one_text(const csv_record& record, std::string_view line, bool fits) const {
     if (record.filled == 1) return true;
     if (record.fields[0].quoted || (fits && dialect_->trim_space && !shape_->first_column_typed)) return false;
     const std::string_view delimiter = dialect_->delimiter;
@@ -90,14 +96,14 @@ class csv_footer {
   }
 
   /// The first note must be clearly prose, as a row that was cut off is one piece of text too.
-  [[nodiscard, gnu::cold]] bool is_note(const csv_record& record, std::string_view line, bool fits) const {
+  [[nodiscard, FIRN_SMALL]] bool is_note(const csv_record& record, std::string_view line, bool fits) const {
     const std::string_view first = trimmed(record.fields[0].text);
-    if (look_of(first) != look::text) return false;
+    if (look_of(first) != look::text || (fits && shape_->rows_like_notes)) return false;
     if (first.ends_with(':') && (!fits || shape_->first_column_typed)) return true;
     if (!is_one_text(record, line, fits)) return false;
     const std::string_view text = record.filled == 1 ? first : trimmed(line);
-    const bool sentence = has_byte(text, ' ') && (text.ends_with('.') || has_part(text, ": "));
-    if (has_note_ || sentence || text.starts_with('*') || text.starts_with('(') || text.starts_with("©")) return true;
+    if (has_note_ || is_sentence(text) || text.starts_with('*') || text.starts_with('(') || text.starts_with("©"))
+      return true;
     if (shape_->first_column_typed && !is_digit(text.front())) return !fits || has_byte(text, ' ');
     return !fits && record.filled == 1 && count_parts(text, " ") >= 2;
   }

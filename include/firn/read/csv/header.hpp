@@ -12,6 +12,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/parse_unsigned.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
@@ -36,7 +37,7 @@ class header_judge {
   header_judge(const csv_sample& sample, const options& opts, std::size_t header)
       : header_judge(sample, opts, header, header + 1) {}
 
-  [[nodiscard, gnu::cold]] row_role role() const {
+  [[nodiscard, FIRN_SMALL]] row_role role() const {
     const auto fields = sample_.fields(header_);
     const bool all_quoted = count_quoted(fields) == fields.size();
     bool fits = false;
@@ -54,7 +55,7 @@ class header_judge {
   }
 
   /// The look that a column's first values share, or `text`. What may be a footer has no say.
-  [[nodiscard, gnu::cold]] look column_look(std::size_t column) const {
+  [[nodiscard, FIRN_SMALL]] look column_look(std::size_t column) const {
     look shared = look::empty;
     std::size_t seen = 0;
     for (std::size_t row = body_; row < sample_.rows.size() && seen < values_judged && shared != look::text; ++row) {
@@ -71,7 +72,7 @@ class header_judge {
   }
 
   /// Whether the row has the header's names, or those of its second row.
-  [[nodiscard, gnu::cold]] bool is_repeat(std::size_t row) const {
+  [[nodiscard, FIRN_SMALL]] bool is_repeat(std::size_t row) const {
     const std::string_view text = without_byte_order_mark(sample_.rows[row].text);
     if (text == sample_.rows[header_].text || text == sample_.rows[body_ - 1].text) return true;
     const auto names = sample_.fields(header_);
@@ -83,7 +84,7 @@ class header_judge {
   }
 
   /// As the options have it: a NULL marker is empty, and a given format is a date or time.
-  [[nodiscard, gnu::cold]] look value_look(std::string_view text) const {
+  [[nodiscard, FIRN_SMALL]] look value_look(std::string_view text) const {
     const look kind = look_of(text);
     text = trimmed(text);
     if (kind != look::text) return is_code(text) ? look::text : kind;
@@ -100,14 +101,14 @@ class header_judge {
     return sample_.dialect.delimiter.empty() ? "," : std::string_view(sample_.dialect.delimiter);
   }
 
-  [[nodiscard, gnu::cold]] bool is_body(std::size_t row) const {
+  [[nodiscard, FIRN_SMALL]] bool is_body(std::size_t row) const {
     const sample_row& own = sample_.rows[row];
     if (!own.usual || (sample_.width == 1 && own.looks_like_comment())) return false;
     return !is_repeat(row) || has_typed_value(sample_.fields(row));
   }
 
   /// Whether the column has values, and none of them is quoted.
-  [[nodiscard, gnu::cold]] bool is_bare(std::size_t column) const {
+  [[nodiscard, FIRN_SMALL]] bool is_bare(std::size_t column) const {
     bool some = false;
     for (std::size_t row = body_; row < sample_.rows.size(); ++row) {
       const auto fields = sample_.fields(row);
@@ -118,7 +119,7 @@ class header_judge {
     return some;
   }
 
-  [[gnu::cold]] static bool is_one_of(std::string_view text, const std::vector<std::string>& words) {
+  [[FIRN_SMALL]] static bool is_one_of(std::string_view text, const std::vector<std::string>& words) {
     for (const std::string& word : words) {
       if (equals_ignoring_case(text, word)) return true;
     }
@@ -126,20 +127,20 @@ class header_judge {
   }
 
   /// Digits with a leading zero, which make a column TEXT.
-  [[gnu::cold]] static bool is_code(std::string_view text) {
+  [[FIRN_SMALL]] static bool is_code(std::string_view text) {
     text = trimmed(text);
     return text.size() > 1 && text.front() == '0' && count_digits(text) == text.size();
   }
 
-  [[gnu::cold]] static bool has_format(std::string_view text, std::string_view format) {
+  [[FIRN_SMALL]] static bool has_format(std::string_view text, std::string_view format) {
     return !format.empty() && format_reader(text, format).matches();
   }
 
-  [[gnu::cold]] static std::optional<std::uint64_t> whole_number(const csv_field& field) {
+  [[FIRN_SMALL]] static std::optional<std::uint64_t> whole_number(const csv_field& field) {
     return parse_unsigned(trimmed(field.text));
   }
 
-  [[gnu::cold]] static bool counts_up(std::span<const csv_field> fields) {
+  [[FIRN_SMALL]] static bool counts_up(std::span<const csv_field> fields) {
     for (std::size_t i = 1; i < fields.size(); ++i) {
       const auto before = whole_number(fields[i - 1]);
       if (!before || whole_number(fields[i]) != *before + 1) return false;
@@ -148,7 +149,7 @@ class header_judge {
   }
 
   /// Whether the row is names and one run of consecutive numbers, which the next rows do not repeat.
-  [[nodiscard, gnu::cold]] bool is_numbered() const {
+  [[nodiscard, FIRN_SMALL]] bool is_numbered() const {
     const auto fields = sample_.fields(header_);
     std::size_t first = 0;
     while (first < fields.size() && !whole_number(fields[first])) ++first;

@@ -12,6 +12,7 @@
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/excerpt.hpp>
@@ -33,7 +34,7 @@ class header_reader {
       : sample_(sample), opts_(opts), excerpt_(excerpt), plan_(plan) {}
 
   /// Leaves the excerpt at the first row of data. `line_above` is the last that `SKIP_HEADER` dropped, if any.
-  [[gnu::cold]] void read(std::string_view line_above) {
+  [[FIRN_SMALL]] void read(std::string_view line_above) {
     const bool row_names = !opts_.parse_header && !plan_.shape.printed && has_row_names(sample_);
     second_ = plan_.shape.printed && sample_.rows.size() > 1 ? second_row::rule : second_row_below(sample_, opts_, 0);
     body_ = second_ == second_row::data ? 1 : 2;
@@ -57,12 +58,12 @@ class header_reader {
   void note(std::string_view cause, std::string_view remedy) {
     add_note(plan_.layout.notes, cause, "PARSE_HEADER", remedy);
   }
-  [[gnu::cold]] void skip_to(std::string_view part) {
+  [[FIRN_SMALL]] void skip_to(std::string_view part) {
     excerpt_.skip(static_cast<std::size_t>(part.data() - excerpt_.text().data()), plan_.layout.line_end);
   }
 
   /// Sets `sure` if the row could not be data.
-  [[nodiscard, gnu::cold]] bool is_header(std::string_view line_above, bool& sure) {
+  [[nodiscard, FIRN_SMALL]] bool is_header(std::string_view line_above, bool& sure) {
     const row_role role = header_judge(sample_, opts_, 0).role();
     sure = role >= row_role::numbered;
     if (role == row_role::numbered) {
@@ -75,7 +76,7 @@ class header_reader {
   }
 
   /// Has the parser skip the lines that repeat a sure header, as joined files have them.
-  [[gnu::cold]] void skip_repeats() {
+  [[FIRN_SMALL]] void skip_repeats() {
     const auto& rows = sample_.rows;
     plan_.shape.header = rows[0].text;
     if (body_ == 2) plan_.shape.second_header = rows[1].text;
@@ -95,13 +96,13 @@ class header_reader {
     plan_.unusual_header = true;
   }
 
-  [[gnu::cold]] void take_row_names() {
+  [[FIRN_SMALL]] void take_row_names() {
     plan_.shape.width = sample_.width;
     note("the header has no name for the first column, which is taken to name the rows, as in R",
          "set PARSE_HEADER=true if it is the last name that is missing");
   }
 
-  [[gnu::cold]] void find_width() {
+  [[FIRN_SMALL]] void find_width() {
     const sample_row& top = sample_.rows.front();
     std::size_t plain = 0;  // Rows as wide as the first without its trailing delimiter.
     std::size_t trailing = 0;
@@ -121,7 +122,7 @@ class header_reader {
   }
 
   /// Where every row is wider than a header that was only detected, it is the header that is short.
-  [[gnu::cold]] void keep_unnamed_columns() {
+  [[FIRN_SMALL]] void keep_unnamed_columns() {
     if (sample_.rows.size() == 1 || plan_.shape.trailing_delimiter || sample_.width <= plan_.shape.width) return;
     for (std::size_t i = 1; i < sample_.rows.size(); ++i) {
       if (sample_.rows[i].width != sample_.width || sample_.rows[i].broken) return;
@@ -133,7 +134,7 @@ class header_reader {
     plan_.unusual_header = true;
   }
 
-  [[gnu::cold]] void take_column_count(std::size_t count) {
+  [[FIRN_SMALL]] void take_column_count(std::size_t count) {
     if (plan_.has_header && plan_.shape.exact_width && plan_.shape.width != count) {
       diagnostic problem = advice(fmt::format("the header has {} names, not {}", plan_.shape.width, count),
                                   "ERROR_ON_COLUMN_COUNT_MISMATCH", "set ERROR_ON_COLUMN_COUNT_MISMATCH=false");
@@ -147,7 +148,7 @@ class header_reader {
   }
 
   /// Lines that begin with `#` are comments if one in the table is not a row.
-  [[gnu::cold]] void find_comments() {
+  [[FIRN_SMALL]] void find_comments() {
     const auto& rows = sample_.rows;
     const auto fits = [&](const sample_row& row) { return !row.broken && plan_.shape.fits(row.width, row.ends_void); };
     for (const sample_row& row : rows) {
@@ -163,13 +164,19 @@ class header_reader {
     }
   }
 
-  [[gnu::cold]] void expect_footer() {
+  [[FIRN_SMALL]] void expect_footer() {
     const auto& rows = sample_.rows;
     const std::size_t next = std::max<std::size_t>(body_, 1);
     const bool double_spaced = next + 1 < rows.size() && rows[next].after_blank && rows[next + 1].after_blank;
     plan_.shape.finds_footer = true;
     plan_.shape.finds_notes = plan_.shape.width > 1 && !double_spaced;
     plan_.shape.first_column_typed = is_typed(header_judge(sample_, opts_, 0, next).column_look(0));
+    for (std::size_t i = next; i < rows.size() && !rows[i].after_blank && !plan_.shape.first_column_typed; ++i) {
+      if (!rows[i].usual) continue;
+      const std::string_view first = sample_.fields(i)[0].text;
+      const bool alone = rows[i].filled == 1 && !first.empty();
+      plan_.shape.rows_like_notes = plan_.shape.rows_like_notes || alone || is_sentence(first);
+    }
   }
 
   /// One name past `MAX_COLUMNS` is enough to have the file refused.
@@ -177,7 +184,7 @@ class header_reader {
     return std::min<std::uint64_t>(plan_.shape.width - 1, opts_.max_columns) + 1;
   }
 
-  [[gnu::cold]] void take_names(bool row_names) {
+  [[FIRN_SMALL]] void take_names(bool row_names) {
     const csv_scanner scanner(plan_.dialect, excerpt_.text(), excerpt_.at_end());
     csv_record header;
     scanner.read_record(0, names_kept(), header);
@@ -205,7 +212,7 @@ class header_reader {
     excerpt_.skip(std::max(header.next, second.next), plan_.layout.line_end);
   }
 
-  [[gnu::cold]] void note_second_row() {
+  [[FIRN_SMALL]] void note_second_row() {
     const std::string_view what = second_ == second_row::names   ? "joined the second row of the header to the first"
                                   : second_ == second_row::units ? "skipped a row of units below the header"
                                                                  : "skipped the rule below the header";

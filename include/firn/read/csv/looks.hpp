@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/text/amount.hpp>
 #include <firn/text/moment.hpp>
 #include <firn/text/number.hpp>
@@ -33,20 +34,20 @@ constexpr bool is_end_mark(std::string_view line) {
   return line.starts_with(end_of_file_mark) && line.find_first_not_of(end_of_file_mark) == std::string_view::npos;
 }
 
-[[gnu::cold]] inline std::size_t count_parts(std::string_view text, std::string_view part) {
+[[FIRN_SMALL]] inline std::size_t count_parts(std::string_view text, std::string_view part) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + part.size())) ++count;
   return count;
 }
 
 /// Takes the first word off a list in which a space follows each.
-[[gnu::cold]] inline std::string_view take_word(std::string_view& list) {
+[[FIRN_SMALL]] inline std::string_view take_word(std::string_view& list) {
   const std::string_view word = list.substr(0, list.find(' '));
   list.remove_prefix(word.size() + 1);
   return word;
 }
 
-[[gnu::cold]] inline bool is_listed(std::string_view text, std::string_view list) {
+[[FIRN_SMALL]] inline bool is_listed(std::string_view text, std::string_view list) {
   while (!list.empty()) {
     if (equals_ignoring_case(text, take_word(list))) return true;
   }
@@ -54,7 +55,7 @@ constexpr bool is_end_mark(std::string_view line) {
 }
 
 /// A number, an amount of money or a percentage.
-[[gnu::cold]] inline std::optional<written_amount> split_figure(std::string_view text, char mark) {
+[[FIRN_SMALL]] inline std::optional<written_amount> split_figure(std::string_view text, char mark) {
   if (text.ends_with('%')) text.remove_suffix(1);
   return split_amount(trimmed(text), mark);
 }
@@ -62,7 +63,7 @@ constexpr bool is_end_mark(std::string_view line) {
 /// What a field looks like, as far as detection cares. It does not depend on the lattice, so neither does the dialect.
 enum class look : std::uint8_t { empty, text, boolean, number, amount, moment, time };
 
-[[gnu::cold]] inline look look_of(std::string_view text) {
+[[FIRN_SMALL]] inline look look_of(std::string_view text) {
   text = trimmed(text);
   if (text.empty()) return look::empty;
   if (equals_ignoring_case(text, "true") || equals_ignoring_case(text, "false")) return look::boolean;
@@ -76,8 +77,12 @@ enum class look : std::uint8_t { empty, text, boolean, number, amount, moment, t
 
 constexpr bool is_typed(look kind) { return kind != look::empty && kind != look::text; }
 
+[[FIRN_SMALL]] inline bool is_sentence(std::string_view text) {
+  return text.ends_with('.') ? has_byte(text, ' ') : has_part(text, ": ");
+}
+
 /// Whether a text is words that no writer has to quote.
-[[gnu::cold]] inline bool is_plain_words(std::string_view text) {
+[[FIRN_SMALL]] inline bool is_plain_words(std::string_view text) {
   for (const char c : text) {
     if (!is_letter(c) && !is_digit(c) && !is_beyond_ascii(c) && !has_byte(" _-./()", c)) return false;
   }
@@ -104,7 +109,7 @@ inline bool is_total_label(std::string_view text) {
 }
 
 /// A line that is drawn between the parts of a printed table: `----+---`, `|:---|`, `--- ----` or `├───┼───┤`.
-[[gnu::cold]] inline bool is_rule(std::string_view line, std::string_view delimiter = {}) {
+[[FIRN_SMALL]] inline bool is_rule(std::string_view line, std::string_view delimiter = {}) {
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::string_view rest = line.substr(at);
     if (rest.starts_with("\xE2\x94") || rest.starts_with("\xE2\x95")) {  // Unicode's box drawings.

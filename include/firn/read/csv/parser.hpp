@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/dialect.hpp>
@@ -30,7 +31,7 @@ inline constexpr omission empty_rows{"row", "of nothing but delimiters", "SKIP_B
 inline constexpr omission repeated_header{"line", "in which the header is repeated", "PARSE_HEADER",
                                           "set PARSE_HEADER=true to read such lines as rows"};
 
-[[gnu::cold]] inline diagnostic quote_problem(const csv_record& record) {
+[[FIRN_SMALL]] inline diagnostic quote_problem(const csv_record& record) {
   std::string_view cause = "a quoted field is never closed";
   std::string_view option = "FIELD_OPTIONALLY_ENCLOSED_BY";
   std::string_view remedy =
@@ -53,7 +54,7 @@ inline constexpr omission repeated_header{"line", "in which the header is repeat
 }
 
 /// The dialect for the SIMD splitter, if it can read it.
-[[gnu::cold]] inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
+[[FIRN_SMALL]] inline std::optional<plain_dialect> as_plain(const csv_dialect& dialect, const csv_shape& shape) {
   const bool two_escapes =
       dialect.escape != '\0' && dialect.unquoted_escape != '\0' && dialect.escape != dialect.unquoted_escape;
   // The splitter does not look for a lone CR inside quotes.
@@ -76,12 +77,12 @@ inline constexpr omission repeated_header{"line", "in which the header is repeat
 /// Splits blocks of a file whose dialect is known.
 class csv_parser : public record_parser {
  public:
-  [[gnu::cold]] csv_parser(record_layout layout, csv_dialect dialect, csv_shape shape, bool simd)
+  [[FIRN_SMALL]] csv_parser(record_layout layout, csv_dialect dialect, csv_shape shape, bool simd)
       : record_parser(std::move(layout)),
         dialect_(std::move(dialect)),
         shape_(std::move(shape)),
         plain_(simd ? as_plain(dialect_, shape_) : std::nullopt) {}
-  [[gnu::cold]] ~csv_parser() override = default;
+  [[FIRN_SMALL]] ~csv_parser() override = default;
 
   std::size_t parse(field_block& block, bool at_end) const override {
     block_state& state = block_state::of(block);
@@ -175,8 +176,8 @@ class csv_parser : public record_parser {
   }
 
   /// Adds the lines that waited. If the file ends with them, they are its footer.
-  [[gnu::noinline]] void add_lines(block_state& block, const csv_scanner& scanner, std::size_t from, std::size_t to,
-                                   bool ends_file) const {
+  [[FIRN_SMALL, gnu::noinline]] void add_lines(block_state& block, const csv_scanner& scanner, std::size_t from,
+                                               std::size_t to, bool ends_file) const {
     csv_record record;
     std::string scratch;
     for (; from < to; from = record.next) {
@@ -200,7 +201,7 @@ class csv_parser : public record_parser {
     if (kind == line_kind::blank && record.width > 1) block.left_out.add(empty_rows, scanner.text_of(record));
   }
 
-  [[nodiscard, gnu::cold]] const omission* reason_to_skip(const csv_record& record, std::string_view line) const {
+  [[nodiscard, FIRN_SMALL]] const omission* reason_to_skip(const csv_record& record, std::string_view line) const {
     const footer_line part = csv_footer(dialect_, shape_).kind_of(record, line);
     if (part == footer_line::total) return sums_the_rows(record) ? &total_row : nullptr;
     return part == footer_line::end_mark ? &ctrl_z : &notes_below;
@@ -233,13 +234,13 @@ class csv_parser : public record_parser {
     block.end_record(scanner.text_of(record));
   }
 
-  [[gnu::cold]] void reject(block_state& block, const csv_scanner& scanner, const csv_record& record) const {
+  [[FIRN_SMALL]] void reject(block_state& block, const csv_scanner& scanner, const csv_record& record) const {
     block.add_bad_record(scanner.text_of(record), [&] {
       return record.fault != quote_fault::none ? quote_problem(record) : width_problem(scanner, record);
     });
   }
 
-  [[nodiscard, gnu::cold]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
+  [[nodiscard, FIRN_SMALL]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
     diagnostic problem = advice(
         fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
         "ERROR_ON_COLUMN_COUNT_MISMATCH",

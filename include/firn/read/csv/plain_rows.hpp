@@ -71,7 +71,7 @@ inline bool rows_are_regular(const char* text, const field_grid& grid, const pla
     const std::uint32_t end = feed - (text[feed - 1] == '\r' ? 1 : 0);
     regular &= text[feed] == '\n';
     regular &= end - separators[0] > grid.stride;
-    if (!regular || header.matches(text + separators[0] + 1, end - separators[0] - 1)) return false;
+    if (header.matches(text + separators[0] + 1, end - separators[0] - 1)) return false;
     if (dialect.comment != '\0') regular &= text[separators[0] + 1] != dialect.comment;
     if (dialect.trailing_delimiter) regular &= end == separators[grid.stride - 1] + 1;
   }

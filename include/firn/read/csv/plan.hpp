@@ -9,6 +9,7 @@
 
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/value.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/looks.hpp>
@@ -43,7 +44,7 @@ class detected_options {
  public:
   explicit detected_options(record_layout& layout) : layout_(layout) {}
 
-  [[gnu::cold]] void list(const csv_plan& plan, const options& opts) {
+  [[FIRN_SMALL]] void list(const csv_plan& plan, const options& opts) {
     const csv_dialect& dialect = plan.dialect;
     add_text("FIELD_DELIMITER", dialect.delimiter);
     const std::string_view line_end = dialect.ends == line_ends::any && plan.lone_returns ? "AUTO" : "\n";
@@ -67,12 +68,12 @@ class detected_options {
   }
 
  private:
-  [[gnu::cold, gnu::noinline]] value& add(std::string_view name) {
+  [[FIRN_SMALL, gnu::noinline]] value& add(std::string_view name) {
     auto& option = layout_.detected.emplace_back();
     option.first = name;
     return option.second;
   }
-  [[gnu::cold, gnu::noinline]] void add_text(std::string_view name, std::string_view text) {
+  [[FIRN_SMALL, gnu::noinline]] void add_text(std::string_view name, std::string_view text) {
     value& setting = add(name);
     if (!text.empty()) setting.emplace<std::string>(text);
   }
@@ -82,7 +83,7 @@ class detected_options {
 };
 
 /// Adds a note for each detected choice that drops or reinterprets part of the text.
-[[gnu::cold]] inline void note_guesses(const csv_plan& plan, const options& opts, std::vector<diagnostic>& notes) {
+[[FIRN_SMALL]] inline void note_guesses(const csv_plan& plan, const options& opts, std::vector<diagnostic>& notes) {
   const auto note = [&](bool guessed, const char* cause, const char* option, const char* remedy) {
     if (guessed) add_note(notes, cause, option, remedy);
   };
@@ -118,7 +119,7 @@ class detected_options {
        "set COMMENT=NONE to refuse them");
 }
 
-[[gnu::cold]] inline record_layout layout_of(const csv_plan& plan, const options& opts) {
+[[FIRN_SMALL]] inline record_layout layout_of(const csv_plan& plan, const options& opts) {
   record_layout layout = plan.layout;
   layout.semicolons = plan.dialect.delimiter.starts_with(';');
   detected_options(layout).list(plan, opts);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/core/small.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/scanner.hpp>
@@ -79,7 +80,7 @@ class csv_sample {
   }
 
   /// Lines that may be comments have a say only if there are hardly any others.
-  [[gnu::cold]] void find_usual_width() {
+  [[FIRN_SMALL]] void find_usual_width() {
     const auto is_split = [](const sample_row& row) { return row.width > 1 && !row.broken; };
     std::size_t others = 0;
     for (const sample_row& row : rows) others += is_split(row) && !row.looks_like_comment() ? 1 : 0;
@@ -97,7 +98,7 @@ class csv_sample {
     }
   }
 
-  [[gnu::cold]] void measure() {
+  [[FIRN_SMALL]] void measure() {
     double usual = 0;
     double counted = 0;
     for (sample_row& row : rows) {
@@ -116,18 +117,18 @@ class csv_sample {
 };
 
 /// Whether a field's quotes or type show where it begins and ends.
-[[gnu::cold]] inline bool is_marked_value(const csv_field& field) {
+[[FIRN_SMALL]] inline bool is_marked_value(const csv_field& field) {
   return field.quoted || is_typed(look_of(field.text));
 }
 
-[[gnu::cold]] inline bool has_typed_value(std::span<const csv_field> fields) {
+[[FIRN_SMALL]] inline bool has_typed_value(std::span<const csv_field> fields) {
   for (const csv_field& field : fields) {
     if (is_typed(look_of(field.text))) return true;
   }
   return false;
 }
 
-[[gnu::cold]] inline std::size_t count_quoted(std::span<const csv_field> fields) {
+[[FIRN_SMALL]] inline std::size_t count_quoted(std::span<const csv_field> fields) {
   std::size_t count = 0;
   for (const csv_field& field : fields) count += field.quoted ? 1 : 0;
   return count;

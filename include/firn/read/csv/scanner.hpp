@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/dialect.hpp>
 
 namespace firn::detail {
@@ -210,7 +211,7 @@ class csv_scanner {
   }
 
   /// Joins a row's spare fields to the column of words, if they are all bare.
-  [[gnu::cold]] bool read_with_words(std::size_t at, std::size_t keep, csv_record& record) const {
+  [[FIRN_SMALL]] bool read_with_words(std::size_t at, std::size_t keep, csv_record& record) const {
     constexpr std::size_t most_fields = 4096;
     if (!split_record(at, most_fields, record)) return false;
     std::vector<csv_field>& fields = record.fields;
@@ -288,7 +289,7 @@ class csv_scanner {
 
   /// `"5" pipe"` is a quoted field if a quote ends it before the line ends or another quoted field begins. If not,
   /// as in `"Al" Smith`, the field is taken as written.
-  [[gnu::cold]] std::size_t read_with_strays(std::size_t open, csv_field& field) const {
+  [[FIRN_SMALL]] std::size_t read_with_strays(std::size_t open, csv_field& field) const {
     for (std::size_t at = open + 1; at < text_.size() && line_end_at(at) == 0; ++at) {
       if (const std::size_t size = delimiter_at(at); size != 0 && is_quote(after_blanks(at + size))) break;
       if (is_quote(at) && ends_field(at + 1)) {

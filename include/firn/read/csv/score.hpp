@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
 #include <firn/read/csv/spaced.hpp>
@@ -14,7 +15,7 @@
 namespace firn::detail {
 
 /// The share of rows for which `holds`, leaving out those that may well be comments.
-[[gnu::cold]] inline double share_of_rows(const csv_sample& sample, bool (*holds)(std::span<const csv_field>)) {
+[[FIRN_SMALL]] inline double share_of_rows(const csv_sample& sample, bool (*holds)(std::span<const csv_field>)) {
   double passed = 0;
   double total = 0;
   for (const sample_row& row : sample.rows) {
@@ -31,7 +32,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// The columns in which every value below the first row is quoted.
-[[gnu::cold]] inline std::size_t count_quoted_columns(const csv_sample& sample) {
+[[FIRN_SMALL]] inline std::size_t count_quoted_columns(const csv_sample& sample) {
   std::size_t count = 0;
   for (std::size_t column = 0; column < std::min(sample.width, csv_sample::max_fields); ++column) {
     bool some = false;
@@ -48,7 +49,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// From 0 to 1: how much a field looks like one whole value, and not like a piece of one or several together.
-[[gnu::cold]] inline double wholeness(const csv_field& field) {
+[[FIRN_SMALL]] inline double wholeness(const csv_field& field) {
   if (field.quoted) return 1;
   const std::string_view text = field.text.substr(0, 200);
   const look kind = look_of(text);
@@ -63,7 +64,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// The mean of `measure` over some hundred fields of the usual rows.
-[[gnu::cold]] inline double mean_of_fields(const csv_sample& sample, double (*measure)(const csv_field&)) {
+[[FIRN_SMALL]] inline double mean_of_fields(const csv_sample& sample, double (*measure)(const csv_field&)) {
   double sum = 0;
   double count = 0;
   for (const sample_row& row : sample.rows) {
@@ -75,12 +76,12 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
   return count == 0 ? 0 : sum / count;
 }
 
-[[gnu::cold]] inline double share_of_marked_values(const csv_sample& sample) {
+[[FIRN_SMALL]] inline double share_of_marked_values(const csv_sample& sample) {
   return mean_of_fields(sample, [](const csv_field& field) { return is_marked_value(field) ? 1.0 : 0.0; });
 }
 
 /// Whether an unquoted field of the first row has a quote that it does not pair. An apostrophe counts at its end only.
-[[gnu::cold]] inline bool cuts_through_quotes(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool cuts_through_quotes(const csv_sample& sample) {
   for (const csv_field& field : sample.fields(sample.top)) {
     if (field.quoted) continue;
     if (count_parts(field.text, "\"") % 2 == 1) return true;
@@ -90,7 +91,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// The top rows count extra, as a header seldom holds a false delimiter and never lacks the true one.
-[[gnu::cold]] inline double top_weight(const csv_sample& sample) {
+[[FIRN_SMALL]] inline double top_weight(const csv_sample& sample) {
   for (std::size_t i = sample.first_usual; i < std::min(sample.first_usual + 5, sample.rows.size()); ++i) {
     if (sample.rows[i].width == 1 && !sample.rows[i].looks_like_comment()) return 0.35;
   }
@@ -98,7 +99,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// Compares delimiters.
-[[gnu::cold]] inline double score(const csv_sample& sample) {
+[[FIRN_SMALL]] inline double score(const csv_sample& sample) {
   const auto columns = static_cast<double>(sample.fullest);
   // One row has no regularity to show, and of all delimiters the bar is the likeliest to join a list within a field.
   const double doubt = sample.rows.size() == 1 && sample.dialect.delimiter == "|" ? 0.7 : 1;
@@ -107,7 +108,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// Whether each line is a number or date as it stands, like `1,250` or `Mar 31, 2024`.
-[[gnu::cold]] inline bool lines_are_values(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool lines_are_values(const csv_sample& sample) {
   for (const sample_row& row : sample.rows) {
     if (row.width > 1 && !is_typed(look_of(row.text))) return false;
   }
@@ -115,7 +116,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// Whether a space follows each delimiter in the row, as in prose.
-[[gnu::cold]] inline bool reads_as_prose(std::span<const csv_field> fields) {
+[[FIRN_SMALL]] inline bool reads_as_prose(std::span<const csv_field> fields) {
   for (std::size_t i = 1; i < fields.size(); ++i) {
     if (fields[i].quoted || !fields[i].text.starts_with(' ')) return false;
   }
@@ -123,7 +124,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// Whether there is a table below a first line that is not split: a title, or else the name of the only column.
-[[gnu::cold]] inline bool has_table_below_title(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool has_table_below_title(const csv_sample& sample) {
   if (lines_are_values(sample) || sample.first_usual == sample.rows.size()) return false;
   const sample_row& top = sample.rows[sample.first_usual];
   const std::size_t below = sample.rows.size() - sample.first_usual;
@@ -147,7 +148,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 
 /// Whether a common delimiter makes a table of the sample, and is not just part of the values of one column.
 /// A ragged table passes, so that its rows are refused and not read as one column.
-[[gnu::cold]] inline bool splits_into_columns(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool splits_into_columns(const csv_sample& sample) {
   if (sample.rows.empty()) return false;
   const sample_row& first = sample.rows[sample.top];
   if (first.broken && first.width > 0) return true;
@@ -164,7 +165,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
 }
 
 /// Whether a character that is common in text is the delimiter: every row agrees, and numbers or quotes come of it.
-[[gnu::cold]] inline bool splits_into_values(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool splits_into_values(const csv_sample& sample) {
   if (sample.fullest < 2 || sample.rows.size() < 2) return false;
   if (has_row_names(sample) || is_aligned_table(sample)) return true;
   const auto top = sample.fields(sample.top);

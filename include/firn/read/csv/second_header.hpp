@@ -7,6 +7,7 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/header.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
@@ -18,15 +19,15 @@ enum class second_row : std::uint8_t { data, rule, units, names };
 
 /// The column whose name, in the upper row of a header, stands above `column`. A merged cell is exported as its text
 /// and then empty fields, so a name reaches to the right for as long as there are names below.
-[[gnu::cold]] inline std::size_t group_of(std::span<const csv_field> upper, std::span<const csv_field> lower,
-                                          std::size_t column) {
+[[FIRN_SMALL]] inline std::size_t group_of(std::span<const csv_field> upper, std::span<const csv_field> lower,
+                                           std::size_t column) {
   std::size_t head = column;
   while (head > 0 && upper[head].is_void() && !lower[head].is_void()) --head;
   return upper[head].is_void() || lower[head].is_void() ? column : head;
 }
 
 /// A symbol or a common name of a unit, or any text in brackets.
-[[gnu::cold]] inline bool looks_like_unit(std::string_view text) {
+[[FIRN_SMALL]] inline bool looks_like_unit(std::string_view text) {
   if (text.find_first_of("/%([^$") != std::string_view::npos || text.starts_with("deg")) return true;
   for (std::string_view signs = "° µ μ ² ³ € £ Ω "; !signs.empty();) {
     if (has_part(text, take_word(signs))) return true;
@@ -43,7 +44,7 @@ class second_row_judge {
   second_row_judge(const csv_sample& sample, const options& opts, std::size_t header)
       : sample_(sample), judge_(sample, opts, header, header + 2), header_(header) {}
 
-  [[nodiscard, gnu::cold]] second_row kind() {
+  [[nodiscard, FIRN_SMALL]] second_row kind() {
     const auto& rows = sample_.rows;
     if (header_ + 1 >= rows.size() || sample_.width == 1) return second_row::data;
     const sample_row& second = rows[header_ + 1];
@@ -58,12 +59,12 @@ class second_row_judge {
     upper_ = upper_.first(lower_.size());
     if (is_all_dashes(second) && rows[header_].filled >= second.filled) return second_row::rule;
     if (is_grouped()) return second_row::names;
-    return holds_units() ? second_row::units : second_row::data;
+    return holds_units() || holds_only_dashes(second) ? second_row::units : second_row::data;
   }
 
  private:
   /// Quotes say so, unless the header has needless ones too.
-  [[nodiscard, gnu::cold]] bool is_marked_as_data() const {
+  [[nodiscard, FIRN_SMALL]] bool is_marked_as_data() const {
     for (const csv_field& name : upper_) {
       if (name.quoted && is_plain_words(name.text) && !has_typed_value(upper_)) return false;
     }
@@ -73,15 +74,15 @@ class second_row_judge {
     return false;
   }
 
-  [[nodiscard, gnu::cold]] bool is_all_dashes(const sample_row& row) const {
+  [[nodiscard, FIRN_SMALL]] bool is_all_dashes(const sample_row& row) const {
     return row.filled >= sample_.width && is_rule(row.text, sample_.dialect.delimiter);
   }
 
-  [[nodiscard, gnu::cold]] static bool are_same(const csv_field& a, const csv_field& b) {
+  [[nodiscard, FIRN_SMALL]] static bool are_same(const csv_field& a, const csv_field& b) {
     return trimmed(a.text) == trimmed(b.text);
   }
 
-  [[nodiscard, gnu::cold]] static bool has_repeated_name(std::span<const csv_field> names) {
+  [[nodiscard, FIRN_SMALL]] static bool has_repeated_name(std::span<const csv_field> names) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       for (std::size_t before = 0; before < i; ++before) {
         if (!names[i].is_void() && are_same(names[before], names[i])) return true;
@@ -90,12 +91,12 @@ class second_row_judge {
     return false;
   }
 
-  [[nodiscard, gnu::cold]] bool is_text_above_type(std::size_t column) const {
+  [[nodiscard, FIRN_SMALL]] bool is_text_above_type(std::size_t column) const {
     return judge_.value_look(lower_[column].text) == look::text && is_typed(judge_.column_look(column));
   }
 
   /// Whether the upper row repeats or spans its names, and both rows together tell the columns apart.
-  [[nodiscard, gnu::cold]] bool is_grouped() const {
+  [[nodiscard, FIRN_SMALL]] bool is_grouped() const {
     if (!has_repeated_name(upper_) && sample_.rows[header_].filled >= upper_.size()) return false;
     bool has_typed_group = false;
     bool has_lone_name = false;
@@ -117,7 +118,7 @@ class second_row_judge {
   }
 
   /// A title is padded with empty fields too. Above names that need no help, only short names for groups pass.
-  [[nodiscard, gnu::cold]] bool may_be_title(bool has_lone_name) const {
+  [[nodiscard, FIRN_SMALL]] bool may_be_title(bool has_lone_name) const {
     if (has_repeated_name(lower_) || has_repeated_name(upper_)) return false;
     if (sample_.rows[header_].filled < 2) return true;
     if (sample_.rows[header_ + 1].filled < lower_.size()) return false;
@@ -128,9 +129,17 @@ class second_row_judge {
     return has_lone_name;
   }
 
+  /// A dash is the unit of a plain count. With nothing else in the row, there is no value that could be lost.
+  [[nodiscard, FIRN_SMALL]] bool holds_only_dashes(const sample_row& row) const {
+    for (std::size_t i = 0; i < lower_.size(); ++i) {
+      if (!lower_[i].is_void() && (lower_[i].text != "-" || judge_.column_look(i) != look::number)) return false;
+    }
+    return row.filled < lower_.size() && !has_typed_value(upper_);
+  }
+
   /// Texts above typed columns. One that is not known as a unit may be a word for a missing value, so it takes
   /// several different ones, and no text above a column of text.
-  [[nodiscard, gnu::cold]] bool holds_units() const {
+  [[nodiscard, FIRN_SMALL]] bool holds_units() const {
     if (has_typed_value(upper_) || has_repeated_name(upper_) || sample_.rows[header_].filled + 1 < upper_.size()) {
       return false;
     }
@@ -169,7 +178,7 @@ class second_row_judge {
 };
 
 /// A given `PARSE_HEADER` says that the first row is the whole header, or that there is none.
-[[gnu::cold]] inline second_row second_row_below(const csv_sample& sample, const options& opts, std::size_t header) {
+[[FIRN_SMALL]] inline second_row second_row_below(const csv_sample& sample, const options& opts, std::size_t header) {
   return opts.parse_header ? second_row::data : second_row_judge(sample, opts, header).kind();
 }
 

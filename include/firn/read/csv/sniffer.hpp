@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
@@ -15,7 +16,7 @@
 
 namespace firn::detail {
 
-[[gnu::cold]] inline bool has_lone_return(std::string_view text) {
+[[FIRN_SMALL]] inline bool has_lone_return(std::string_view text) {
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (!text.substr(at).starts_with("\r\n") && !text.substr(at).starts_with("\r\r\n")) return true;
   }
@@ -24,7 +25,7 @@ namespace firn::detail {
 
 /// What may be a separator such as `~|~`, `::` or `¦`: the line's first run of signs, if it is symmetric or made of
 /// signs that values seldom begin or end with.
-[[gnu::cold]] inline std::string_view long_separator_in(std::string_view line) {
+[[FIRN_SMALL]] inline std::string_view long_separator_in(std::string_view line) {
   for (std::string_view list = wide_separators; !list.empty();) {
     if (const std::string_view sign = take_word(list); has_part(line, sign)) return sign;
   }
@@ -46,7 +47,7 @@ class csv_sniffer {
       : opts_(opts), text_(text), at_end_(at_end), quote_known_(quote_known) {}
 
   /// The best reading. The delimiter is detected unless `delimiter_known`.
-  [[nodiscard, gnu::cold]] csv_sample best(const csv_dialect& dialect, bool delimiter_known) const {
+  [[nodiscard, FIRN_SMALL]] csv_sample best(const csv_dialect& dialect, bool delimiter_known) const {
     csv_sample leader;
     delimiter_known ? read_best(leader, dialect) : find_delimiter(leader, dialect);
     if (!opts_.field_delimiter && !quote_known_ && !leader.dialect.trim_space && has_space_after_delimiters(leader)) {
@@ -58,23 +59,23 @@ class csv_sniffer {
   }
 
  private:
-  [[nodiscard, gnu::cold]] bool has(std::string_view part) const { return has_part(text_, part); }
+  [[nodiscard, FIRN_SMALL]] bool has(std::string_view part) const { return has_part(text_, part); }
   /// The search goes by `second`, which is rare, so that a file without it pays little.
-  [[nodiscard, gnu::cold]] bool has_pair(std::string_view first, char second) const {
+  [[nodiscard, FIRN_SMALL]] bool has_pair(std::string_view first, char second) const {
     for (std::size_t at = text_.find(second); at != std::string_view::npos; at = text_.find(second, at + 1)) {
       if (text_.substr(0, at).ends_with(first)) return true;
     }
     return false;
   }
 
-  [[gnu::cold, gnu::noinline]] void read(csv_sample& into, const csv_dialect& dialect) const {
+  [[FIRN_SMALL, gnu::noinline]] void read(csv_sample& into, const csv_dialect& dialect) const {
     csv_sample sample(dialect, text_, at_end_);
     take(into, sample);
   }
-  [[gnu::cold, gnu::noinline]] static void take(csv_sample& leader, csv_sample& rival) { leader = std::move(rival); }
+  [[FIRN_SMALL, gnu::noinline]] static void take(csv_sample& leader, csv_sample& rival) { leader = std::move(rival); }
 
   /// A leader with no rows is none yet.
-  [[gnu::cold]] void find_delimiter(csv_sample& leader, csv_dialect dialect) const {
+  [[FIRN_SMALL]] void find_delimiter(csv_sample& leader, csv_dialect dialect) const {
     const std::string_view first_line = text_.substr(0, text_.find('\n'));
     for (const bool in_first_line : {true, false}) {
       // A delimiter that would make a title of the first line does not beat one that splits every line alike.
@@ -99,8 +100,8 @@ class csv_sniffer {
     if (leader.rows.empty()) read_one_column(leader, dialect);
   }
 
-  [[gnu::cold]] void challenge(csv_sample& leader, csv_dialect& dialect, std::string_view delimiter,
-                               bool (*is_plausible)(const csv_sample&)) const {
+  [[FIRN_SMALL]] void challenge(csv_sample& leader, csv_dialect& dialect, std::string_view delimiter,
+                                bool (*is_plausible)(const csv_sample&)) const {
     dialect.delimiter = delimiter;
     if (!has(delimiter) || !delimiter_stands_apart(dialect)) return;
     csv_sample rival;
@@ -109,7 +110,7 @@ class csv_sniffer {
   }
 
   /// A separator of which the leader's delimiter is a part wins if the rows agree, as the rest would stick to values.
-  [[gnu::cold]] void try_long_separator(csv_sample& leader, csv_dialect& dialect, std::string_view line) const {
+  [[FIRN_SMALL]] void try_long_separator(csv_sample& leader, csv_dialect& dialect, std::string_view line) const {
     const std::string_view separator = long_separator_in(line);
     if (separator.empty()) return;
     const std::string_view part = leader.dialect.delimiter;
@@ -132,7 +133,7 @@ class csv_sniffer {
   }
 
   /// A file of one column keeps the comma as its delimiter, unless its values hold commas.
-  [[gnu::cold]] void read_one_column(csv_sample& leader, csv_dialect& dialect) const {
+  [[FIRN_SMALL]] void read_one_column(csv_sample& leader, csv_dialect& dialect) const {
     dialect.delimiter = ",";
     if (delimiter_stands_apart(dialect)) {
       read_best(leader, dialect);
@@ -143,7 +144,7 @@ class csv_sniffer {
   }
 
   /// Starts from RFC 4180 and departs from it only where that reads the text better.
-  [[gnu::cold]] void read_best(csv_sample& leader, const csv_dialect& plain) const {
+  [[FIRN_SMALL]] void read_best(csv_sample& leader, const csv_dialect& plain) const {
     read(leader, plain);
     if (!quote_known_) try_padded_quotes(leader);
     mend_quotes(leader);
@@ -152,20 +153,20 @@ class csv_sniffer {
       try_single_quotes(leader, plain);
     }
     if (leader.regularity == 1) return;
-    if (!opts_.escape_unenclosed_field) try_unquoted_escape(leader);
     const bool told = opts_.field_delimiter && opts_.field_optionally_enclosed_by && opts_.escape;
+    if (!told && !opts_.escape_unenclosed_field) try_unquoted_escape(leader);
     if (!told && plain.ends == line_ends::any && has("\n") && has_lone_return(text_)) try_line_ends(leader);
     if (plain.delimiter == " " && !opts_.parse_header && !has_row_names(leader)) {
       if (csv_dialect dialect = leader.dialect; find_column_of_words(leader, dialect)) try_change(leader, dialect);
     }
   }
 
-  [[gnu::cold]] void try_change(csv_sample& leader, const csv_dialect& dialect) const {
+  [[FIRN_SMALL]] void try_change(csv_sample& leader, const csv_dialect& dialect) const {
     if (!delimiter_stands_apart(dialect)) return;
     if (csv_sample rival(dialect, text_, at_end_); is_sounder(rival, leader)) take(leader, rival);
   }
 
-  [[gnu::cold]] void try_line_ends(csv_sample& leader) const {
+  [[FIRN_SMALL]] void try_line_ends(csv_sample& leader) const {
     csv_dialect dialect = leader.dialect;
     dialect.ends = line_ends::line_feed;
     try_change(leader, dialect);
@@ -175,7 +176,7 @@ class csv_sniffer {
     try_change(leader, dialect);
   }
 
-  [[gnu::cold]] void mend_quotes(csv_sample& leader) const {
+  [[FIRN_SMALL]] void mend_quotes(csv_sample& leader) const {
     const std::array escaped_quote{'\\', leader.dialect.quote};
     if (!opts_.escape && leader.dialect.quote != '\0' && has({escaped_quote.data(), escaped_quote.size()})) {
       csv_dialect dialect = leader.dialect;
@@ -190,7 +191,7 @@ class csv_sniffer {
   }
 
   /// A database's dump. Paths have backslashes too, so the escape must leave no row of the table irregular.
-  [[gnu::cold]] void try_unquoted_escape(csv_sample& leader) const {
+  [[FIRN_SMALL]] void try_unquoted_escape(csv_sample& leader) const {
     csv_dialect dialect = leader.dialect;
     dialect.unquoted_escape = '\\';
     if (!has("\\") || leader.width == 1 || !delimiter_stands_apart(dialect)) return;
@@ -202,7 +203,7 @@ class csv_sniffer {
   }
 
   /// `a, "b, c"`: the quotes count only once the spaces before them are dropped.
-  [[gnu::cold]] void try_padded_quotes(csv_sample& leader) const {
+  [[FIRN_SMALL]] void try_padded_quotes(csv_sample& leader) const {
     if (leader.dialect.trim_space || leader.dialect.delimiter == " ") return;
     if (!has_pair(leader.dialect.delimiter + ' ', leader.dialect.quote)) return;
     csv_dialect dialect = leader.dialect;
@@ -214,7 +215,7 @@ class csv_sniffer {
 
   /// Quotes are data where they go wrong more often than right. An unclosed one stays an error, as the sign of a
   /// damaged file, except between tabs, where few writers quote.
-  [[gnu::cold]] void try_no_quotes(csv_sample& leader, const csv_dialect& plain) const {
+  [[FIRN_SMALL]] void try_no_quotes(csv_sample& leader, const csv_dialect& plain) const {
     const std::size_t wrong = plain.delimiter == "\t" ? std::max(leader.stray_rows, leader.broken_rows) : 0;
     if (wrong == 0 || leader.quoted_fields > wrong) return;
     // One stray quote that is kept as written says nothing of the rows to come.
@@ -225,7 +226,7 @@ class csv_sniffer {
   }
 
   /// An apostrophe is a quote only if that mends rows, or if it encloses a whole column and swallows no row.
-  [[gnu::cold]] void try_single_quotes(csv_sample& leader, const csv_dialect& plain) const {
+  [[FIRN_SMALL]] void try_single_quotes(csv_sample& leader, const csv_dialect& plain) const {
     if (!has("'")) return;
     csv_dialect dialect = plain;
     dialect.quote = '\'';
@@ -241,7 +242,7 @@ class csv_sniffer {
   }
 
   /// Whether a row of `rival` takes in two lines that are whole rows to `leader`.
-  [[gnu::cold]] static bool swallows_a_row(const csv_sample& rival, const csv_sample& leader) {
+  [[FIRN_SMALL]] static bool swallows_a_row(const csv_sample& rival, const csv_sample& leader) {
     std::size_t next = 0;
     for (const sample_row& row : rival.rows) {
       std::size_t whole = 0;

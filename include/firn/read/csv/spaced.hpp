@@ -5,20 +5,21 @@
 #include <string_view>
 
 #include <firn/core/parse_unsigned.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
 
 // Tables as programs print them: with padding, with words between spaces, or with names for their rows.
 namespace firn::detail {
 
-/// Whether a space follows every delimiter of the usual rows, unless it ends the line.
-[[gnu::cold]] inline bool has_space_after_delimiters(const csv_sample& sample) {
+/// Whether a space follows every delimiter of the usual rows, unless a quote or the end of the line does.
+[[FIRN_SMALL]] inline bool has_space_after_delimiters(const csv_sample& sample) {
   bool some = false;
   for (const sample_row& row : sample.rows) {
     const auto fields = sample.fields(row);
     for (std::size_t i = 1; row.usual && i < fields.size(); ++i) {
-      if (fields[i].is_void() && i + 1 == row.width) continue;
-      if (fields[i].quoted || !fields[i].text.starts_with(' ')) return false;
+      if (fields[i].quoted || (fields[i].is_void() && i + 1 == row.width)) continue;
+      if (!fields[i].text.starts_with(' ')) return false;
       some = true;
     }
   }
@@ -26,7 +27,7 @@ namespace firn::detail {
 }
 
 /// Whether the rows below the first are numbered from 0 or 1.
-[[gnu::cold]] inline bool rows_are_numbered(const csv_sample& sample, std::size_t end) {
+[[FIRN_SMALL]] inline bool rows_are_numbered(const csv_sample& sample, std::size_t end) {
   const std::size_t start = sample.fields(1)[0].text == "0" ? 0 : 1;
   for (std::size_t row = 1; row < end; ++row) {
     if (parse_unsigned(sample.fields(row)[0].text) != start + row - 1) return false;
@@ -36,7 +37,7 @@ namespace firn::detail {
 
 /// Whether each row begins with a name of its own, above which the header has none. R quotes all of these names, and
 /// R and pandas print numbers for them. Any other header that is one short may as well lack its last name.
-[[gnu::cold]] inline bool has_row_names(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool has_row_names(const csv_sample& sample) {
   const auto& rows = sample.rows;
   if (rows.size() < 2 || rows[0].broken || rows[0].width + 1 != sample.width) return false;
   constexpr std::size_t rows_judged = 32;
@@ -61,7 +62,7 @@ namespace firn::detail {
 }
 
 /// Whether three rows or more stand in columns, with nothing around them but titles and notes.
-[[gnu::cold]] inline bool is_aligned_table(const csv_sample& sample) {
+[[FIRN_SMALL]] inline bool is_aligned_table(const csv_sample& sample) {
   const auto& rows = sample.rows;
   const std::size_t first = sample.first_usual;
   if (!sample.dialect.aligned || sample.width < 2 || first + 3 > rows.size()) return false;
@@ -82,7 +83,7 @@ namespace firn::detail {
 }
 
 /// How many columns, counted from one end of the rows, reach to the last whose values are nearly all marked or empty.
-[[gnu::cold]] inline std::size_t count_anchored_columns(const csv_sample& sample, bool from_right) {
+[[FIRN_SMALL]] inline std::size_t count_anchored_columns(const csv_sample& sample, bool from_right) {
   std::size_t anchored = 0;
   for (std::size_t column = 0; column < sample.rows[0].width; ++column) {
     std::size_t marked = 0;
@@ -98,7 +99,7 @@ namespace firn::detail {
 
 /// Between spaces, `7 New York 8.3` has a field too many for `id city people`. If numbers, dates or quotes pin down
 /// every column but one from the left and from the right, the words belong to that one. Sets it in the dialect.
-[[gnu::cold]] inline bool find_column_of_words(const csv_sample& sample, csv_dialect& dialect) {
+[[FIRN_SMALL]] inline bool find_column_of_words(const csv_sample& sample, csv_dialect& dialect) {
   if (sample.rows.size() < 3 || sample.broken_rows != 0 || has_typed_value(sample.fields(0))) return false;
   const std::size_t width = sample.rows[0].width;
   std::size_t wider = 0;

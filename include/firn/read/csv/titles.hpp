@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/header.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/sample.hpp>
@@ -13,7 +14,7 @@
 namespace firn::detail {
 
 /// Whether the rows before `end` hold a table of their own, which must not be dropped as titles.
-[[gnu::cold]] inline bool holds_table(const csv_sample& sample, std::size_t end) {
+[[FIRN_SMALL]] inline bool holds_table(const csv_sample& sample, std::size_t end) {
   std::size_t run = 0;
   for (std::size_t i = 0; i < end; ++i) {
     const sample_row& row = sample.rows[i];
@@ -26,7 +27,7 @@ namespace firn::detail {
 }
 
 /// The number of lines at the top that begin with `#` and are surely not the header or values, whatever their width.
-[[gnu::cold]] inline std::size_t count_top_comments(const csv_sample& sample, const options& opts) {
+[[FIRN_SMALL]] inline std::size_t count_top_comments(const csv_sample& sample, const options& opts) {
   std::size_t count = 0;
   std::size_t sure = 0;
   for (; count < sample.rows.size() && sample.rows[count].looks_like_comment(); ++count) {
@@ -38,8 +39,8 @@ namespace firn::detail {
 }
 
 /// Where no header is sure, only lines of one piece of text are titles.
-[[gnu::cold]] inline std::size_t count_lone_titles(const csv_sample& sample, const options& opts,
-                                                   std::size_t comments) {
+[[FIRN_SMALL]] inline std::size_t count_lone_titles(const csv_sample& sample, const options& opts,
+                                                    std::size_t comments) {
   const std::vector<sample_row>& rows = sample.rows;
   std::size_t lone = comments;
   bool padded = false;
@@ -58,7 +59,7 @@ namespace firn::detail {
 }
 
 /// The number of title rows above the table.
-[[gnu::cold]] inline std::size_t count_title_rows(const csv_sample& sample, const options& opts) {
+[[FIRN_SMALL]] inline std::size_t count_title_rows(const csv_sample& sample, const options& opts) {
   const std::vector<sample_row>& rows = sample.rows;
   const std::size_t comments = opts.comment ? 0 : count_top_comments(sample, opts);
   if (sample.width == 1) return comments;

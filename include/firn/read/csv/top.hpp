@@ -8,6 +8,7 @@
 
 #include <firn/core/ascii.hpp>
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/excerpt.hpp>
@@ -31,14 +32,14 @@ inline constexpr omission title_rows{"title row", "above the table", "SKIP_HEADE
 class csv_top {
  public:
   /// `plan` has the dialect that the options give, and nothing else yet.
-  [[gnu::cold]] csv_top(const opened_file& file, const options& opts, csv_plan& plan)
+  [[FIRN_SMALL]] csv_top(const opened_file& file, const options& opts, csv_plan& plan)
       : file_(file), opts_(opts), excerpt_(file, opts.max_record_size), plan_(plan) {
     plan_.shape.skip_blank_lines = opts.skip_blank_lines;
     plan_.shape.exact_width = opts.error_on_column_count_mismatch;
     plan_.layout.line_end = counted_line_end();
   }
 
-  [[gnu::cold]] void read() {
+  [[FIRN_SMALL]] void read() {
     if (opts_.skip_byte_order_mark && excerpt_.text().starts_with(utf8_byte_order_mark))
       skip(utf8_byte_order_mark.size());
     if (opts_.skip_footer.value_or(0) != 0) {
@@ -65,7 +66,7 @@ class csv_top {
   }
 
  private:
-  [[nodiscard, gnu::cold]] char counted_line_end() const {
+  [[nodiscard, FIRN_SMALL]] char counted_line_end() const {
     if (plan_.dialect.ends != line_ends::any) return plan_.dialect.counted_line_end();
     const std::string_view text = excerpt_.text();
     const std::size_t first = text.find_first_of("\r\n");
@@ -75,18 +76,18 @@ class csv_top {
   }
 
   /// Without a CR whose LF may be cut off.
-  [[nodiscard, gnu::cold]] std::string_view whole_lines(std::string_view text) const {
+  [[nodiscard, FIRN_SMALL]] std::string_view whole_lines(std::string_view text) const {
     return excerpt_.at_end() ? text : text.substr(0, text.find_last_not_of('\r') + 1);
   }
 
   void skip(std::size_t size) { excerpt_.skip(size, plan_.layout.line_end); }
-  [[gnu::cold]] void skip_lines(std::uint64_t count) {
+  [[FIRN_SMALL]] void skip_lines(std::uint64_t count) {
     excerpt_.skip_lines(count, plan_.dialect, plan_.layout.line_end);
     plan_.skipped_lines += count;
   }
 
   /// Excel's way to name the delimiter: a first line of `sep=;`.
-  [[gnu::cold]] bool take_sep_line() {
+  [[FIRN_SMALL]] bool take_sep_line() {
     csv_record line;
     if (!csv_scanner(plan_.dialect, excerpt_.text().substr(0, 16), false).read_line(0, line)) return false;
     std::string_view text = excerpt_.text().substr(0, line.end);
@@ -100,7 +101,7 @@ class csv_top {
     return true;
   }
 
-  [[gnu::cold]] void skip_given_lines() {
+  [[FIRN_SMALL]] void skip_given_lines() {
     if (opts_.skip_header.value_or(0) == 0) return;
     skip_lines(*opts_.skip_header - 1);
     last_skipped_ = excerpt_.text().substr(0, excerpt_.text().find(plan_.layout.line_end));
@@ -108,7 +109,8 @@ class csv_top {
   }
 
   /// The cells of such a table are padded and never quoted.
-  [[gnu::cold]] void take_printed_table() {
+  [[FIRN_SMALL]] void take_printed_table() {
+    if (opts_.field_optionally_enclosed_by && plan_.dialect.quote != '\0') return;
     std::string_view text = excerpt_.text();
     const auto table = find_printed_table(text);
     if (!table || (opts_.field_delimiter && *opts_.field_delimiter != table->bar)) return;
@@ -119,13 +121,13 @@ class csv_top {
     }
     csv_dialect& dialect = plan_.dialect;
     dialect.delimiter = table->bar;
-    if (!opts_.field_optionally_enclosed_by) dialect.quote = '\0';
+    dialect.quote = '\0';
     dialect.trim_space = plan_.shape.printed = true;
     dialect.framed = table->framed;
   }
 
   /// Reads on until the sample has a few rows to compare, or one if they are huge.
-  [[gnu::cold]] csv_sample sniff(bool delimiter_known) {
+  [[FIRN_SMALL]] csv_sample sniff(bool delimiter_known) {
     constexpr std::size_t enough_rows = 8;
     constexpr std::size_t enough_bytes = 1U << 21U;
     const bool quote_known = opts_.field_optionally_enclosed_by || plan_.shape.printed;
@@ -142,7 +144,7 @@ class csv_top {
   }
 
   /// Whether `\N` stands beside a bare `\\`, `\n` or `\t`.
-  [[nodiscard, gnu::cold]] bool looks_like_dump(const csv_sample& sample) const {
+  [[nodiscard, FIRN_SMALL]] bool looks_like_dump(const csv_sample& sample) const {
     if (!has_byte(excerpt_.text(), '\\')) return false;
     bool has_null = false;
     bool has_escape = false;
@@ -156,7 +158,7 @@ class csv_top {
     return has_null && has_escape;
   }
 
-  [[gnu::cold]] void read_table(const csv_sample& sample) {
+  [[FIRN_SMALL]] void read_table(const csv_sample& sample) {
     const bool begins_here = opts_.skip_header || plan_.shape.printed || (!opts_.parse_header && has_row_names(sample));
     const std::size_t titles = begins_here ? 0 : count_title_rows(sample, opts_);
     if (titles == 0) return header_reader(sample, opts_, excerpt_, plan_).read(last_skipped_);
@@ -176,7 +178,7 @@ class csv_top {
   std::string last_skipped_;
 };
 
-[[gnu::cold]] inline csv_plan plan_csv(const opened_file& file, const options& opts) {
+[[FIRN_SMALL]] inline csv_plan plan_csv(const opened_file& file, const options& opts) {
   for (csv_dialect given = given_dialect(opts);;) {
     csv_plan plan;
     plan.dialect = given;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/csv/footer.hpp>
 #include <firn/read/csv/looks.hpp>
 #include <firn/read/csv/scanner.hpp>
@@ -16,7 +17,7 @@ namespace firn::detail {
 /// Checks that a row which is labelled as a total does sum the others. Give it all rows, that one too.
 class total_check {
  public:
-  [[gnu::cold]] explicit total_check(const csv_record& total)
+  [[FIRN_SMALL]] explicit total_check(const csv_record& total)
       : total_(total), label_(static_cast<std::size_t>(&label_of(total) - total.fields.data())) {
     for (std::size_t column = label_ + 1; column < total.fields.size(); ++column) {
       const std::string_view text = trimmed(total.fields[column].text);
@@ -32,10 +33,12 @@ class total_check {
   /// Whether the row has numbers and nothing else, so that the others are worth reading.
   [[nodiscard]] bool may_hold() const { return !sums_.empty() && !has_other_value_; }
 
-  [[gnu::cold]] void add(const csv_record& row) {
+  [[FIRN_SMALL]] void add(const csv_record& row) {
     ++rows_;
     const csv_field& label = row.fields[label_];
-    has_bare_label_ = has_bare_label_ || (!label.quoted && look_of(label.text) == look::text);
+    const look kind = look_of(label.text);
+    has_bare_label_ = has_bare_label_ || (!label.quoted && kind == look::text);
+    has_typed_label_ = has_typed_label_ || is_typed(kind);
     quotes_plain_words_ =
         quotes_plain_words_ || (label.quoted && is_plain_words(label.text) && !is_total_label(label.text));
     for (sum& each : sums_) {
@@ -44,9 +47,11 @@ class total_check {
     }
   }
 
-  [[nodiscard, gnu::cold]] bool holds() const {
+  [[nodiscard, FIRN_SMALL]] bool holds() const {
+    // A row equals one other easily, so then it takes a label that does not fit its column.
+    if (rows_ < (has_typed_label_ ? 2U : 3U)) return false;
     // Quotes that the other labels lack, or have only where they must, say that this one is data.
-    if (rows_ < 3 || (total_.fields[label_].quoted && (has_bare_label_ || !quotes_plain_words_))) return false;
+    if (total_.fields[label_].quoted && (has_bare_label_ || !quotes_plain_words_)) return false;
     bool some = false;
     for (const sum& each : sums_) {
       const std::string_view text = trimmed(total_.fields[each.column].text);
@@ -65,7 +70,7 @@ class total_check {
   };
 
   /// Or 0 if it is none.
-  [[gnu::cold]] static long double number_in(std::string_view text, char mark) {
+  [[FIRN_SMALL]] static long double number_in(std::string_view text, char mark) {
     const auto figure = split_figure(trimmed(text), mark);
     if (!figure) return 0;
     const written_number& number = figure->number;
@@ -78,7 +83,7 @@ class total_check {
   }
 
   /// A spreadsheet adds in binary and shows 15 digits, so the last of them may differ.
-  [[gnu::cold]] static bool is_twice(long double all, std::string_view total, char mark) {
+  [[FIRN_SMALL]] static bool is_twice(long double all, std::string_view total, char mark) {
     const long double twice = 2 * number_in(total, mark);
     return split_figure(total, mark) && __builtin_fabsl(all - twice) <= 1e-13L * __builtin_fabsl(twice);
   }
@@ -89,6 +94,7 @@ class total_check {
   std::uint64_t rows_ = 0;
   bool has_other_value_ = false;
   bool has_bare_label_ = false;
+  bool has_typed_label_ = false;
   bool quotes_plain_words_ = false;
 };
 
