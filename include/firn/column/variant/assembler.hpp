@@ -61,7 +61,7 @@ class variant_assembler {
     const char* const scalars = scalars_.data();
     const char* const tables = tables_.data();
     std::size_t copied = 0;
-    for (const found_table place : tables_at_) {
+    for (const table_place place : tables_at_) {
       to = copy_with_slack(to, scalars + copied, place.before_scalar - copied);
       to = copy_with_slack(to, tables + place.begin, place.size);
       copied = place.before_scalar;
@@ -92,7 +92,7 @@ class variant_assembler {
     std::size_t first_item;
     std::size_t table;
   };
-  struct found_table {
+  struct table_place {
     std::uint32_t before_scalar;
     std::uint32_t begin;
     std::uint32_t size;
@@ -159,7 +159,7 @@ class variant_assembler {
   std::uint32_t key_ = 0;
   byte_run scalars_;
   byte_run tables_;
-  std::vector<found_table> tables_at_;  // In the order in which the containers began.
+  std::vector<table_place> tables_at_;  // In the order in which the containers began.
   std::vector<item> items_;             // Of the open containers.
   std::vector<container> open_;
   bool has_gaps_ = false;
