@@ -12,6 +12,7 @@
 #include <firn/lattice/shipped.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/simd/count.hpp>
+#include <firn/simd/separators.hpp>
 
 #include "support/random_values.hpp"
 
@@ -220,6 +221,28 @@ TEST_CASE("each everyday spelling has a kernel" * doctest::skip(!has_simd())) {
     }
   }
 }
+
+#if defined(__x86_64__)
+TEST_CASE("AVX-512 finds the separators that AVX2 finds" * doctest::skip(!has_avx512())) {
+  testing::random_values random(14);
+  for (int round = 0; round < 400; ++round) {
+    const unsigned field = 1 + random.below(random.one_in(2) ? 3 : 40);
+    std::string text;
+    for (unsigned left = random.below(5000); left > 0; --left) {
+      text += random.one_in(field) ? random.one_of<8>({",", ",", ",", ",", "\n", "\r\n", ",\"a,\",", "é"}) : "x";
+    }
+    const std::size_t size = text.size();
+    text.append(64, '\0');
+    std::vector<std::uint32_t> narrow(size + 32);
+    std::vector<std::uint32_t> wide(size + 32);
+    const separator_scan found = scan_narrow({text.data(), size}, ',', '"', narrow.data());
+    REQUIRE((found == scan_wide({text.data(), size}, ',', '"', wide.data())));
+    narrow.resize(found.separators);
+    wide.resize(found.separators);
+    REQUIRE(narrow == wide);
+  }
+}
+#endif
 
 TEST_CASE("counting a byte") {
   testing::random_values random(13);

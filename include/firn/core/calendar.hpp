@@ -33,7 +33,7 @@ inline constexpr int days_from_march_of_year_0_to_1970 = 719'468;
 inline constexpr int days_per_400_years = 146'097;
 
 /// For years from 1. Years are counted from March, which puts the leap day last.
-constexpr date to_date(civil_day d) {
+[[gnu::always_inline]] constexpr date to_date(civil_day d) {
   const unsigned early = d.month <= 2 ? 1 : 0;
   const unsigned years = static_cast<unsigned>(d.year) - early;
   const unsigned months = static_cast<unsigned>(d.month) + (12 * early) - 3;

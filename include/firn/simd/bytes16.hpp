@@ -41,6 +41,31 @@ FIRN_KERNEL_STEP inline bool is_zero(bytes16 v) {
 #endif
 }
 
+/// Not 0 in each byte that is above its limit.
+FIRN_KERNEL_STEP inline bytes16 excess(bytes16 bytes, bytes16 limits) {
+#if __has_builtin(__builtin_elementwise_sub_sat)
+  return __builtin_elementwise_sub_sat(bytes, limits);
+#elif defined(__x86_64__)
+  using chars = char __attribute__((vector_size(16)));
+  return bytes16(__builtin_ia32_psubusb128(chars(bytes), chars(limits)));
+#else
+  return bytes16(bytes > limits);
+#endif
+}
+
+using ints4 = std::uint32_t __attribute__((vector_size(16)));
+
+/// The sum of each two neighbours, after each was multiplied by its weight. All are below 2^15.
+FIRN_KERNEL_STEP inline ints4 weighted_pairs(shorts8 numbers, shorts8 weights) {
+#if defined(__x86_64__)
+  using shorts = short __attribute__((vector_size(16)));
+  return ints4(__builtin_ia32_pmaddwd128(shorts(numbers), shorts(weights)));
+#else
+  return ((ints4(numbers) & 0xFFFFU) * (ints4(weights) & 0xFFFFU)) +
+         ((ints4(numbers) >> 16U) * (ints4(weights) >> 16U));
+#endif
+}
+
 /// Each two digits, which are 0 to 9, as one number.
 FIRN_KERNEL_STEP inline shorts8 digit_pairs(bytes16 digits) { return (shorts8(digits) * 0x0A01) >> 8; }
 

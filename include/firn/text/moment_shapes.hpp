@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -11,7 +12,7 @@
 #include <firn/core/calendar.hpp>
 #include <firn/core/small.hpp>
 #include <firn/simd/bytes16.hpp>
-#include <firn/simd/plain_number.hpp>
+#include <firn/simd/digits.hpp>
 #include <firn/text/cell_run.hpp>
 #include <firn/text/moment_forms.hpp>
 #include <firn/text/moment_places.hpp>
@@ -24,17 +25,33 @@ namespace firn::detail {
 
 /// What a kernel has read.
 struct shaped_moment {
-  civil_day day{};
-  std::int64_t nanos = 0;  ///< Since midnight.
+  std::int32_t days = 0;
+  std::int32_t seconds = 0;  ///< Since midnight.
+  std::int64_t nanos = 0;    ///< After those.
   int offset_minutes = 0;
 
   [[nodiscard]] constexpr std::int64_t local_micros() const {
-    return (to_date(day).days * micros_per_day) + static_cast<std::int64_t>(static_cast<std::uint64_t>(nanos) / 1000);
+    return (((days * seconds_per_day) + seconds) * micros_per_second) + (static_cast<std::uint32_t>(nanos) / 1000);
   }
 };
 
+/// By 32 times a month plus a day: the days since March 1, with January and February last; or -1 if no year has it.
+inline constexpr std::array<std::int16_t, 13 * 32> days_from_march = [] {
+  std::array<std::int16_t, 13 * 32> table{};
+  table.fill(-1);
+  for (int month = 1; month <= 12; ++month) {
+    for (int day = 1; day <= days_in_month(4, month); ++day) {
+      const int days = to_date({month <= 2 ? 4 : 3, month, day}).days - to_date({3, 3, 1}).days;
+      table[static_cast<std::size_t>((32 * month) + day)] = static_cast<std::int16_t>(days);
+    }
+  }
+  return table;
+}();
+
 /// The shapes that a column has shown, for values of up to 32 bytes. Threads share it.
 class moment_shapes {
+  struct shape;
+
  public:
   moment_shapes(const moment_forms& forms, const rule_options& opts) : forms_(forms), opts_(opts) {}
   moment_shapes(const moment_shapes&) = delete;
@@ -43,20 +60,31 @@ class moment_shapes {
     for (std::atomic<const shape*>& slot : slots_) delete slot.load(std::memory_order_relaxed);
   }
 
-  /// Returns false unless the text is a real day or time in one of the forms.
-  FIRN_KERNEL_STEP bool read(padded_text text, shaped_moment& found) const {
-    if (text.size() > 32) return false;
-    const bytes16 low = load16(text.data());
-    const bytes16 high = load16(text.data() + 16);
-    const std::uint8_t* inside = ones_then_zeros.data() + 32 - text.size();
-    const outline key{without_digits(low) & load16(inside), without_digits(high) & load16(inside + 16)};
-    const std::size_t slot = slot_of(key);
-    const shape* own = slots_[slot].load(std::memory_order_acquire);
-    if (own == nullptr || !is_zero((own->key.low ^ key.low) | (own->key.high ^ key.high))) [[unlikely]] {
-      own = find_or_add(text, key, slot);
+  /// Reads the cells of one run.
+  class reader {
+   public:
+    explicit reader(const moment_shapes& all) : all_(&all), last_(&all.none_) {}
+
+    /// Returns false unless the text is a real day or time in one of the forms.
+    FIRN_KERNEL_STEP bool read(padded_text text, shaped_moment& found) {
+      const bytes16 low = load16(text.data());
+      const bytes16 high = load16(text.data() + 16);
+      // Most columns have one shape, and then it need not be looked up.
+      if (changes_ > 2)
+        last_ = all_->slots_[slot_of(outline_of(low, high, text.size()))].load(std::memory_order_acquire);
+      if (last_ == nullptr || !last_->fits(low, high, text.size())) [[unlikely]] {
+        ++changes_;
+        last_ = all_->find_or_add(text);
+        if (last_->size != text.size()) return false;
+      }
+      return last_->read(text.data(), low, high, found);
     }
-    return own->size == text.size() && own->read(text.data(), low, high, found);
-  }
+
+   private:
+    const moment_shapes* all_;
+    const shape* last_;
+    unsigned changes_ = 0;
+  };
 
  private:
   static constexpr std::size_t slot_bits = 8;
@@ -72,11 +100,12 @@ class moment_shapes {
     bytes16 high;
   };
 
-  /// The lanes of two digits: the century, the year, the month, the day, the hour, the minute and the second.
-  enum lane : std::uint8_t { century, year, month, day, hour, minute, second };
+  /// The lanes of two digits, after that of the century. The minute and the second follow.
+  enum lane : std::uint8_t { year_lane = 1, month_lane, day_lane, hour_lane };
 
   struct shape {
     outline key{};
+    outline above{};  ///< How far above the key each byte may be: 9 for a digit, and 255 after the end.
     outline picks{};  ///< For each digit of the lanes, its byte in the text's first or second half.
     shorts8 named{};  ///< What the lanes have besides digits, such as the month of `Mar`.
     shorts8 least{};
@@ -89,33 +118,57 @@ class moment_shapes {
     std::int8_t zone_sign = 0;
     std::uint16_t first_year = 0;  ///< For years of two digits.
     std::uint8_t most_years_after = 0;
-    std::uint8_t hour_for_zero = 0xFF;  ///< 12 on a clock of twelve hours.
-    std::uint8_t afternoon = 0;         ///< 12 for PM.
+    std::int32_t end_of_clock = seconds_per_day;  ///< On a clock of twelve hours, 12:00 is its start.
+    std::int32_t afternoon = 0;                   ///< The seconds that PM adds.
+
+    [[nodiscard]] FIRN_KERNEL_STEP bool fits(bytes16 low, bytes16 high, std::size_t length) const {
+      return length == size && is_zero(excess(low - key.low, above.low) | excess(high - key.high, above.high));
+    }
 
     FIRN_KERNEL_STEP bool read(const char* text, bytes16 low, bytes16 high, shaped_moment& found) const {
       const shorts8 lanes = digit_pairs((pick(low, picks.low) | pick(high, picks.high)) & 15) + named;
-      if (!is_zero(bytes16(lanes - least > spans))) return false;
-      const int hours = (lanes[hour] == hour_for_zero ? 0 : lanes[hour]) + afternoon;
-      found = {{(lanes[century] * 100) + lanes[year], lanes[month], lanes[day]},
-               ((((hours * 60) + lanes[minute]) * 60) + lanes[second]) * nanos_per_second};
-      if (has_more && !read_more(text, found)) return false;
-      // February 29 is rare, so the branch on it is predicted.
-      return found.day.year != 0 && (found.day.day <= days_in_month(1, found.day.month) || is_valid(found.day));
+      if (!is_zero(excess(bytes16(lanes - least), bytes16(spans)))) return false;
+      const auto sums = words2(weighted_pairs(lanes, shorts8{100, 1, 32, 1, 3600, 60, 1, 0}));
+      auto year = static_cast<std::uint32_t>(sums[0]);
+      const std::int32_t in_year = days_from_march[sums[0] >> 32U];
+      found = {.seconds = static_cast<std::int32_t>(sums[1] + (sums[1] >> 32U))};
+      if (has_more && !read_more(text, year, found)) return false;
+      constexpr std::int32_t january_1 = 306;
+      constexpr std::uint32_t february_29 = 365;
+      if (static_cast<std::uint32_t>(in_year) >= february_29 || year == 0) [[unlikely]] {
+        if (in_year < 0 || year == 0 || !is_leap_year(static_cast<int>(year))) return false;
+      }
+      year -= in_year >= january_1 ? 1 : 0;
+      const std::uint32_t centuries = year / 100;
+      found.days = static_cast<std::int32_t>((year * 1461 / 4) - centuries + (centuries / 4)) + in_year -
+                   days_from_march_of_year_0_to_1970;
+      return true;
     }
 
-    [[gnu::always_inline]] bool read_more(const char* text, shaped_moment& found) const {
-      const auto two_digits = [&](unsigned at) { return at == 0 ? 0 : ((text[at] & 15) * 10) + (text[at + 1] & 15); };
-      found.nanos += static_cast<std::int64_t>(eight_digits(text + fraction.at + fraction.size, fraction.size) *
-                                               small_powers_of_ten[9U - fraction.size]);
-      const int hours = two_digits(zone_hours);
-      const int minutes = two_digits(zone_minutes);
-      found.offset_minutes = ((hours * 60) + minutes) * zone_sign;
-      if (first_year == 0) return hours < 24 && minutes < 60;
-      const int years_after = (found.day.year + 100 - (first_year % 100)) % 100;
-      found.day.year = first_year + years_after;
-      return hours < 24 && minutes < 60 && years_after <= most_years_after;
+    [[gnu::always_inline]] bool read_more(const char* text, std::uint32_t& year, shaped_moment& found) const {
+      found.seconds += afternoon - (found.seconds >= end_of_clock ? end_of_clock : 0);
+      if (fraction.size != 0) {
+        found.nanos = static_cast<std::int64_t>(eight_digits(text + fraction.at + fraction.size, fraction.size) *
+                                                small_powers_of_ten[9U - fraction.size]);
+      }
+      if (zone_sign != 0) {
+        const auto two_digits = [&](unsigned at) { return ((text[at] & 15) * 10) + (text[at + 1] & 15); };
+        const int hours = two_digits(zone_hours);
+        const int minutes = zone_minutes != 0 ? two_digits(zone_minutes) : 0;
+        if (hours > 23 || minutes > 59) return false;
+        found.offset_minutes = ((hours * 60) + minutes) * zone_sign;
+      }
+      if (first_year == 0) return true;
+      const std::uint32_t years_after = (year + 100U - (first_year % 100U)) % 100U;
+      year = first_year + years_after;
+      return years_after <= most_years_after;
     }
   };
+
+  FIRN_KERNEL_STEP static outline outline_of(bytes16 low, bytes16 high, std::size_t size) {
+    const std::uint8_t* inside = ones_then_zeros.data() + 32 - std::min<std::size_t>(size, 32);
+    return {without_digits(low) & load16(inside), without_digits(high) & load16(inside + 16)};
+  }
 
   FIRN_KERNEL_STEP static bytes16 without_digits(bytes16 text) {
     const bytes16 digits = text - '0';
@@ -128,7 +181,10 @@ class moment_shapes {
   }
 
   /// Never null.
-  [[gnu::noinline]] FIRN_KERNEL const shape* find_or_add(std::string_view text, outline key, std::size_t slot) const {
+  [[gnu::noinline]] FIRN_KERNEL const shape* find_or_add(std::string_view text) const {
+    if (text.size() > 32) return &none_;
+    const outline key = outline_of(load16(text.data()), load16(text.data() + 16), text.size());
+    const std::size_t slot = slot_of(key);
     for (std::size_t i = 0; i < most_tries; ++i) {
       std::atomic<const shape*>& place = slots_[(slot + i) % slots_.size()];
       const shape* own = place.load(std::memory_order_acquire);
@@ -158,13 +214,16 @@ class moment_shapes {
     if (!read_as || moment->time == end_of_day) return false;
 
     made.size = text.size();
+    std::array<std::uint8_t, 32> above{};
+    for (std::size_t i = 0; i < above.size(); ++i) above[i] = i >= text.size() ? 255 : (is_digit(text[i]) ? 9 : 0);
+    made.above = {load16(above.data()), load16(above.data() + 16)};
     set_lanes(places, to_civil(*read_as), made);
-    if (forms_.either_order && is_open(moment->layout)) made.spans[day] = 11;
+    if (forms_.either_order && is_open(moment->layout)) made.spans[day_lane] = 11;
     if (places.twelve_hours) {
-      made.least[hour] = 1;
-      made.spans[hour] = 11;
-      made.hour_for_zero = 12;
-      made.afternoon = moment->time->nanos >= end_of_day.nanos / 2 ? 12 : 0;
+      made.least[hour_lane] = 1;
+      made.spans[hour_lane] = 11;
+      made.end_of_clock = seconds_per_day / 2;
+      made.afternoon = moment->time->nanos >= end_of_day.nanos / 2 ? made.end_of_clock : 0;
     }
     set_more(text, places, made);
     return true;
@@ -214,9 +273,9 @@ class moment_shapes {
     const auto unless_written = [&](moment_places::part which, int number) {
       return static_cast<std::uint16_t>(places.of[which].size == 0 ? number : 0);
     };
-    made.named[year] = unless_written(moment_places::year, 1);
-    made.named[month] = unless_written(moment_places::month, example.month);
-    made.named[day] = unless_written(moment_places::day, 1);
+    made.named[year_lane] = unless_written(moment_places::year, 1);
+    made.named[month_lane] = unless_written(moment_places::month, example.month);
+    made.named[day_lane] = unless_written(moment_places::day, 1);
     made.least = shorts8{0, 0, 1, 1, 0, 0, 0, 0};
     made.spans = shorts8{99, 99, 11, 30, 23, 59, 59, 0};
   }
@@ -233,7 +292,7 @@ class moment_shapes {
           static_cast<std::uint16_t>(opts_.century_start != 0 ? opts_.century_start : default_century_start);
       made.most_years_after = opts_.century_start != 0 || forms_.doubtful_century ? 99 : first_doubtful_year - 1;
     }
-    made.has_more = made.fraction.size != 0 || made.zone_sign != 0 || made.first_year != 0;
+    made.has_more = places.twelve_hours || made.fraction.size != 0 || made.zone_sign != 0 || made.first_year != 0;
   }
 
   moment_forms forms_;

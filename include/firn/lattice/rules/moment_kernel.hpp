@@ -46,14 +46,15 @@ moment_kernel::moment_kernel(const moment_forms& forms, const rule_options& opts
     : shapes_(std::make_shared<const moment_shapes>(forms, opts)) {}
 
 FIRN_KERNEL std::size_t moment_kernel::check_run(const cell_run& cells, std::size_t& nulls) const {
-  return check_each(cells, nulls, [&shapes = *shapes_](padded_text text) FIRN_KERNEL_STEP {
+  moment_shapes::reader shapes(*shapes_);
+  return check_each(cells, nulls, [&](padded_text text) FIRN_KERNEL_STEP {
     shaped_moment unused;
     return shapes.read(text, unused);
   });
 }
 
 template <class Stored, class Make>
-FIRN_KERNEL_STEP inline std::size_t read_moments(const moment_shapes& shapes, const cell_run& cells,
+FIRN_KERNEL_STEP inline std::size_t read_moments(moment_shapes::reader shapes, const cell_run& cells,
                                                  cell_output<Stored> out, const Make& make) {
   return read_each(cells, out, [&](padded_text text, Stored& item) FIRN_KERNEL_STEP {
     shaped_moment found;
@@ -64,19 +65,23 @@ FIRN_KERNEL_STEP inline std::size_t read_moments(const moment_shapes& shapes, co
 }
 
 FIRN_KERNEL std::size_t moment_kernel::read_run(const cell_run& cells, cell_output<date> out) const {
-  return read_moments(*shapes_, cells, out, [](const shaped_moment& found) { return to_date(found.day); });
+  return read_moments(moment_shapes::reader(*shapes_), cells, out,
+                      [](const shaped_moment& found) { return date{found.days}; });
 }
 
 FIRN_KERNEL std::size_t moment_kernel::read_run(const cell_run& cells, cell_output<time_of_day> out) const {
-  return read_moments(*shapes_, cells, out, [](const shaped_moment& found) { return time_of_day{found.nanos}; });
+  return read_moments(moment_shapes::reader(*shapes_), cells, out, [](const shaped_moment& found) {
+    return time_of_day{(found.seconds * nanos_per_second) + found.nanos};
+  });
 }
 
 FIRN_KERNEL std::size_t moment_kernel::read_run(const cell_run& cells, cell_output<std::int64_t> out) const {
-  return read_moments(*shapes_, cells, out, [](const shaped_moment& found) { return found.local_micros(); });
+  return read_moments(moment_shapes::reader(*shapes_), cells, out,
+                      [](const shaped_moment& found) { return found.local_micros(); });
 }
 
 FIRN_KERNEL std::size_t moment_kernel::read_run(const cell_run& cells, cell_output<zoned_timestamp> out) const {
-  return read_moments(*shapes_, cells, out, [](const shaped_moment& found) {
+  return read_moments(moment_shapes::reader(*shapes_), cells, out, [](const shaped_moment& found) {
     return to_zoned({found.local_micros()}, found.offset_minutes);
   });
 }

@@ -167,7 +167,7 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   if (!has_simd() || dialect.width == 0 || dialect.delimiter == '\0' || (at_end && !text.ends_with('\n'))) return {};
   if (dialect.escape != '\0' && text.find(dialect.escape) != std::string_view::npos) return {};
 
-  auto* separators = room_for<std::uint32_t>(block.storage.separators, text.size() + 32);
+  auto* separators = room_for<std::uint32_t>(block.storage.separators, text.size() + 64);
   separators[0] = 0;
   const separator_scan scan = scan_separators(text, dialect.delimiter, dialect.quote, separators + 1);
   if (scan.irregular || scan.row_ends == 0 || scan.row_ends * stride > scan.separators) return {};
