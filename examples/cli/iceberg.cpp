@@ -6,6 +6,7 @@
 
 #include <firn/iceberg.hpp>
 #include <firn/infer/profile.hpp>
+#include <firn/io/listing.hpp>
 #include <firn/io/output.hpp>
 
 #include "iceberg.hpp"

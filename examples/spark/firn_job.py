@@ -10,9 +10,11 @@ Every machine needs the firn command, and must reach the files and the table und
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -118,21 +120,32 @@ def keys_in(spark: SparkSession, firn: Firn, shares: list[list[str]]) -> list[st
     return [column["COLUMN_NAME"] for column in columns]
 
 
-def read_in_any_case(spark: SparkSession, files: list[str], schema: StructType, keys: list[list[str]]) -> DataFrame:
-    """Spark matches JSON keys exactly, so each line is parsed once for each spelling that a column's `keys` have."""
-    parsed = []
-    for turn in range(max(map(len, keys))):
-        spelled = [StructField(own[turn % len(own)], field.dataType) for field, own in zip(schema, keys, strict=True)]
-        records = functions.from_json("value", ArrayType(StructType(spelled)), {"mode": "FAILFAST"})
-        parsed.append(records.alias(str(turn)))
-    lines = spark.read.text(files).select(parsed)
-    rows = lines.select(functions.inline(functions.arrays_zip(*lines.columns)))
-    return rows.select(
+def columns_of_keys(keys: list[str], names: list[str]) -> dict[str, str]:
+    """firn joins keys that differ in case, unless one file has both: then `ID` beside `id` becomes `ID_2`."""
+    alike = {name.casefold(): name for name in names}
+    renamed = {name.rpartition("_")[0]: name for name in names if name not in keys and re.search(r"_\d+$", name)}
+    return {key: name for key in keys if (name := renamed.get(key) or alike.get(key.casefold()))}
+
+
+def read_keys(spark: SparkSession, files: list[str], schema: StructType, column_of: dict[str, str]) -> DataFrame:
+    """Spark matches JSON keys exactly, but a schema cannot have two spellings of a name. So each gets a turn."""
+    turns: dict[str, list[StructField]] = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for key, name in column_of.items():
+        seen[key.casefold()] += 1
+        turns[f"turn{seen[key.casefold()]}"].append(StructField(key, schema[name].dataType))
+    lines = spark.read.text(files).select(
         [
-            functions.coalesce(*(rows[str(turn)][key] for turn, key in enumerate(own))).alias(field.name)
-            for field, own in zip(schema, keys, strict=True)
+            functions.from_json("value", ArrayType(StructType(fields)), {"mode": "FAILFAST"}).alias(turn)
+            for turn, fields in turns.items()
         ]
     )
+    rows = lines.select(functions.inline(functions.arrays_zip(*turns)))
+    values = {field.name: [functions.lit(None).cast(field.dataType)] for field in schema}
+    for turn, fields in turns.items():
+        for field in fields:
+            values[column_of[field.name]].append(rows[turn][field.name])
+    return rows.select([functions.coalesce(*found).alias(name) for name, found in values.items()])
 
 
 def read(spark: SparkSession, firn: Firn, paths: Sequence[str]) -> DataFrame:
@@ -143,10 +156,10 @@ def read(spark: SparkSession, firn: Firn, paths: Sequence[str]) -> DataFrame:
     found = json.loads(firn.run("sniff", "--json", operands=shares[0][:1]))
     files = [file.replace("s3://", "s3a://", 1) for share in shares for file in share]
     if found["TYPE"] == "JSON":
-        schema, spellings = spark.createDataFrame([], columns).schema, keys_in(spark, firn, shares)
-        keys = [[key for key in spellings if key.casefold() == name.casefold()] or [name] for name in schema.names]
-        if keys != [[name] for name in schema.names]:
-            return read_in_any_case(spark, files, schema, keys)
+        schema = spark.createDataFrame([], columns).schema
+        column_of = columns_of_keys(keys_in(spark, firn, shares), schema.names)
+        if any(key != name for key, name in column_of.items()):
+            return read_keys(spark, files, schema, column_of)
     reader = spark.read.format(found["TYPE"].lower()).schema(columns).option("mode", "FAILFAST")
     if found["TYPE"] == "CSV":
         quote = found["FIELD_OPTIONALLY_ENCLOSED_BY"] or '"'

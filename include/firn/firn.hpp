@@ -6,7 +6,7 @@
 #include <firn/core/describe.hpp>
 #include <firn/core/entry_point.hpp>
 #include <firn/core/pattern.hpp>
-#include <firn/io/listing.hpp>
+#include <firn/io/list_files.hpp>
 #include <firn/lattice/shipped.hpp>
 #include <firn/load/channel.hpp>
 #include <firn/load/dataset.hpp>
@@ -27,21 +27,31 @@ namespace detail {
 FIRN_ENTRY_POINT policies default_policies();
 /// The same for calls that convert nothing.
 FIRN_ENTRY_POINT policies default_checking_policies();
+/// With these, a caller that gives none compiles no code to make and destroy them.
+FIRN_ENTRY_POINT const options& default_options();
+FIRN_ENTRY_POINT const context& default_context();
 
 #ifdef FIRN_DEFINES_ENGINE
+// They are never destroyed, as a call may still run on another thread at exit.
+const options& default_options() {
+  static const auto* const all_unset = new options{};
+  return *all_unset;
+}
+const context& default_context() {
+  static const auto* const nothing_lent = new context{};
+  return *nothing_lent;
+}
 policies default_policies() { return policies_of(pipeline{}); }
 policies default_checking_policies() { return checking_policies_of(pipeline{}); }
 #endif
 
 }  // namespace detail
 
-[[nodiscard]] inline profile infer(const source& from, const options& opts = {}, const context& ctx = {}) {
-  return detail::infer_files(detail::default_checking_policies(), from, opts, ctx);
-}
+[[nodiscard]] FIRN_ENTRY_POINT profile infer(const source& from, const options& opts = detail::default_options(),
+                                             const context& ctx = detail::default_context());
 
-[[nodiscard]] inline dataset read(const source& from, const options& opts = {}, const context& ctx = {}) {
-  return detail::read_files(detail::default_policies(), from, opts, ctx);
-}
+[[nodiscard]] FIRN_ENTRY_POINT dataset read(const source& from, const options& opts = detail::default_options(),
+                                            const context& ctx = detail::default_context());
 
 template <class Struct>
 [[nodiscard]] row_reader<Struct> read_rows(const source& from, const options& opts = {}, const context& ctx = {}) {
@@ -54,25 +64,53 @@ profile convert(const source& from, Target&& target, const options& opts = {}, c
   return detail::convert_to(detail::default_policies(), from, target, opts, ctx);
 }
 
-inline load_report copy_into(const table& target, const source& from, const options& opts = {},
-                             const context& ctx = {}) {
+FIRN_ENTRY_POINT load_report copy_into(const table& target, const source& from,
+                                       const options& opts = detail::default_options(),
+                                       const context& ctx = detail::default_context());
+
+FIRN_ENTRY_POINT load_report load(const database& target, const std::string& table, const source& from,
+                                  const options& opts = detail::default_options(),
+                                  const context& ctx = detail::default_context());
+
+FIRN_ENTRY_POINT void watch(const database& target, const std::string& table, const std::string& location,
+                            const std::function<void(const load_report&)>& on_load,
+                            const options& opts = detail::default_options(),
+                            const context& ctx = detail::default_context());
+
+[[nodiscard]] FIRN_ENTRY_POINT channel open_channel(const database& target, const std::string& table,
+                                                    const std::string& name,
+                                                    const options& opts = detail::default_options(),
+                                                    const context& ctx = detail::default_context());
+
+#ifdef FIRN_DEFINES_ENGINE
+
+profile infer(const source& from, const options& opts, const context& ctx) {
+  return detail::infer_files(detail::default_checking_policies(), from, opts, ctx);
+}
+
+dataset read(const source& from, const options& opts, const context& ctx) {
+  return detail::read_files(detail::default_policies(), from, opts, ctx);
+}
+
+load_report copy_into(const table& target, const source& from, const options& opts, const context& ctx) {
   return detail::copy_files(detail::default_policies(), store_of(target), target.name(), false, from, opts, ctx);
 }
 
-inline load_report load(const database& target, const std::string& table, const source& from, const options& opts = {},
-                        const context& ctx = {}) {
+load_report load(const database& target, const std::string& table, const source& from, const options& opts,
+                 const context& ctx) {
   return detail::copy_files(detail::default_policies(), store_of(target), table, true, from, opts, ctx);
 }
 
-inline void watch(const database& target, const std::string& table, const std::string& location,
-                  const std::function<void(const load_report&)>& on_load, const options& opts = {},
-                  const context& ctx = {}) {
+void watch(const database& target, const std::string& table, const std::string& location,
+           const std::function<void(const load_report&)>& on_load, const options& opts, const context& ctx) {
   detail::watch_files(detail::default_policies(), store_of(target), table, location, on_load, opts, ctx);
 }
 
-[[nodiscard]] inline channel open_channel(const database& target, const std::string& table, const std::string& name,
-                                          const options& opts = {}, const context& ctx = {}) {
+channel open_channel(const database& target, const std::string& table, const std::string& name, const options& opts,
+                     const context& ctx) {
   return {detail::default_policies(), store_of(target), table, name, opts, ctx};
 }
+
+#endif
 
 }  // namespace firn

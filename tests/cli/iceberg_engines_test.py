@@ -161,6 +161,41 @@ class Rollbacks(SharedTable):
         self.assertEqual(self.ids(), [1, 2, 3])
 
 
+class Retention(SharedTable):
+    def test_a_table_keeps_what_its_properties_say_and_all_its_history(self):
+        table = self.in_catalog()
+        self.assertEqual(table.properties["history.expire.min-snapshots-to-keep"], "100")
+        limits = {"history.expire.min-snapshots-to-keep": "3", "write.metadata.previous-versions-max": "2"}
+        table.transaction().set_properties(limits).commit_transaction()
+        table.manage_snapshots().create_tag(table.snapshots()[0].snapshot_id, "first").commit()
+        self.append(table, 0)
+        self.hand_back(table)
+        self.load("id\n3\n")
+        self.firn("plan", LAKE, "t", "1.csv", "-o", "plan")
+        for number in range(4, 9):
+            self.load(f"id\n{number}\n")
+
+        now = self.table()
+        counts = [now.scan(snapshot_id=each.snapshot_id).count() for each in now.snapshots()]
+        self.assertEqual(counts, [1, 3, 7, 8, 9])  # The tagged one, the other engine's, and the last three.
+        self.assertEqual([entry.snapshot_id for entry in now.history()], [s.snapshot_id for s in now.snapshots()[2:]])
+        self.assertEqual(len(list(self.metadata.glob("snap-*.avro"))), 5)
+        self.assertEqual(sorted(path.name[:2] for path in self.metadata.glob("v*.json"))[-4:], ["v3", "v7", "v8", "v9"])
+        self.assertEqual(self.statuses(), ["LOAD_SKIPPED"] * 2)
+        self.assertEqual(self.ids(), list(range(9)))
+        self.refused("write", "plan", "1.csv", "-o", "part", saying="plan the load again")
+
+    def test_a_table_with_no_limits_keeps_everything(self):
+        path = self.metadata / "v2.metadata.json"
+        metadata = json.loads(path.read_text())
+        own = {key: text for key, text in metadata["properties"].items() if key.startswith("firn.")}
+        metadata["properties"] = {**own, "write.metadata.previous-versions-max": "1"}
+        path.write_text(json.dumps(metadata))
+        for number in range(3, 6):
+            self.load(f"id\n{number}\n")
+        self.assertEqual((len(self.table().snapshots()), len(list(self.metadata.glob("v*.json")))), (5, 5))
+
+
 class Places(IcebergTest):
     def test_a_name_stays_in_its_lake(self):
         self.write("a.csv", "id\n1\n")

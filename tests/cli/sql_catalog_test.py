@@ -355,7 +355,7 @@ class Tables(CatalogCase):
         self.sql("alter table t drop column c; alter table t rename column b to c")
         self.sql("alter table t add column d int not null default 7, e char(2); alter table t add if not exists d text")
         self.wrong("alter table t alter e set not null", "NOT NULL", status=1)
-        self.wrong("insert into t (e) values ('abc')", "VARCHAR(2)", status=1)
+        self.wrong("insert into t (e) values ('abc')", "length of 2", status=1)
         self.sql("insert into t (c) values ('abcd')")
         self.assertEqual(self.sql("select * from t"), [[1, "abc", 7, None], [None, "abcd", 7, None]])
         history = "from table(information_schema.schema_change_history(table_name => 't'))"

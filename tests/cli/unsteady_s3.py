@@ -100,6 +100,13 @@ class UnsteadyServer:
                 self.load_with_commits(code, lambda put, answer=answer: put.forward() and answer)
                 self.check_stored_once(code)
 
+    def test_a_commit_under_a_name_that_others_have_used_and_removed_is_not_called_done(self):
+        def stall(put):
+            self.put("unsteady/overtaken/metadata/version-hint.text", b"500")
+            return put.forward()
+
+        self.assertIn("cannot tell whether", self.load_with_commits("overtaken", stall, status=1).stderr)
+
     def test_a_commit_that_lands_late_has_all_its_files(self):
         for status, code in (409, "OperationAborted"), (400, "GaveUp"):
             with self.subTest(code):

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <firn/io/listing.hpp>
 #include <firn/load/copy.hpp>
 
 #include "store/support.hpp"

@@ -117,8 +117,8 @@ class OnSpark(CommandTest):
         own = self.rows("cat", "in/*.jsonl")
         self.assertCountEqual(map(tuple, lines), [(row["id"], row["price"]) for row in own])
 
-        self.write("cases/a.jsonl", '{"id": 1, "Name": "a", "n": 5}\n\n{"ID": 2, "name": "b"}\n')
-        self.write("cases/b.jsonl", '{"Id": 3, "NAME": null}\n')
+        self.write("cases/a.jsonl", '{"id": 1, "Name": "a", "n": 5}\n\n{"id": 2, "ID": 7}\n')
+        self.write("cases/b.jsonl", '{"Id": 3, "NAME": "c"}\n')
         cases = firn_job.read(spark, firn, [f"{self.folder}/cases"])
-        self.assertEqual(cases.columns, ["id", "Name", "n"])
-        self.assertCountEqual(map(tuple, cases.collect()), [(1, "a", 5), (2, "b", None), (3, None, None)])
+        self.assertEqual(cases.columns, ["id", "Name", "n", "ID_2"])
+        self.assertCountEqual(map(tuple, cases.collect()), [tuple(row.values()) for row in self.rows("cat", "cases")])

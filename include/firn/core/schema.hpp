@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/core/entry_point.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/small.hpp>
 #include <firn/core/type.hpp>
@@ -96,7 +97,13 @@ inline bool is_plain_name(std::string_view name) {
 }  // namespace detail
 
 /// A field's type with its members: `OBJECT(id NUMBER(3,0), tags ARRAY(TEXT))`.
-[[FIRN_SMALL]] inline std::string type_name(const field& f) {
+FIRN_ENTRY_POINT std::string type_name(const field& f);
+/// One line a column, aligned and safe for a terminal.
+FIRN_ENTRY_POINT std::string to_string(const schema& s);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+[[FIRN_SMALL]] std::string type_name(const field& f) {
   if (f.children.empty()) return to_string(f.type);
   if (f.type.kind == kind::array) return fmt::format("ARRAY({})", type_name(f.children.front()));
   std::string members;
@@ -108,8 +115,7 @@ inline bool is_plain_name(std::string_view name) {
   return fmt::format("OBJECT({})", members);
 }
 
-/// One line a column, aligned and safe for a terminal.
-[[FIRN_SMALL]] inline std::string to_string(const schema& s) {
+[[FIRN_SMALL]] std::string to_string(const schema& s) {
   std::size_t width = 0;
   for (const field& f : s) width = std::max(width, std::min<std::size_t>(detail::printable(f.name).size(), 40));
   std::string text;
@@ -119,6 +125,8 @@ inline bool is_plain_name(std::string_view name) {
   }
   return text;
 }
+
+#endif
 
 }  // namespace firn
 

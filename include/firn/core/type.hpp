@@ -8,6 +8,9 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
+
+#include <firn/core/entry_point.hpp>
 
 namespace firn {
 
@@ -114,13 +117,36 @@ inline std::string to_string(const type& t) {
 
 namespace detail {
 
+/// fmt's formatter for text, whose bulky code is compiled once.
+class text_formatter {
+ public:
+  template <class ParseContext>
+  constexpr auto parse(ParseContext& in) -> decltype(in.begin()) {
+    return std::is_constant_evaluated() ? text_.parse(in) : parse_at_run_time(in);
+  }
+
+ protected:
+  FIRN_ENTRY_POINT fmt::format_context::iterator write(std::string_view text, fmt::format_context& out) const;
+
+ private:
+  FIRN_ENTRY_POINT fmt::format_parse_context::iterator parse_at_run_time(fmt::format_parse_context& in);
+
+  fmt::formatter<fmt::string_view> text_;
+};
+
+#ifdef FIRN_DEFINES_ENGINE
+fmt::format_context::iterator text_formatter::write(std::string_view text, fmt::format_context& out) const {
+  return text_.format({text.data(), text.size()}, out);
+}
+fmt::format_parse_context::iterator text_formatter::parse_at_run_time(fmt::format_parse_context& in) {
+  return text_.parse(in);
+}
+#endif
+
 /// The base of fmt's formatter for each type that has a `to_string`.
 template <class T>
-struct string_formatter : fmt::formatter<fmt::string_view> {
-  auto format(const T& item, fmt::format_context& out) const {
-    const std::string text = to_string(item);
-    return fmt::formatter<fmt::string_view>::format(text, out);
-  }
+struct string_formatter : text_formatter {
+  auto format(const T& item, fmt::format_context& out) const { return write(to_string(item), out); }
 };
 
 }  // namespace detail

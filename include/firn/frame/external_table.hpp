@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <firn/frame/files.hpp>
+#include <firn/io/listing.hpp>
 #include <firn/io/partitions.hpp>
 
 namespace firn {

@@ -14,6 +14,7 @@
 #include <firn/frame/files.hpp>
 #include <firn/frame/steps.hpp>
 #include <firn/infer/profile_facts.hpp>
+#include <firn/io/listing.hpp>
 #include <firn/load/target.hpp>
 
 // Loads that compute the table's columns from the fields of each file.

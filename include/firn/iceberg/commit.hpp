@@ -16,6 +16,7 @@
 
 #include <firn/core/clock.hpp>
 #include <firn/iceberg/draft.hpp>
+#include <firn/iceberg/retention.hpp>
 
 // Publishing a draft: manifests, history and metadata, and the one atomic step that makes them the table.
 namespace firn::detail::iceberg {
@@ -47,9 +48,14 @@ class next_version {
 
   [[nodiscard]] const std::vector<std::string>& written() const { return written_; }
 
+  /// For after the commit: removes the files that the table no longer keeps.
+  void discard_expired() const noexcept {
+    folder_->discard(expired_lists_);
+    discard_versions(*folder_, unlogged_versions_);
+  }
+
  private:
   static constexpr std::size_t max_merged_entries = 8192;
-  static constexpr std::size_t max_logged_versions = 100;
 
   void put(const std::string& url, std::string_view bytes) {
     written_.push_back(url);
@@ -224,6 +230,7 @@ class next_version {
     const std::string list = folder_->url(fmt::format("metadata/snap-{}-{}.avro", snapshot_, random_uuid()));
     put(list, encode_manifest_list(manifests, layout_));
 
+    expired_lists_ = expire_snapshots(root_, millis_, metadata_);
     json_object moment;
     moment.number("snapshot-id", snapshot_).number("timestamp-ms", millis_);
     metadata_.append("snapshot-log", moment);
@@ -248,14 +255,19 @@ class next_version {
     edit_properties(kept, change_->properties);
     for (auto& [key, content] : kept) state.properties.push_back({key, std::move(content)});
     const std::string hex = to_string(value(binary{sealed(state)}));
-    metadata_.json("properties", json_object(root_.find("properties")).text(state_property, hex).str());
+    json_object properties = parent_->number == 0 ? first_properties() : json_object(root_.find("properties"));
+    properties.text(state_property, hex).text(version_property, std::to_string(parent_->number + 1));
+    metadata_.json("properties", properties.str());
   }
 
   void log_parent() {
     const std::vector<node> earlier = root_.list("metadata-log");
     metadata_.json("metadata-log", "[]");
-    for (std::size_t i = earlier.size() - std::min(earlier.size(), max_logged_versions - 1); i < earlier.size(); ++i) {
-      metadata_.append("metadata-log", json_object(earlier[i]));
+    const std::size_t first_kept = earlier.size() - std::min(earlier.size(), most_earlier_versions(root_) - 1);
+    const bool deletes = equals_ignoring_case(property_of(root_, deletes_versions_property), "true");
+    for (std::size_t i = 0; i < earlier.size(); ++i) {
+      if (i >= first_kept) metadata_.append("metadata-log", json_object(earlier[i]));
+      if (i < first_kept && deletes) unlogged_versions_.push_back(earlier[i]["metadata-file"].text());
     }
     json_object last;
     last.number("timestamp-ms", root_["last-updated-ms"].number()).text("metadata-file", parent_->metadata.url);
@@ -275,6 +287,8 @@ class next_version {
   table_layout layout_;
   std::unordered_set<std::string_view> removed_;
   std::vector<std::string> written_;
+  std::vector<std::string> expired_lists_;
+  std::vector<std::string> unlogged_versions_;
 };
 
 /// A slower writer may overwrite a newer hint, so each looks again after it has written. The commit stands without.
@@ -291,9 +305,7 @@ inline void update_hint(const table_folder& folder, std::uint64_t number) noexce
 /// Creates the metadata file after `parent`'s, under the name that other engines' writers contend for. False if one of
 /// them came first.
 inline bool create_next_metadata(const table_folder& folder, const table_version& parent, const std::string& text) {
-  const auto properties = parent.root().find("properties");
-  const auto packing = properties ? properties->find("write.metadata.compression-codec") : std::nullopt;
-  const bool compressed = packing && equals_ignoring_case(packing->text(), "gzip");
+  const bool compressed = equals_ignoring_case(property_of(parent.root(), "write.metadata.compression-codec"), "gzip");
   const std::string url = metadata_url(folder, parent.number + 1, compressed);
   if (!compressed) return folder.create_if_absent(url, text);
   std::string packed;
@@ -301,6 +313,17 @@ inline bool create_next_metadata(const table_folder& folder, const table_version
   packer->write(text);
   packer->finish();
   return folder.create_if_absent(url, packed);
+}
+
+/// Where old versions are removed, a writer that stalled finds the name of a version free that others have long passed.
+inline void require_not_overtaken(const table_folder& folder, const table_version& parent) {
+  const std::uint64_t last_kept = parent.number + 1 + most_earlier_versions(parent.root());
+  if (hinted_number(folder) <= last_kept && (parent.number == 0 || folder.find(parent.metadata.url))) return;
+  throw error(
+      {.fault = fault::system,
+       .cause = "other writers have committed so much meanwhile that firn cannot tell whether this commit counts",
+       .file = folder.root(),
+       .remedy = "run it again; a load skips the files that did get stored"});
 }
 
 /// Commits, after other writers if they came first and that changes nothing for this draft. Returns the new version's
@@ -315,7 +338,9 @@ inline std::uint64_t publish(const std::shared_ptr<const table_folder>& folder, 
     if (!follows(change, *base, parent)) break;
     next_version next(*folder, *parent, change, base->loads.size());
     if (create_next_metadata(*folder, *parent, next.write())) {
+      require_not_overtaken(*folder, *parent);
       update_hint(*folder, parent->number + 1);
+      next.discard_expired();
       return parent->number + 1;
     }
     folder->discard(next.written());

@@ -69,6 +69,11 @@ inline draft plan_load(const version_ptr& base, const profile& found, const opti
 }
 
 inline version_ptr base_of(const draft& plan, const std::shared_ptr<const table_folder>& folder, bool with_rows) {
+  if (const metadata_listing listed(*folder); plan.base != 0 && listed.urls_of(plan.base).empty()) {
+    throw error({.cause = "the table no longer has the version that the plan is for",
+                 .file = plan.location,
+                 .remedy = "plan the load again"});
+  }
   version_ptr base = read_version(folder, plan.base, with_rows);
   if (base->uuid != plan.uuid) {
     throw error({.cause = "the plan is for another table", .file = plan.location, .remedy = "plan the load again"});

@@ -14,6 +14,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/small.hpp>
 #include <firn/io/archives.hpp>
+#include <firn/io/list_files.hpp>
 #include <firn/io/local_files.hpp>
 #include <firn/io/remote_tables.hpp>
 #include <firn/io/source.hpp>
@@ -147,14 +148,9 @@ inline std::vector<input> named_files(std::vector<input> found, const std::strin
 
 }  // namespace detail
 
-/// What a source stands for.
-struct file_listing {
-  std::vector<input> files{};       ///< Under `FILES`, `PATTERN` and `MAX_FILE_COUNT`: each once, in path order.
-  std::vector<input> drafts{};      ///< Passed over for their names, such as `a.csv.tmp`.
-  std::vector<diagnostic> notes{};  ///< On the drafts, and on the tables that were passed over.
-};
+#ifdef FIRN_DEFINES_ENGINE
 
-[[FIRN_SMALL]] inline file_listing list_source(const source& from, const options& opts = {}, const context& ctx = {}) {
+[[FIRN_SMALL]] file_listing list_source(const source& from, const options& opts, const context& ctx) {
   file_listing result;
   std::vector<input> files = from.inputs();
   for (const std::string& given : from.locations()) {
@@ -192,9 +188,10 @@ struct file_listing {
   return result;
 }
 
-/// The files of `list_source` alone.
-inline std::vector<input> list_files(const source& from, const options& opts = {}, const context& ctx = {}) {
+std::vector<input> list_files(const source& from, const options& opts, const context& ctx) {
   return list_source(from, opts, ctx).files;
 }
+
+#endif
 
 }  // namespace firn

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -87,11 +88,21 @@ inline void require_well_formed(const std::vector<field>& fields, int depth = 0)
 /// still be readable under the new schema.
 inline std::uint32_t settle_ids(schema& after, const table_state& before, bool keeps_rows,
                                 bool numbers_checked = false) {
-  require_well_formed(after.fields);
+  // Most changes leave the first columns as they were, and those need no second check.
+  const std::vector<field>& earlier = before.columns->fields;
+  const auto [changed, old_changed] =
+      std::mismatch(after.fields.begin(), after.fields.end(), earlier.begin(), earlier.end());
+  if (after.fields.end() - changed == 1) {
+    require_well_formed({*changed});
+    const auto same_name = [name = std::string_view(changed->name)](const field& f) { return f.name == name; };
+    if (std::any_of(after.fields.begin(), changed, same_name)) require_well_formed(after.fields);
+  } else {
+    require_well_formed(after.fields);
+  }
   std::unordered_map<std::uint32_t, const field*> unclaimed;
-  for (const field& f : *before.columns) unclaimed.emplace(f.id, &f);
+  for (const field& f : std::span(old_changed, earlier.end())) unclaimed.emplace(f.id, &f);
   std::uint32_t last_id = before.last_column_id;
-  for (field& f : after.fields) {
+  for (field& f : std::span(changed, after.fields.end())) {
     const auto old = unclaimed.extract(f.id);
     if (old.empty()) f.id = ++last_id;
     if (!keeps_rows) continue;
@@ -160,7 +171,9 @@ inline std::vector<segment_ptr> segments_of(const commit_request& request, const
 inline void stamp_changes(std::vector<schema_change>& changes, const schema& columns, timestamp now) {
   if (changes.empty()) return;
   std::unordered_map<std::string_view, std::uint32_t> ids;
-  for (const field& f : columns) ids.emplace(f.name, f.id);
+  for (const field& f : columns) {
+    if (changes.size() > 1 || f.name == changes.front().after.name) ids.emplace(f.name, f.id);
+  }
   for (schema_change& change : changes) {
     change.time = now;
     const auto found = ids.find(change.after.name);

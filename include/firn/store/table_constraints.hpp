@@ -55,8 +55,7 @@ inline std::optional<value> simple_default(std::string_view sql, const type& to,
 
 /// One for each column, or none if SQL has set nothing.
 inline std::vector<column_constraints> constraints_of(const snapshot& table) {
-  const auto first = properties_of(table).lower_bound(rule_key_prefix);
-  if (first == properties_of(table).end() || !first->first.starts_with(rule_key_prefix)) return {};
+  if (!has_column_rules(table)) return {};
   const timestamp time = now();
   std::vector<column_constraints> all;
   for (const column_rule& rule : column_rules(table)) {

@@ -27,6 +27,7 @@ class table_alteration {
     object_ = require_object(session.db, object_.kind, object_.name);
     session.require(object_, "OWNERSHIP");
     const std::vector<column_rule> rules = column_rules(before_);
+    columns_.reserve(rules.size() + 1);
     for (std::size_t i = 0; i < rules.size(); ++i) columns_.push_back({before_.schema()[i], rules[i]});
   }
 
@@ -182,8 +183,11 @@ class table_alteration {
     request_.settings = settings_;
     request_.columns = schema_of(columns_);
     std::uint32_t last_id = pinned(before_).state->last_column_id;
+    const bool had_rules = has_column_rules(before_);
     for (const column_definition& column : columns_) {
-      property_edit edit = rule_edit(column.field.id != 0 ? column.field.id : ++last_id, column.rule);
+      const std::uint32_t id = column.field.id != 0 ? column.field.id : ++last_id;
+      if (!had_rules && column.rule == column_rule{}) continue;
+      property_edit edit = rule_edit(id, column.rule);
       const auto stored = properties_of(before_).find(edit.key);
       if (stored == properties_of(before_).end() ? edit.value.has_value() : edit.value != stored->second) {
         request_.table_properties.push_back(std::move(edit));

@@ -30,6 +30,7 @@ using table_definition = std::vector<column_definition>;
 
 inline firn::schema schema_of(const table_definition& columns) {
   firn::schema all;
+  all.fields.reserve(columns.size());
   for (const column_definition& column : columns) all.fields.push_back(column.field);
   return all;
 }

@@ -144,8 +144,10 @@ inline void make_iceberg_table(session_state& session, catalog_object& object, c
   for (std::uint32_t i = 0; i < columns.size(); ++i) {
     if (columns[i].rule != column_rule{}) request.table_properties.push_back(rule_edit(i + 1, columns[i].rule));
   }
-  for (diagnostic& note : transaction(firn::iceberg::open(site, ctx)).commit(std::move(request)).notes)
-    session.notes.push_back(std::move(note));
+  transaction turn(firn::iceberg::open(site, ctx));
+  // These columns must not replace those of a table that another writer has just made here.
+  if (turn.base()->schema().size() != 0) throw commit_conflict(url_of(site));
+  for (diagnostic& note : turn.commit(std::move(request)).notes) session.notes.push_back(std::move(note));
 }
 
 /// With no columns, it names the table that is at the location.
