@@ -21,8 +21,7 @@ class orc_reader final : public arrow_reader {
  public:
   orc_reader(const opened_file& file, const options& opts) : arrow_reader(file, "ORC") {
     auto first = take_file();
-    declared_ = errors()->run([&] { return first->ReadSchema(); });
-    set_columns(columns_of(*declared_, opts), opts);
+    set_columns(columns_of(*errors()->run([&] { return first->ReadSchema(); }), opts), opts);
     for (std::int64_t i = 0; i < first->NumberOfStripes(); ++i) {
       if (const auto stripe = first->GetStripeInformation(i); stripe.num_rows != 0) stripes_.push_back(stripe);
     }
@@ -31,11 +30,8 @@ class orc_reader final : public arrow_reader {
 
   [[nodiscard]] std::size_t parts() const override { return stripes_.size(); }
 
-  /// ORC selects by the numbers of types, which count through all parts of nested ones, from the row's at 0.
   bool keep_columns(std::span<const std::size_t> indexes) override {
-    std::vector<int> numbers{1};
-    for (const auto& own : declared_->fields()) numbers.push_back(numbers.back() + types_in(*own->type()));
-    for (const std::size_t index : indexes) kept_types_.push_back(numbers[index]);
+    for (const std::size_t index : indexes) kept_.push_back(static_cast<int>(index));
     importer().keep_columns(indexes);
     return true;
   }
@@ -45,7 +41,7 @@ class orc_reader final : public arrow_reader {
     auto file = take_file();
     errors()->run([&] { return file->Seek(stripe.first_row_id); });
     const auto batches =
-        errors()->run([&] { return file->NextStripeReader(batch_rows(stripe.num_rows, stripe.length), kept_types_); });
+        errors()->run([&] { return file->NextStripeReader(batch_rows(stripe.num_rows, stripe.length), kept_); });
     std::int64_t done = 0;
     while (batches) {
       const auto next = next_from(*batches);
@@ -62,12 +58,6 @@ class orc_reader final : public arrow_reader {
  private:
   using orc_file = arrow::adapters::orc::ORCFileReader;
 
-  static int types_in(const arrow::DataType& whole) {
-    int count = whole.id() == arrow::Type::MAP ? 0 : 1;  // Arrow puts a struct between a map and its two parts.
-    for (const auto& part : whole.fields()) count += types_in(*part->type());
-    return count;
-  }
-
   /// Each has a position, so threads cannot share one.
   std::unique_ptr<orc_file> take_file() {
     if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
@@ -79,8 +69,7 @@ class orc_reader final : public arrow_reader {
   }
 
   std::vector<arrow::adapters::orc::StripeInformation> stripes_;
-  std::shared_ptr<arrow::Schema> declared_;
-  std::vector<int> kept_types_;  // Empty for all.
+  std::vector<int> kept_;  // Empty for all.
   std::mutex mutex_;
   std::vector<std::unique_ptr<orc_file>> idle_;
 };
