@@ -283,6 +283,72 @@ TEST_CASE("a snapshot from before a move keeps its own history") {
   CHECK(detail::last_load(before, moved.identity) == nullptr);
 }
 
+input counted(std::string text, std::string name, int& opens) {
+  input file = bytes(std::move(text), std::move(name));
+  file.open = [&opens, open = file.open] {
+    ++opens;
+    return open();
+  };
+  return file;
+}
+
+TEST_CASE("partitions, a file's name and rescue need no second read") {
+  const started_table t("n\n0\n");
+  int opens = 0;
+  const auto opens_for = [&](const std::string& name, const std::vector<std::string_view>& settings) {
+    opens = 0;
+    t.add(counted("n\n1\n", name, opens), settings);
+    return opens;
+  };
+  const int plain = opens_for("a.csv", {});
+  CHECK(opens_for("month=03/at=__HIVE_DEFAULT_PARTITION__/a.csv", {"PARTITIONS=hive"}) == plain);
+  CHECK(opens_for("month=11/b.csv", {"PARTITIONS=hive", "INCLUDE_METADATA=f=METADATA$FILENAME"}) == plain);
+  CHECK(opens_for("a.csv", {"EVOLUTION=rescue"}) == plain);
+  CHECK(rows_text(t.db.table("t").snapshot()) ==
+        "0|NULL|NULL|NULL|NULL;1|NULL|NULL|NULL|NULL;1|3|NULL|NULL|NULL;1|11|NULL|month=11/b.csv|NULL;"
+        "1|NULL|NULL|NULL|NULL;");
+}
+
+TEST_CASE("partitions of the first pass give what the second pass would") {
+  std::string late_key;
+  for (int i = 0; i < 300; ++i) late_key += "{\"n\":1}\n";
+  late_key += "{\"n\":2,\"a\":5}\n";
+  const std::vector<std::string> values{"7", "07", "1.50", "x", "NA", "2024-03-31", "__HIVE_DEFAULT_PARTITION__"};
+  const context ctx{.threads = 1, .block_size = 256};
+  for (const std::string& one : values) {
+    for (const std::string& other : values) {
+      const source files{bytes("n\n1\n", "a=" + one + "/b=1/x.csv"), bytes("n\n2\n", "b=2/a=" + other + "/y.csv"),
+                         bytes(late_key, "c=1/a=3/b=" + one + "/z.json")};
+      // A row's number is known only in the second pass, so asking for it makes all columns wait.
+      const dataset late = read(files, with({"PARTITIONS=hive", "INCLUDE_METADATA=r=METADATA$FILE_ROW_NUMBER"}), ctx);
+      const dataset early = read(files, with({"PARTITIONS=hive"}), ctx);
+      for (const char* name : {"n", "a", "b", "c"}) {
+        const auto cells = [&](const dataset& rows) {
+          std::string text = to_string(rows.schema()[rows.schema().index_of(name)].type);
+          for (const batch& some : rows.batches({name})) text += rows_text(some);
+          return text;
+        };
+        REQUIRE_MESSAGE(cells(early) == cells(late), one, " ", other, " ", name);
+      }
+    }
+  }
+}
+
+TEST_CASE("files that each add a column are merged into few cells") {
+  const database db = database::in_memory();
+  std::vector<input> files;
+  for (int i = 0; i < 300; ++i) files.push_back(bytes(fmt::format("id,c{}\n{},x\n", i, i), fmt::format("{:03}", i)));
+  load(db, "t", files);
+  const snapshot rows = db.table("t").snapshot();
+  std::uint64_t cells = 0;
+  for (const auto& part : pinned(rows).state->segments) cells += part->data.rows * part->layout->size();
+  CHECK(cells < 300 * 70);
+  CHECK(detail::segment_count(rows) < 10);
+  std::string column;
+  for (const batch& some : rows.batches({"id", "c170"})) column += rows_text(some);
+  CHECK(column.find("169|NULL;170|x;171|NULL;") != std::string::npos);
+}
+
 TEST_CASE("a profile tells of drafts") {
   const files_folder drop;
   drop.write("a.csv", "n\n1\n");

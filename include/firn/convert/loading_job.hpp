@@ -12,6 +12,7 @@
 
 #include <firn/convert/block_convert.hpp>
 #include <firn/convert/constraint_checks.hpp>
+#include <firn/convert/outer_columns.hpp>
 #include <firn/io/partitions.hpp>
 #include <firn/plan/table_rules.hpp>
 #include <firn/scan/block_job.hpp>
@@ -26,8 +27,8 @@ using batch_stager = std::function<std::any(const batch&)>;
 class loading_job final : public block_job {
  public:
   /// Without `stage` it only checks.
-  loading_job(const job& call, const table_rules& table, batch_stager stage)
-      : call_(&call), table_(&table), stage_(std::move(stage)) {}
+  loading_job(const job& call, const table_rules& table, batch_stager stage, timestamp started)
+      : call_(&call), table_(&table), stage_(std::move(stage)), started_(started) {}
 
   [[nodiscard]] bool converts() const override { return static_cast<bool>(stage_); }
 
@@ -44,7 +45,7 @@ class loading_job final : public block_job {
       if (!found.columns[i].rescued.empty()) found.part.rescued.emplace_back(i, found.columns[i].rescued);
     }
     if (stage_ && block.rows() != 0 && found.part.rescued.empty() && !needs_defaults(block, found.columns))
-      stage(space, pass, found);
+      stage(file, space, pass, found);
   }
 
  private:
@@ -100,7 +101,9 @@ class loading_job final : public block_job {
   }
 
   /// A block that is nearly all NULL waits for the second pass: its keys may be data, and the file be refused.
-  void stage(workspace& space, block_check<conversion_job>& pass, block_findings& found) const {
+  /// So does one with a field that goes to `_rescued`.
+  void stage(const scanned_file& file, workspace& space, block_check<conversion_job>& pass,
+             block_findings& found) const {
     const block_state& block = space.block;
     std::vector<conversion> wanted;
     std::size_t present = 0;
@@ -112,18 +115,24 @@ class loading_job final : public block_job {
           wanted.emplace_back(conversion{block.column(i), reading_of(own, *own.after, own.markers != 0)});
       const bool withheld =
           !own.goal->place.column && !table_->adds({.name = own.goal->name, .type = task.how.as.type});
+      if (withheld && table_->policy.rescues) return found.part.columns.clear();
       if (withheld) task.how.as = {};
       if (!withheld) task.done = std::move(pass.converter_of(i));
       found.part.columns.push_back({i, task.how.as, withheld});
     }
     if (wanted.size() * block.rows() > (64 * present) + (1U << 20U)) return found.part.columns.clear();
-    const batch rows{block.rows(), convert_block(wanted, block.rows(), space.memory)};
-    found.part.receipt = as_output([&] { return stage_(rows); });
+    placed_rows made{{block.rows(), convert_block(wanted, block.rows(), space.memory)},
+                     std::exchange(found.part.columns, {})};
+    const bool has_outer = call_->opts.partitions != partitions::none || !call_->opts.include_metadata.empty();
+    if (has_outer && !add_early_outer_columns(made, *call_, *table_, file, found.columns, started_)) return;
+    found.part.receipt = as_output([&] { return stage_(made.rows); });
+    found.part.columns = std::move(made.columns);
   }
 
   const job* call_;
   const table_rules* table_;
   batch_stager stage_;
+  timestamp started_;
 };
 
 }  // namespace firn::detail

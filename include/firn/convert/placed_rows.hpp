@@ -23,6 +23,13 @@ inline constexpr std::size_t rescued_field = SIZE_MAX;
 /// As `staged_column::field`: this plus the index of a column that holds only its default.
 inline constexpr std::size_t first_default_field = SIZE_MAX / 2;
 
+/// For the metadata that is known before a file is read, in its own type.
+inline value constant_metadata(metadata what, const input& file, timestamp started) {
+  if (what == metadata::filename) return is_utf8(file.name) ? file.name : printable(file.name);
+  if (what == metadata::start_scan_time) return zoned_timestamp{started};
+  return file.identity.empty() ? value() : value(file.modified);
+}
+
 /// Some rows of a file, with the field that each column holds.
 struct placed_rows {
   batch rows{};
@@ -74,7 +81,16 @@ struct file_view {
 
   [[nodiscard]] std::optional<std::size_t> column_of(std::size_t field) const {
     if (field == rescued_field) return plan->rescued;
-    return field >= first_default_field ? field - first_default_field : placed->fields[field].column;
+    return field >= first_default_field ? field - first_default_field : placed->fields[in_profile(field)].column;
+  }
+
+  /// Whether a chunk that the first pass gave partition and metadata columns got the right ones. A later record of a
+  /// file may bring a field of a partition's name.
+  [[nodiscard]] bool has_right_outer_fields(const checked_chunk& part) const {
+    const auto is_early = [](const staged_column& own) { return is_early_outer(own.field); };
+    const auto early = static_cast<std::size_t>(std::count_if(part.columns.begin(), part.columns.end(), is_early));
+    return early == 0 ||
+           (!file->profile.fields.empty() && early == file->partitions.size() + call->opts.include_metadata.size());
   }
 
   [[nodiscard]] bool has_added_fields() const {
@@ -86,7 +102,11 @@ struct file_view {
     if (kept.field >= first_default_field) return true;
     // What the table does not take must not stay in its files either: it may be a secret.
     if (kept.withheld || !column_of(kept.field)) return kept.withheld && !column_of(kept.field);
-    return stands_for(kept.used, placed->fields[kept.field].reading);
+    const std::size_t field = in_profile(kept.field);
+    const candidate& wanted = placed->fields[field].reading;
+    if (file->profile.fields[field].origin == field_origin::metadata && is_early_outer(kept.field))
+      return kept.used.type == wanted.type;
+    return stands_for(kept.used, wanted);
   }
 
   /// Adds the partition and metadata columns. `numbers` are the rows' places among the file's records.
@@ -132,6 +152,10 @@ struct file_view {
   }
 
  private:
+  [[nodiscard]] std::size_t in_profile(std::size_t field) const {
+    return is_early_outer(field) ? file->profile.fields.size() - (field - early_outer_field) : field;
+  }
+
   [[nodiscard]] column metadata_column(metadata what, const type& to, std::span<const std::uint64_t> numbers) const {
     const uint128 hash = file->hash.value_or(0);
     const auto constant = [&](const value& item) { return repeated(item, type_of_metadata(what), numbers.size()); };
@@ -140,8 +164,7 @@ struct file_view {
                                            : repeated(moment, type::timestamp_ntz(), numbers.size());
     };
     switch (what) {
-      case metadata::filename:
-        return constant(is_utf8(file->source.name) ? file->source.name : printable(file->source.name));
+      case metadata::filename: return constant(constant_metadata(what, file->source, started));
       case metadata::file_content_key: return constant(fmt::format("{:032x}", hash));
       case metadata::file_last_modified:
         return file->source.identity.empty() ? constant({}) : in_utc(file->source.modified);

@@ -14,6 +14,7 @@
 
 #include <firn/convert/loading_job.hpp>
 #include <firn/convert/write_rows.hpp>
+#include <firn/load/commit_settings.hpp>
 #include <firn/load/copy_extras.hpp>
 #include <firn/load/headerless.hpp>
 #include <firn/load/history.hpp>
@@ -49,14 +50,13 @@ class copy_run {
     std::vector<column_constraints>& constraints = table_->constraints;
     if (base_ && extras_.constraints) constraints = extras_.constraints(*base_);
     if (how_.keeps_history) history_.sort_out(run_.files);
-    const options& opts = call_.opts;
     const bool waits =
-        turn_ == nullptr || table_->policy.rescues || opts.partitions != partitions::none ||
-        !opts.include_metadata.empty() ||
+        turn_ == nullptr || !knows_outer_columns(opts_, table_->columns) ||
         std::any_of(constraints.begin(), constraints.end(), [](const column_constraints& own) { return own.cuts; });
     call_.progress.passes = waits && turn_ != nullptr ? 2 : 1;
     const loading_job work(
-        call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); });
+        call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); },
+        started_);
     run_.scan({&work});
     if (!check_last_rows()) run_.settle();
     if (!check_headers()) run_.settle();
@@ -81,8 +81,9 @@ class copy_run {
   }
 
   static bool is_final(const file_view& view, const checked_chunk& part) {
-    return part.receipt.has_value() && std::all_of(part.columns.begin(), part.columns.end(),
-                                                   [&](const staged_column& kept) { return view.stands(kept); });
+    return part.receipt.has_value() && view.has_right_outer_fields(part) &&
+           std::all_of(part.columns.begin(), part.columns.end(),
+                       [&](const staged_column& kept) { return view.stands(kept); });
   }
 
   /// Returns false if a file failed, which changes the plan.
@@ -139,12 +140,19 @@ class copy_run {
         view, stale, spaces, [&](const checked_chunk& part) { return columns_that_stand(view, part); }, stage);
   }
 
+  /// The second pass makes these anew.
+  static bool is_outer(const file_view& view, const staged_column& own) {
+    const std::vector<field_profile>& fields = view.file->profile.fields;
+    return is_early_outer(own.field) || (own.field < fields.size() && fields[own.field].origin != field_origin::text);
+  }
+
   placed_rows columns_that_stand(const file_view& view, const checked_chunk& part) {
     placed_rows kept;
-    if (!part.receipt.has_value() || view.has_added_fields() || view.plan->rescued) return kept;
+    if (!part.receipt.has_value() || view.plan->rescued) return kept;
     batch stored = as_output([&] { return turn_->read_back(std::any_cast<const staged_segment&>(part.receipt)); });
     for (std::size_t i = 0; i < part.columns.size(); ++i) {
       const staged_column& own = part.columns[i];
+      if (is_outer(view, own)) continue;
       if (view.column_of(own.field) && view.stands(own)) kept.add(own.field, own.used, std::move(stored.columns[i]));
     }
     return kept;

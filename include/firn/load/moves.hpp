@@ -11,7 +11,7 @@
 #include <firn/io/content_hash.hpp>
 #include <firn/io/local_files.hpp>
 #include <firn/load/file_hash.hpp>
-#include <firn/store/snapshot.hpp>
+#include <firn/store/lookups.hpp>
 
 namespace firn::detail {
 

@@ -49,6 +49,12 @@ constexpr type type_of_metadata(metadata what) {
       [&](column_goal&& goal) { file.goals.push_back(std::move(goal)); });
 }
 
+/// What a partition's column reads, of the text in its folder's name.
+inline std::string partition_text(const column_goal& goal, const std::string& text) {
+  const type* const fixed = goal.wanted.fixed_type();
+  return fixed != nullptr && takes_anything(*fixed) ? text : std::string(without_padding(goal.own_name, text));
+}
+
 /// Appends the added fields to a file's profile.
 [[FIRN_SMALL]] inline void add_outer_fields(const job& call, scanned_file& file) {
   const auto goal_for = [&](const std::string& name) -> const column_goal& {
@@ -62,8 +68,7 @@ constexpr type type_of_metadata(metadata what) {
     for (const field_profile& own : file.profile.fields) in_file = in_file || case_folded(own.own_name) == folded;
     if (in_file) continue;
     field_tally tally(goal_for(name));
-    const type* const fixed = tally.goal->wanted.fixed_type();
-    if (fixed == nullptr || !takes_anything(*fixed)) text = std::string(without_padding(name, text));
+    text = partition_text(*tally.goal, text);
     if (!tally.observe(text, cell_kind::bare, 0)) throw error(tally.goal->misfit(text, cell_kind::bare));
     if (tally.goal->place.rejects_null && tally.values == 0) throw error(null_refused(name));
     file.profile.fields.push_back(tally.profile(field_origin::partition));

@@ -254,7 +254,9 @@ class text_scan {
       tally.markers += own.markers;
       if (shapes_ && found.shapes[i]) call_->rules.nested->merge(tally.shape, *found.shapes[i]);
     }
-    for (staged_column& kept : found.part.columns) kept.field = fields[kept.field];
+    for (staged_column& kept : found.part.columns) {
+      if (!is_early_outer(kept.field)) kept.field = fields[kept.field];
+    }
     found.part.records_before = records_;
     records_ += found.part.rows + found.bad_rows;
     file_->profile.rows += found.part.rows;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -78,6 +79,7 @@ class segment_rewriter {
 
  private:
   static constexpr std::uint64_t merged_weight = std::uint64_t{4} << 20U;
+  static constexpr std::uint64_t tolerated_sparseness = 32;  ///< Cells of a merged segment for each of its parts'.
   static constexpr std::uint64_t merged_values = std::uint64_t{1} << 20U;
 
   [[nodiscard]] const table_state& state() const { return *table_.state; }
@@ -102,23 +104,46 @@ class segment_rewriter {
   void merge_run(std::size_t first, std::size_t end, std::vector<splice>& splices) {
     while (first < end) {
       std::size_t last = first;
-      // Absent columns weigh nothing here but take room once they are filled with NULLs.
-      for (std::uint64_t bytes = 0, values = 0; last < end && bytes < merged_weight && values < merged_values; ++last) {
+      // A column that only other segments have takes room once it is filled with NULLs, so sparse ones stay apart.
+      std::set<std::uint32_t> ids;
+      for (std::uint64_t bytes = 0, rows = 0, present = 0; last < end && bytes < merged_weight; ++last) {
+        if (rows * ids.size() >= std::min(merged_values, (tolerated_sparseness * present) + 1)) break;
+        const segment& next = *state().segments[last];
+        for (const column_slot& slot : *next.layout) ids.insert(slot.id);
         bytes += weight(last);
-        values += state().segments[last]->data.rows * state().columns->size();
+        rows += next.data.rows;
+        present += next.data.rows * next.layout->size();
       }
       if (last - first > 1) splices.push_back({first, last - first, {merged(first, last)}});
       first = last;
     }
   }
 
+  /// The indexes in the schema of the columns that any of these segments has.
+  std::vector<std::size_t> columns_held(std::size_t first, std::size_t end) {
+    std::set<std::size_t> held;
+    for (std::size_t i = first; i < end; ++i) {
+      for (const column_slot& slot : *state().segments[i]->layout) {
+        if (const auto index = position_of(*layout(), slot.id)) held.insert(*index);
+      }
+    }
+    return {held.begin(), held.end()};
+  }
+
   segment_ptr merged(std::size_t first, std::size_t end) {
+    const std::vector<std::size_t> held = columns_held(first, end);
     std::vector<column_builder> builders;
-    for (const field& f : *state().columns) builders.emplace_back(f.type);
+    column_layout slots;
+    for (const std::size_t index : held) {
+      const field& f = (*state().columns)[index];
+      slots.push_back({f.id, static_cast<std::uint32_t>(builders.size())});
+      builders.emplace_back(f.type);
+    }
+    std::sort(slots.begin(), slots.end());
     batch whole;
     std::vector<origin> origins;
     for (std::size_t i = first; i < end; ++i) {
-      const batch part = read(i);
+      const batch part = segment_view(table_, i).read(held);
       whole.rows += part.rows;
       for (std::size_t c = 0; c < builders.size(); ++c) {
         for (std::size_t row = 0; row < part.rows; ++row) builders[c].append_row(part.columns[c], row);
@@ -129,7 +154,9 @@ class segment_rewriter {
       }
     }
     for (const column_builder& builder : builders) whole.columns.push_back(builder.finish());
-    return write(whole, std::move(origins));
+    const auto shape =
+        held.size() == layout()->size() ? layout() : std::make_shared<const column_layout>(std::move(slots));
+    return std::make_shared<const segment>(segment{turn_.put(whole), shape, std::move(origins)});
   }
 
   template <class Goes>
