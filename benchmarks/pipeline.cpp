@@ -176,6 +176,7 @@ void add_evolution() {
 const bool registered = [] {
   add_stages();
   add_lattice<firn::lattice::lossless>("lossless");
+  add_lattice<firn::lattice::rich>("rich");
   add_lattice<firn::lattice::machine>("machine");
   add_lattice<firn::lattice::snowflake>("snowflake");
   add_lattice<firn::lattice::text>("text");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -81,21 +82,38 @@ constexpr bool read_binary(std::string_view text, binary_format format, const Ta
   return count < bits && held == 0;
 }
 
-}  // namespace detail
-
-/// For a rule of your own: the number that a text such as `-1,234.50` spells, with the decimals that it is written
-/// with. `mark` is a point or a comma. Nothing for an exponent, for over 38 digits, or for any other text.
-constexpr std::optional<decimal> parse_decimal(std::string_view text, char mark = '.') {
-  const auto number = detail::split_number(text, mark);
+[[gnu::noinline]] constexpr std::optional<decimal> parse_any_decimal(std::string_view text, char mark) {
+  const auto number = split_number(text, mark);
   if (!number || number->has_exponent ||
       static_cast<std::size_t>(number->whole_digits) + number->fraction.size() > type::max_precision) {
     return std::nullopt;
   }
   int128 digits = 0;
   for (const std::string_view part : {number->whole, number->fraction}) {
-    for (const char c : part) digits = detail::is_digit(c) ? (digits * 10) + (c - '0') : digits;
+    for (const char c : part) digits = is_digit(c) ? (digits * 10) + (c - '0') : digits;
   }
   return decimal{number->sign == '-' ? -digits : digits, static_cast<int>(number->fraction.size())};
+}
+
+}  // namespace detail
+
+/// For a rule of your own: the number that a text such as `-1,234.50` spells, with the decimals that it is written
+/// with. `mark` is a point or a comma. Nothing for an exponent, for over 38 digits, or for any other text.
+[[gnu::always_inline]] constexpr std::optional<decimal> parse_decimal(std::string_view text, char mark = '.') {
+  // The usual number, which is short and has no sign or groups, is read here, within the loop of the caller's rule.
+  std::uint64_t digits = 0;
+  std::size_t after_mark = 0;
+  bool usual = text.size() - 1 < 18;
+  for (std::size_t i = 0; usual && i < text.size(); ++i) {
+    if (detail::is_digit(text[i])) {
+      digits = (digits * 10) + static_cast<unsigned>(text[i] - '0');
+    } else {
+      usual = text[i] == mark && after_mark == 0 && i != 0;
+      after_mark = i + 1;
+    }
+  }
+  if (!usual) return detail::parse_any_decimal(text, mark);
+  return decimal{digits, after_mark == 0 ? 0 : static_cast<int>(text.size() - after_mark)};
 }
 
 /// For a rule of your own: a day of the years 1 to 9999, or nothing if there is no such day.
