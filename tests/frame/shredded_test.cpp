@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <firn/frame.hpp>
+#include <firn/store/shred/census.hpp>
 
 #include "store/shred/nested_data.hpp"
 #include "store/support.hpp"

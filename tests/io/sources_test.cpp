@@ -6,6 +6,7 @@
 
 #include <firn/io/content_hash.hpp>
 #include <firn/io/source.hpp>
+#include <firn/io/spool.hpp>
 #include <firn/io/stream_window.hpp>
 
 namespace sources_test {

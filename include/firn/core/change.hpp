@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <firn/core/entry_point.hpp>
 #include <firn/core/schema.hpp>
 #include <firn/core/value.hpp>
 
@@ -32,7 +33,11 @@ struct schema_change {
   friend bool operator==(const schema_change&, const schema_change&) = default;
 };
 
-inline std::string to_string(const schema_change& c) {
+FIRN_ENTRY_POINT std::string to_string(const schema_change& c);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+std::string to_string(const schema_change& c) {
   const auto what = [&]() -> std::string {
     switch (c.kind) {
       case change_kind::add_column: return fmt::format("add column {} {}", c.after.name, type_name(c.after));
@@ -50,6 +55,8 @@ inline std::string to_string(const schema_change& c) {
   }();
   return detail::printable(c.file.empty() ? what : fmt::format("{} ({})", what, c.file));
 }
+
+#endif
 
 }  // namespace firn
 

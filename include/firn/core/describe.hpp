@@ -13,10 +13,20 @@
 #include <vector>
 
 #include <firn/core/ascii.hpp>
+#include <firn/core/entry_point.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/unicode.hpp>
 
 namespace firn {
+
+/// Several lines, with no final line end and safe for a terminal: the place and cause, the record with the fault
+/// marked, why something else was expected, and the way out.
+FIRN_ENTRY_POINT std::string describe(const diagnostic& d);
+/// Describes the first of each kind, and says how often and where it repeats. No final line end.
+FIRN_ENTRY_POINT std::string describe(std::span<const diagnostic> all);
+
+#ifdef FIRN_DEFINES_ENGINE
+
 namespace detail {
 
 /// The columns that printable text takes on a terminal.
@@ -73,9 +83,7 @@ inline std::string list_repeats(std::span<const diagnostic* const> group) {
 
 }  // namespace detail
 
-/// Several lines, with no final line end and safe for a terminal: the place and cause, the record with the fault
-/// marked, why something else was expected, and the way out.
-inline std::string describe(const diagnostic& d) {
+std::string describe(const diagnostic& d) {
   std::string text =
       to_string(diagnostic{.cause = d.cause, .file = d.file, .line = d.line, .row = d.row, .column = d.column});
   if (!d.record.empty()) text += detail::marked_record(d);
@@ -84,8 +92,7 @@ inline std::string describe(const diagnostic& d) {
   return text;
 }
 
-/// Describes the first of each kind, and says how often and where it repeats. No final line end.
-inline std::string describe(std::span<const diagnostic> all) {
+std::string describe(std::span<const diagnostic> all) {
   std::vector<std::vector<const diagnostic*>> groups;
   std::unordered_map<std::string, std::size_t> indexes;
   for (const diagnostic& d : all) {
@@ -99,5 +106,7 @@ inline std::string describe(std::span<const diagnostic> all) {
   }
   return detail::joined(texts, "\n");
 }
+
+#endif
 
 }  // namespace firn

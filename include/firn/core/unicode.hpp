@@ -51,6 +51,11 @@ inline std::string case_folded(std::string_view text) {
   constexpr std::int32_t dotless_i = 0x131;
   std::string result;
   while (!text.empty()) {
+    if (const char c = text.front(); static_cast<unsigned char>(c) < 0x80) {
+      result += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      text.remove_prefix(1);
+      continue;
+    }
     const code_point next = first_code_point(text);
     if (next.value < 0 || next.value == dotted_capital_i || next.value == dotless_i) {
       result.append(text.substr(0, next.size));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <firn/core/entry_point.hpp>
 #include <firn/core/small.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/unicode.hpp>
@@ -21,10 +22,16 @@ struct witness {
   friend bool operator==(const witness&, const witness&) = default;
 };
 
-[[FIRN_SMALL]] inline std::string to_string(const witness& w) {
+FIRN_ENTRY_POINT std::string to_string(const witness& w);
+
+#ifdef FIRN_DEFINES_ENGINE
+
+[[FIRN_SMALL]] std::string to_string(const witness& w) {
   return detail::printable(w.line != 0 ? fmt::format("'{}' at {}:{}", w.value, w.file, w.line)
                                        : fmt::format("'{}' in {}", w.value, w.file));
 }
+
+#endif
 
 }  // namespace firn
 

@@ -48,7 +48,7 @@ class profile {
   explicit profile(std::shared_ptr<const detail::profile_facts> facts) : facts_(std::move(facts)) {}
 
   [[nodiscard]] FIRN_ENTRY_POINT const firn::schema& schema() const&;
-  [[nodiscard]] firn::schema schema() const&& { return schema(); }
+  [[nodiscard]] FIRN_ENTRY_POINT firn::schema schema() const&&;
   [[nodiscard]] FIRN_ENTRY_POINT std::vector<diagnostic> notes() const;
   /// The rows and files that `ON_ERROR` skipped: up to `MAX_ERRORS_KEPT` of the `errors_seen`.
   [[nodiscard]] FIRN_ENTRY_POINT std::vector<diagnostic> errors() const;
@@ -116,6 +116,7 @@ inline std::string expression_of(const joined_column& column, const std::vector<
 profile::profile() : facts_(std::make_shared<const detail::profile_facts>()) {}
 
 const schema& profile::schema() const& { return facts_->columns; }
+schema profile::schema() const&& { return facts_->columns; }
 
 std::vector<diagnostic> profile::notes() const {
   std::vector<diagnostic> all;

@@ -12,12 +12,18 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/entry_point.hpp>
 #include <firn/core/error.hpp>
 #include <firn/io/bytes.hpp>
+
+#ifdef FIRN_DEFINES_ENGINE
 #include <firn/io/spool.hpp>
+#endif
 
 namespace firn {
 namespace detail {
+
+class spool;
 
 /// Gets a function `of` for ranges of structs, in <firn/structs/from_rows.hpp>.
 template <class T>
@@ -119,9 +125,7 @@ input bytes(String&& content, std::string name = "<bytes>") {
 }
 
 /// A stream of your own. What is read is kept, from 16 MB on in a temporary file, as firn may need it twice.
-inline input stream(std::unique_ptr<byte_stream> content, std::string name = "<stream>") {
-  return detail::shared_input(std::move(name), std::make_shared<detail::spool>(std::move(content)));
-}
+FIRN_ENTRY_POINT input stream(std::unique_ptr<byte_stream> content, std::string name = "<stream>");
 
 /// A `std::istream`, which must outlive the call that reads it.
 template <class Stream>
@@ -133,17 +137,27 @@ input stream(Stream& content, std::string name = "<stream>") {
 /// For callers who push: feed a file's bytes in pieces of any size, then read what `finish` returns.
 class feeder {
  public:
-  explicit feeder(std::string name = "<feeder>") : name_(std::move(name)) {}
+  FIRN_ENTRY_POINT explicit feeder(std::string name = "<feeder>");
 
-  void feed(std::string_view piece) { held_->append(piece); }
+  FIRN_ENTRY_POINT void feed(std::string_view piece);
   /// Leaves the feeder empty, ready for another file.
-  [[nodiscard]] input finish() {
-    return detail::shared_input(name_, std::exchange(held_, std::make_shared<detail::spool>()));
-  }
+  [[nodiscard]] FIRN_ENTRY_POINT input finish();
 
  private:
   std::string name_;
-  std::shared_ptr<detail::spool> held_ = std::make_shared<detail::spool>();
+  std::shared_ptr<detail::spool> held_;
 };
+
+#ifdef FIRN_DEFINES_ENGINE
+
+input stream(std::unique_ptr<byte_stream> content, std::string name) {
+  return detail::shared_input(std::move(name), std::make_shared<detail::spool>(std::move(content)));
+}
+
+feeder::feeder(std::string name) : name_(std::move(name)), held_(std::make_shared<detail::spool>()) {}
+void feeder::feed(std::string_view piece) { held_->append(piece); }
+input feeder::finish() { return detail::shared_input(name_, std::exchange(held_, std::make_shared<detail::spool>())); }
+
+#endif
 
 }  // namespace firn

@@ -16,6 +16,7 @@
 #include <firn/column/builder.hpp>
 #include <firn/column/column.hpp>
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/json_text.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>

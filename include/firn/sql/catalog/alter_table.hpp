@@ -67,6 +67,11 @@ class table_alteration {
   }
 
   [[nodiscard]] std::optional<std::size_t> find(const identifier& name) const {
+    const auto is_alike = [folded = case_folded(name.text)](const column_definition& column) {
+      return case_folded(column.field.name) == folded;
+    };
+    // A new name, as in ADD COLUMN, needs no copy of the schema.
+    if (std::none_of(columns_.begin(), columns_.end(), is_alike)) return std::nullopt;
     return find_column(schema_of(columns_), name);
   }
   [[nodiscard]] std::size_t index_of(const identifier& name) const { return column_index(schema_of(columns_), name); }
