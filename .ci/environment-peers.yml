@@ -5,4 +5,6 @@ dependencies:
   - python-duckdb=1.5
   - polars=1.44
   - pyarrow=25
+  - r-data.table
+  - r-bit64
   - matplotlib-base

@@ -15,18 +15,20 @@ def panels(count, height):
     return figure, axes
 
 
-def speeds(results, part):
-    jobs = {job: own for job in JOBS if (own := under(results, f"{part}/{job}"))}
+def speeds(results, *parts):
+    found = {job: {name: each for part in parts for name, each in under(results, f"{part}/{job}").items()}
+             for job in JOBS}
+    jobs = {job: own for job, own in found.items() if own}
     if not jobs:
         return None
     names = list(dict.fromkeys(name for own in jobs.values() for name in own))
-    figure, axes = panels(len(jobs), 1.2 + 0.65 * len(names))
+    figure, axes = panels(len(jobs), 1.2 + 0.72 * len(names))
     legend = {}
     for panel, (job, own) in zip(axes, jobs.items(), strict=True):
         for place, (who, title) in enumerate(TITLES.items()):
-            if bars := {names.index(name) + 0.2 * place - 0.3: result["speed"][who]
+            if bars := {names.index(name) + 0.17 * (place - 2): result["speed"][who]
                         for name, result in own.items() if who in result["speed"]}:
-                legend[title] = panel.barh(list(bars), list(bars.values()), 0.2, color=COLOURS[place])
+                legend[title] = panel.barh(list(bars), list(bars.values()), 0.17, color=COLOURS[place])
                 panel.bar_label(legend[title], fmt="%.0f", fontsize=7, padding=2)
         panel.set(title=JOBS[job], xlabel="MB/s")
         panel.margins(x=0.12)
@@ -58,7 +60,7 @@ def study(results):
 
 # By name: the text for readers who cannot see it, and what draws it.
 CHARTS = {
-    "peers": ("Speed of firn, Arrow, Polars and DuckDB on each input", lambda results: speeds(results, "peers")),
+    "peers": ("Speed of firn and its peers on each input", lambda results: speeds(results, "peers", "everyday")),
     "variants": ("The same on other kinds of data", lambda results: speeds(results, "variants")),
     "study": ("Share of columns typed right against time, for each sampling strategy", study),
 }

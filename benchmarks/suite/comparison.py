@@ -1,4 +1,4 @@
-"""The parts `peers` and `variants`: the firn command beside DuckDB, Polars and Arrow."""
+"""The parts `peers`, `everyday` and `variants`: the firn command beside DuckDB, Polars, Arrow and fread."""
 import concurrent.futures
 import functools
 import os
@@ -8,11 +8,17 @@ import sys
 import tempfile
 import time
 
-from inputs import INPUTS, VARIANTS
+from inputs import EVERYDAY, INPUTS, VARIANTS
 from timing import Failure, megabytes_in, run, time_firn
 
-PEERS = {"infer": ["arrow", "polars", "duckdb"], "load": ["arrow", "polars", "duckdb"], "store": ["duckdb"]}
+READERS = ["arrow", "fread", "polars", "duckdb"]
+PEERS = {"infer": READERS, "load": READERS, "store": ["duckdb"]}
+SETS = {"peers": INPUTS, "everyday": EVERYDAY}  # by the part that measures them
 COSTS = {"load": ("memory", "arrow"), "store": ("disk", "duckdb")}  # what else a job is judged by, and against whom
+
+
+def reads(peer, name):
+    return peer != "fread" or name.endswith(".csv")
 
 
 def time_peer(peer, job, path, limit):
@@ -23,7 +29,7 @@ def time_peer(peer, job, path, limit):
 
 def contest(bench, job, file, fastest_only):
     """The best run of each contender that is not far behind, and the peers that could not read the file."""
-    best, peers, failed = {}, list(PEERS[job]), []
+    best, peers, failed = {}, [peer for peer in PEERS[job] if reads(peer, file.path.name)], []
     for _ in range(bench.runs):
         for peer in list(peers):
             lead = min((best[name].seconds for name in peers if name in best), default=300)
@@ -79,12 +85,16 @@ def read_bytes(bench, name):
         return {"speed": file.megabytes / min(seconds() for _ in range(bench.runs + 1))}
 
 
-def peers(bench):
-    for name in INPUTS:
+def all_jobs(names, bench):
+    for name in names:
         yield f"read/{name}", functools.partial(read_bytes, bench, name)
     for job in PEERS:
-        for name in INPUTS:
+        for name in names:
             yield f"{job}/{name}", functools.partial(compare, bench, job, name, fastest_only=False)
+
+
+peers = functools.partial(all_jobs, INPUTS)
+everyday = functools.partial(all_jobs, EVERYDAY)
 
 
 def variants(bench):
@@ -106,11 +116,12 @@ def printed(key, result):
 
 
 def parse_printed(text):
-    """The results of `peers` in a log."""
+    """The results of `peers` and `everyday` in a log."""
     def figures(part):
         return {who: float(figure) for who, figure in re.findall(r"(\w+) +(\d+)", part)}
 
     line = r"^ +(infer|load|store) +(\S+) +(\d+) MB \| MB/s ([^|]+)\|(?: (memory|disk) MB ([^|]+)\|)? ([\d.]+)x$"
-    return {f"peers/{job}/{name}": {"megabytes": float(size), "speed": figures(speeds), "ratio": float(ratio),
-                                    "failed": []} | ({cost: figures(spent)} if cost else {})
-            for job, name, size, speeds, cost, spent, ratio in re.findall(line, text, re.MULTILINE) if name in INPUTS}
+    return {f"{part}/{job}/{name}": {"megabytes": float(size), "speed": figures(speeds), "ratio": float(ratio),
+                                     "failed": []} | ({cost: figures(spent)} if cost else {})
+            for job, name, size, speeds, cost, spent, ratio in re.findall(line, text, re.MULTILINE)
+            for part, names in SETS.items() if name in names}

@@ -79,6 +79,31 @@ INPUTS = {
         list_transform(range({r(9, 4)}), k -> 'tag' || k) tags, {words(10, 8)} message"""),
 }
 
+def spelled(salt, pattern):
+    return f"strftime({stamp(salt)}, '{pattern}')"
+
+
+def with_decimal_comma(number):
+    return f"replace({number}::TEXT, '.', ',')"
+
+
+def answer(k):
+    given = r(k + 100, 100) if k % 2 else money(k + 100, 10000)
+    return f"CASE WHEN {r(k, 5)} = 0 THEN 'NA' ELSE {given}::TEXT END q{k}"
+
+
+# As offices export them. About 130 MB each.
+EVERYDAY = {
+    "american.csv": Input(1_500_000, 2, f"""i id, {spelled(1, '%m/%d/%Y %I:%M:%S %p')} opened,
+        {spelled(2, '%-m/%-d/%Y')} due, format('{{:,.2f}}', {money(3, 10**9)}::DOUBLE) amount,
+        ['Open','Closed','Pending'][1 + {r(4, 3)}] status, {spelled(5, '%H:%M:%S')} rung, {r(6, 5000)} units,
+        {words(7, 3)} note"""),
+    "european.csv": Input(1_800_000, 1, f"""i id, {spelled(1, '%d.%m.%Y')} booked, {spelled(2, '%d.%m.%Y %H:%M')} seen,
+        {with_decimal_comma(money(3, 10**7))} amount, {with_decimal_comma(money(4, 2000))} rate, {r(5, 900)} units,
+        {words(6, 4)} note""", r", DELIMITER ';', NEW_LINE '\r\n'"),
+    "survey.csv": Input(1_500_000, 0, ", ".join(["i id", *map(answer, range(20))])),
+}
+
 ORDERS = INPUTS["orders.csv"]._replace(rows=950_000)
 
 # About 100 MB each.
@@ -95,16 +120,20 @@ VARIANTS = {
     "last_row.csv": ORDERS._replace(rows=880_000, text_columns=4, select=f"""{ORDERS.select},
         CASE WHEN i = $last THEN 'unknown' ELSE {r(20, 10**5)}::TEXT END batch,
         CASE WHEN i = $last THEN '2.5' ELSE {r(21, 100)}::TEXT END weight"""),
+    "months.csv": Input(1_000_000, 1, f"""i id, {spelled(1, '%d-%b-%Y')} booked, {spelled(2, '%b %-d, %Y')} due,
+        {spelled(3, '%Y/%m/%d %H:%M')} seen, {spelled(4, '%-I:%M %p')} rung,
+        format('{{:,}}', {r(5, 10**8)}) visitors, {words(6, 3)} note"""),
     "shuffled.jsonl": Input(550_000, 2, shuffled_object(
         id="i", at=stamp(1), kind=f"['view','click','buy'][1 + {r(2, 3)}]", amount=money(3, 50000),
         user=f"{{'id': {r(4, 10**6)}, 'plan': ['free','pro'][1 + {r(5, 2)}]}}", mobile=f"{r(6, 2)} = 1",
         message=words(7, 8)), ", HEADER false, QUOTE '', ESCAPE '', DELIMITER '|'", "csv"),
 }
+ALL = INPUTS | EVERYDAY | VARIANTS
 
 
 def make(name, folder, scale):
     """The input of this name, which is written only if it is not in the folder yet."""
-    spec = (INPUTS | VARIANTS)[name]
+    spec = ALL[name]
     path, rows = folder / name, int(spec.rows * scale)
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,8 @@
 
 parts (all of them, in this order, unless some are named):
   prepare   writes the inputs and compiles the programs, so that the other parts only measure
-  peers     infer, load and store beside DuckDB, Polars and Arrow
+  peers     infer, load and store beside DuckDB, Polars, Arrow and data.table's fread
+  everyday  the same on files as offices export them
   variants  infer and load on other kinds of data
   scaling   threads, schema evolution, many files, and memory on large files
   rows      read_rows beside fast-cpp-csv-parser, and its memory on a pipe
@@ -30,6 +31,7 @@ import time
 
 import comparison
 import inputs
+import peer
 import programs
 import rows
 import scaling
@@ -68,7 +70,7 @@ class Bench:
 
 def prepare(bench):
     def write_inputs():
-        for name in inputs.INPUTS | inputs.VARIANTS:
+        for name in inputs.ALL:
             bench.input(name)
 
     yield "inputs", write_inputs
@@ -78,19 +80,21 @@ def prepare(bench):
 
 
 # Each part yields (name, function) pairs. A function returns its result as JSON data, or None if it has none.
-PARTS = {"prepare": prepare, "peers": comparison.peers, "variants": comparison.variants, "scaling": scaling.scaling,
-         "rows": rows.rows, "build": programs.build, "micro": programs.micro, "scripts": programs.scripts,
-         "study": programs.study, "spark": spark.spark}
+PARTS = {"prepare": prepare, "peers": comparison.peers, "everyday": comparison.everyday,
+         "variants": comparison.variants, "scaling": scaling.scaling, "rows": rows.rows, "build": programs.build,
+         "micro": programs.micro, "scripts": programs.scripts, "study": programs.study, "spark": spark.spark}
 
 
+@functools.cache
 def machine():
     model = re.search(r"model name\s*: (.*)", pathlib.Path("/proc/cpuinfo").read_text())
     gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     versions = (f"{title} {importlib.metadata.version(name)}"
                 for title, name in (("DuckDB", "duckdb"), ("Polars", "polars"), ("Arrow", "pyarrow")))
+    fread = run([peer.RSCRIPT, "-e", 'cat(format(packageVersion("data.table")))']).output
     return {"Processor": f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} logical cores",
             "Memory": f"{gigabytes:.0f} GiB", "System": f"{platform.system()} on {platform.machine()}",
-            "Peers": ", ".join(versions)}
+            "Peers": ", ".join([*versions, f"data.table {fread}"])}
 
 
 def chosen_measurements(bench, names):
@@ -150,7 +154,7 @@ def arguments():
     parser.add_argument("--firn", type=path, help="a command that is already built")
     parser.add_argument("--data", type=path, help="where the inputs are kept (build/benchmarks/data)")
     parser.add_argument("--results", type=path, help="their file (build/benchmarks/results-SCALE.json)")
-    parser.add_argument("--printed", type=path, help="a log of `peers`, whose lines become results")
+    parser.add_argument("--printed", type=path, help="a log of `peers` or `everyday`, whose lines become results")
     parser.add_argument("--page", type=path, default=ROOT / "docs/performance.md", help="what `report` rewrites")
     parser.add_argument("--build", type=path, default=ROOT / "build", help=argparse.SUPPRESS)
     given = parser.parse_intermixed_args()

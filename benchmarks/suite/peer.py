@@ -2,12 +2,29 @@
 
     peer.py PEER JOB FILE SCRATCH_FOLDER
 
-'infer' reads every row. 'load' and 'store' are the peer's defaults, sampled or not.
+'infer' reads every row. 'load' and 'store' are the peer's defaults, sampled or not. A peer that does not find a file's
+separator, decimal comma or marker for itself is told them.
 """
+import os
 import pathlib
 import sys
 import tempfile
 import time
+
+RSCRIPT = pathlib.Path(sys.executable).with_name("Rscript")
+# Like Arrow, fread knows the types only after reading. Its first call, on one row, is not timed.
+FREAD = ["library(data.table)", "setDTthreads(0)", "warm <- fread(text = c('a,b', '1,2'))",
+         "took <- system.time(kept <- fread(commandArgs(TRUE), showProgress = FALSE))", "cat(took[['elapsed']])"]
+TOLD = {
+    "european.csv": {"duckdb": ", decimal_separator=','", "polars": {"separator": ";", "decimal_comma": True},
+                     "arrow": ({"delimiter": ";"}, {"decimal_point": ","})},
+    "survey.csv": {"duckdb": ", nullstr='NA'", "polars": {"null_values": "NA"}},
+    "reviews.csv": {"arrow": ({"newlines_in_values": True}, {})},
+}
+
+
+def told(peer, path, otherwise):
+    return TOLD.get(pathlib.Path(path).name, {}).get(peer, otherwise)
 
 
 def duckdb_call(job, path, scratch):
@@ -17,6 +34,7 @@ def duckdb_call(job, path, scratch):
     db.execute("SET enable_progress_bar = false")
     # A literal path, as a bound parameter makes DuckDB import pandas inside the timed call.
     read = ("read_csv" if path.endswith(".csv") else "read_json") + "('" + path.replace("'", "''") + "'"
+    read += told("duckdb", path, "")
     if job == "infer":
         return lambda: db.execute(f"DESCRIBE FROM {read}, sample_size=-1)").fetchall()
     return lambda: db.execute(f"CREATE TABLE t AS FROM {read}); CHECKPOINT" if job == "store"
@@ -25,11 +43,14 @@ def duckdb_call(job, path, scratch):
 
 def polars_call(job, path, _):
     import polars
-    if job == "infer" and path.endswith(".csv"):
-        return lambda: polars.scan_csv(path, infer_schema_length=None, try_parse_dates=True).collect_schema()
+    if not path.endswith(".csv"):
+        if job == "infer":
+            return lambda: polars.scan_ndjson(path, infer_schema_length=None).collect_schema()
+        return lambda: polars.read_ndjson(path)
+    how = {"try_parse_dates": True} | told("polars", path, {})
     if job == "infer":
-        return lambda: polars.scan_ndjson(path, infer_schema_length=None).collect_schema()
-    return lambda: polars.read_csv(path, try_parse_dates=True) if path.endswith(".csv") else polars.read_ndjson(path)
+        return lambda: polars.scan_csv(path, infer_schema_length=None, **how).collect_schema()
+    return lambda: polars.read_csv(path, **how)
 
 
 def arrow_call(_job, path, _):
@@ -38,12 +59,15 @@ def arrow_call(_job, path, _):
     import pyarrow.json
     if not path.endswith(".csv"):
         return lambda: pyarrow.json.read_json(path)
-    options = pyarrow.csv.ParseOptions(newlines_in_values="reviews" in path)
-    return lambda: pyarrow.csv.read_csv(path, parse_options=options)
+    parse, convert = told("arrow", path, ({}, {}))
+    return lambda: pyarrow.csv.read_csv(path, parse_options=pyarrow.csv.ParseOptions(**parse),
+                                        convert_options=pyarrow.csv.ConvertOptions(**convert))
 
 
 if __name__ == "__main__":
     peer, job, path, scratch = sys.argv[1:]
+    if peer == "fread":
+        os.execv(RSCRIPT, [RSCRIPT, "-e", "; ".join(FREAD), path])
     prepare = {"duckdb": duckdb_call, "polars": polars_call, "arrow": arrow_call}[peer]
     with tempfile.TemporaryDirectory() as folder:  # one row first, so that lazy start-up is not timed
         tiny = pathlib.Path(folder, "tiny" + pathlib.Path(path).suffix)

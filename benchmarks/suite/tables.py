@@ -1,9 +1,11 @@
 """The tables of docs/performance.md. Each function gives rows, the header first, from the results that exist."""
+import itertools
 import statistics
 
-from comparison import COSTS, PEERS
+from comparison import COSTS, PEERS, SETS, reads
 
-TITLES = {"firn": "firn", "arrow": "Arrow", "polars": "Polars", "duckdb": "DuckDB"}
+TITLES = {"firn": "firn", "arrow": "Arrow", "polars": "Polars", "duckdb": "DuckDB", "fread": "fread"}
+KINDS = {"peers": "machine-written", "everyday": "everyday"}
 JOBS = {"infer": "Infer from every row", "load": "Load into memory", "store": "Store durably on disk"}
 # What a ratio says, and the cases whose times are its numerator and denominator.
 RATIOS = [
@@ -37,7 +39,9 @@ def figure(number):
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
-def speed_of(result, who):
+def speed_of(name, result, who):
+    if not reads(who, name):
+        return ""
     if who in result["speed"]:
         return figure(result["speed"][who])
     return "fails" if who in result["failed"] else "stopped"
@@ -50,11 +54,12 @@ def machine(results):
 
 def summary(results):
     yield "Job", "Inputs", "Times the fastest peer (geometric mean)", "Worst input", "Cost (geometric mean)"
-    for job, title in JOBS.items():
-        if own := under(results, f"peers/{job}"):
+    for (part, kind), (job, title) in itertools.product(KINDS.items(), JOBS.items()):
+        if own := under(results, f"{part}/{job}"):
             worst = min(own, key=lambda name, own=own: own[name]["ratio"])
             mean = statistics.geometric_mean(result["ratio"] for result in own.values())
-            yield title, len(own), f"{mean:.2f}", f"{own[worst]['ratio']:.2f} ({worst})", mean_cost(job, own.values())
+            yield (title, f"{len(own)} {kind}", f"{mean:.2f}", f"{own[worst]['ratio']:.2f} ({worst})",
+                   mean_cost(job, own.values()))
 
 
 def mean_cost(job, own):
@@ -69,12 +74,13 @@ def job_table(job):
     def rows(results):
         cost, rival = COSTS.get(job, (None, None))
         spenders, contenders = (rival, "firn") if cost else (), [*PEERS[job], "firn"]
-        yield ("Input", "MB", *(f"{TITLES[who]} MB/s" for who in contenders), "Ratio", "Only reading, MB/s",
+        yield ("Input", "MB", *(f"{TITLES[who]} MB/s" for who in contenders), "Ratio", "Share of only reading",
                *(f"{TITLES[who]} {cost} MB" for who in spenders))
-        for name, result in under(results, f"peers/{job}").items():
-            reading = results.get(f"peers/read/{name}")
-            yield (name, figure(result["megabytes"]), *(speed_of(result, who) for who in contenders),
-                   f"{result['ratio']:.2f}", figure(reading["speed"]) if reading else "",
+        measured = [(part, *each) for part in SETS for each in under(results, f"{part}/{job}").items()]
+        for part, name, result in measured:
+            reading = results.get(f"{part}/read/{name}")
+            yield (name, figure(result["megabytes"]), *(speed_of(name, result, who) for who in contenders),
+                   f"{result['ratio']:.2f}", f"{result['speed']['firn'] / reading['speed']:.0%}" if reading else "",
                    *(figure(result[cost][who]) if who in result[cost] else "" for who in spenders))
     return rows
 
@@ -84,7 +90,7 @@ def variants(results):
     yield "Job", "Input", "MB", *(f"{TITLES[who]} MB/s" for who in contenders), "Ratio"
     for job in JOBS:
         for name, result in under(results, f"variants/{job}").items():
-            yield (job, name, figure(result["megabytes"]), *(speed_of(result, who) for who in contenders),
+            yield (job, name, figure(result["megabytes"]), *(speed_of(name, result, who) for who in contenders),
                    f"{result['ratio']:.2f}")
 
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include <firn/column/variant.hpp>
 #include <firn/io/source.hpp>
 #include <firn/read/byte_order_mark.hpp>
 #include <firn/read/open.hpp>

@@ -11,6 +11,7 @@
 #include <firn/core/entry_point.hpp>
 #include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
+#include <firn/io/file.hpp>
 #include <firn/lattice/number_extent.hpp>
 #include <firn/plan/table_plan.hpp>
 #include <firn/scan/policies.hpp>

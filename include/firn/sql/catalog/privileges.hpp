@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <firn/sql/catalog/lookup.hpp>
+#include <firn/store/commit_request.hpp>
 
 // Who may do what. Roles guard against mistakes: any session may take any role.
 namespace firn::detail::sql {

@@ -10,6 +10,7 @@
 
 #include <firn/expr/function.hpp>
 #include <firn/frame/frame.hpp>
+#include <firn/io/bytes.hpp>
 #include <firn/sql/syntax/tree.hpp>
 
 // What a query asks of its session. An error that has no place gets that of the name which was asked for.
