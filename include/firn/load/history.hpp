@@ -13,6 +13,7 @@
 #include <firn/load/commit_settings.hpp>
 #include <firn/load/moves.hpp>
 #include <firn/plan/ingest.hpp>
+#include <firn/store/lookups.hpp>
 
 // Which files a load takes, by what the table has loaded before, and the records that it leaves of them.
 namespace firn::detail {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <firn/core/options.hpp>
+#include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
 #include <firn/matching/column_index.hpp>
 #include <firn/read/json/scanner.hpp>
@@ -21,7 +22,7 @@ namespace firn::detail {
 class json_array_rows {
  public:
   /// `first` is the bracket of the first record, in padded text.
-  [[gnu::cold]] json_array_rows(const char* first, json_scanner& scanner, const options& opts)
+  [[FIRN_SMALL]] json_array_rows(const char* first, json_scanner& scanner, const options& opts)
       : scanner_(scanner), opts_(opts) {
     std::vector<typed_row> rows(1);
     const char* end = read_row(first, rows[0]);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <firn/core/error.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/json/scanner.hpp>
 #include <firn/read/json/tokens.hpp>
 
@@ -16,8 +17,8 @@ namespace firn::detail {
 
 /// The path of an array of objects or arrays that takes over `least` bytes of the object at `at`, or "". The padded
 /// text may stop at `end`, before the object does.
-[[gnu::cold]] inline std::string path_of_records(const char* at, const char* end, std::size_t least,
-                                                 json_scanner& scanner) {
+[[FIRN_SMALL]] inline std::string path_of_records(const char* at, const char* end, std::size_t least,
+                                                  json_scanner& scanner) {
   constexpr int deepest = 8;
   std::string path;
   for (int depth = 0; depth < deepest;) {
@@ -39,7 +40,7 @@ namespace firn::detail {
   return {};
 }
 
-[[gnu::cold]] inline diagnostic envelope_problem(std::string cause, const std::string& path) {
+[[FIRN_SMALL]] inline diagnostic envelope_problem(std::string cause, const std::string& path) {
   return {.cause = std::move(cause),
           .reason = fmt::format("its records seem to be under \"{}\"", shortened(path)),
           .option = "RECORD_PATH",

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include <firn/core/small.hpp>
 #include <firn/io/stream_window.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/json/boundaries.hpp>
@@ -47,7 +48,7 @@ class json_parser final : public record_parser {
   const options& opts_;
 };
 
-[[gnu::cold]] inline std::unique_ptr<record_parser> open_json(const opened_file& file, const options& opts) {
+[[FIRN_SMALL]] inline std::unique_ptr<record_parser> open_json(const opened_file& file, const options& opts) {
   record_layout layout{.self_describing = true};
   std::string head = file.head;
   if (!opts.record_path.empty()) {
