@@ -35,13 +35,13 @@ class lineage {
     if (current.value_or(0) == own_->snapshot) return own_->history;
     if (!current) return {};
     learn(*newest_);
-    if (auto found = by_parents(*current)) return std::move(*found);
+    if (auto found = by_parents(current)) return std::move(*found);
     if (own_->snapshot == 0) return own_->history;
     // Snapshots have expired, but earlier metadata files still list them.
     for (const std::string& url : earlier_files()) {
       if (!folder_->find(url)) continue;
       learn(read_metadata_file(*folder_, url));
-      if (auto found = by_parents(*current)) return std::move(*found);
+      if (auto found = by_parents(current)) return std::move(*found);
     }
     return only_appended_until(*current) ? by_data_files(has_files_of) : own_->history;
   }

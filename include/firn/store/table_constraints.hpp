@@ -21,8 +21,9 @@ inline std::optional<std::string> plain_string(std::string_view sql) {
   if (sql.size() < 2 || sql.front() != '\'' || sql.back() != '\'') return std::nullopt;
   std::string text;
   for (std::size_t at = 1; at + 1 < sql.size(); ++at) {
-    if (sql[at] == '\\' || (sql[at] == '\'' && sql[++at] != '\'')) return std::nullopt;
+    if (sql[at] == '\\' || (sql[at] == '\'' && sql[at + 1] != '\'')) return std::nullopt;
     text += sql[at];
+    if (sql[at] == '\'') ++at;
   }
   return text;
 }
