@@ -95,4 +95,47 @@ TEST_CASE("damaged text gives the same records and errors in any dialect, with a
   CHECK(refused > 1000);
 }
 
+TEST_CASE("irregular records among many regular ones read as the scalar parser reads them") {
+  std::mt19937 random(3);
+  const std::vector<std::string> fields{"a", "12", "", "some words", " b ", "\"q,\"\"\"", "\"x\ny\"", "\\N"};
+  const std::vector<std::string> odd{"\n",
+                                     ",,\n",
+                                     "# it\"s\n",
+                                     "3/4\" ",
+                                     "\"5\" x\"",
+                                     "\"\\\"\"",
+                                     "\\,",
+                                     "\\\n",
+                                     "\\n",
+                                     "a,a\n",
+                                     "\r",
+                                     "Total,1\n",
+                                     "\"",
+                                     "\nA note.\n",
+                                     ",",
+                                     "\x1A\n",
+                                     std::string(5000, 'x')};
+  std::size_t grids = 0;
+  for (int round = 0; round < 400; ++round) {
+    const auto number = static_cast<unsigned>(random());
+    const auto [dialect, shape] = numbered_dialect(number);
+    const std::size_t rarity = 2 + (random() % 200);
+    const std::size_t kinds = 4 + (random() % 5);
+    std::string text;
+    for (std::size_t rows = random() % 300; rows != 0; --rows) {
+      for (std::size_t column = 0; column < shape.width; ++column) {
+        if (column != 0) text += dialect.delimiter;
+        if (random() % rarity == 0) text += odd[random() % odd.size()];
+        text += fields[random() % kinds];
+      }
+      text += (shape.trailing_delimiter ? dialect.delimiter : "") + (round % 3 == 0 ? "\r\n" : "\n");
+    }
+    CAPTURE(round);
+    const auto whole = parse_in_steps(parser_for(dialect, shape, false), text, text.size());
+    REQUIRE((parse_in_steps(parser_for(dialect, shape, true), text, text.size(), &grids) == whole));
+    REQUIRE((parse_in_steps(parser_for(dialect, shape, true), text, 100 + (random() % 2000)) == whole));
+  }
+  CHECK((grids > 100) == firn::detail::has_simd());
+}
+
 }  // namespace csv_property_test

@@ -98,6 +98,7 @@ inline std::pair<detail::csv_dialect, detail::csv_shape> numbered_dialect(unsign
   shape.finds_footer = !rarely();
   shape.finds_notes = shape.finds_footer && shape.width > 1;
   shape.first_column_typed = rarely();
+  dialect.escape_letters = dialect.unquoted_escape != '\0' && rarely();
   if (rarely()) shape.header = "a,a";
   dialect.aligned = dialect.trim_space && dialect.delimiter == " ";
   return {dialect, shape};

@@ -75,6 +75,13 @@ class block_state : public field_block {
     std::copy(content.begin(), content.end(), reset(content.size(), width).begin());
   }
 
+  /// Where a field that a reader has made will lie, for a grid.
+  text_span keep_copy(std::string_view made) {
+    const auto begin = static_cast<std::uint32_t>(size_ + copies_.size());
+    copies_.append(made);
+    return {begin, static_cast<std::uint32_t>(begin + made.size())};
+  }
+
   /// Call after parsing: moves copied fields behind the text, where their offsets point.
   void seal() {
     if (copies_.empty()) return;
@@ -109,7 +116,7 @@ class block_state : public field_block {
 
   /// Where a row's record is in the text.
   [[nodiscard]] text_span record(std::size_t row) const {
-    if (grid.rows == 0) return records_[row];
+    if (!records_.empty()) return records_[row];  // A grid has them only if it leaves lines out.
     text_span span{grid.separators[row * grid.stride], grid.separators[(row + 1) * grid.stride] - 1};
     if (span.end > span.begin && text()[span.end - 1] == '\r') --span.end;
     return span;

@@ -11,6 +11,7 @@
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>
 #include <firn/core/small.hpp>
+#include <firn/read/byte_order_mark.hpp>
 
 namespace firn::detail {
 
@@ -53,6 +54,7 @@ struct csv_shape {
   bool skip_blank_lines = true;
   bool exact_width = true;
   bool width_is_given = false;
+  bool empty_is_null = true;  ///< Whether an empty field can stand for one that a short row lacks.
   /// Set where comments were only detected and `#12` could be a value: then a line that splits like a row is one.
   bool rows_beat_comments = false;
   bool finds_footer = false;
@@ -64,6 +66,10 @@ struct csv_shape {
   std::string header{};
   std::string second_header{};
 
+  [[nodiscard]] bool repeats_header(std::string_view line) const {
+    line = without_byte_order_mark(line);
+    return !line.empty() && (line == header || line == second_header);
+  }
   [[nodiscard]] bool fits(std::size_t fields, bool ends_void) const {
     return fields == width || (trailing_delimiter && fields == width + 1 && ends_void);
   }

@@ -31,18 +31,22 @@ inline const csv_field& label_of(const csv_record& record) {
   return record.fields[column];
 }
 
+/// What closes a block of code in Markdown. The line that opens it is skipped as a title.
+inline constexpr std::string_view code_fence = "```";
+
+/// A quick look at the label of a record that follows a row.
+inline bool may_label_footer(std::string_view label) {
+  return label.starts_with(end_of_file_mark) || label.starts_with('(') || label == code_fence || is_total_label(label);
+}
+
 /// Follows a run of lines that may be a footer.
 class csv_footer {
  public:
   csv_footer(const csv_dialect& dialect, const csv_shape& shape) : dialect_(&dialect), shape_(&shape) {}
 
-  /// A quick look at a record that follows a row.
   [[nodiscard]] bool may_begin(const csv_record& record) const {
     if (!shape_->finds_footer || record.fault != quote_fault::none) return false;
-    if (shape_->printed) return true;
-    const std::string_view label = label_of(record).text;
-    return label.starts_with(end_of_file_mark) || label.starts_with('(') || label == code_fence ||
-           is_total_label(label);
+    return shape_->printed || may_label_footer(label_of(record).text);
   }
 
   /// What the record would be if the file ended with the run.
@@ -72,9 +76,6 @@ class csv_footer {
   void reset() { *this = csv_footer(*dialect_, *shape_); }
 
  private:
-  /// What closes a block of code in Markdown. The line that opens it is skipped as a title.
-  static constexpr std::string_view code_fence = "```";
-
   /// Whether a line that begins like a count of rows is not a row that does.
   [[nodiscard]] bool is_lone_count(std::string_view line, bool fits) const {
     const bool bracketed = line.starts_with('(') && line.ends_with(')');

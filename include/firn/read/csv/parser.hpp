@@ -13,16 +13,18 @@
 #include <firn/core/error.hpp>
 #include <firn/core/small.hpp>
 #include <firn/read/block_state.hpp>
-#include <firn/read/byte_order_mark.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/footer.hpp>
 #include <firn/read/csv/looks.hpp>
+#include <firn/read/csv/mixed_rows.hpp>
 #include <firn/read/csv/plain_rows.hpp>
 #include <firn/read/csv/record_start.hpp>
 #include <firn/read/csv/scanner.hpp>
 #include <firn/read/field_block.hpp>
 #include <firn/read/left_out.hpp>
 #include <firn/read/reader.hpp>
+#include <firn/simd/count.hpp>
+#include <firn/simd/dispatch.hpp>
 
 namespace firn::detail {
 
@@ -59,6 +61,7 @@ inline constexpr omission repeated_header{"line", "in which the header is repeat
       dialect.escape != '\0' && dialect.unquoted_escape != '\0' && dialect.escape != dialect.unquoted_escape;
   // The splitter does not look for a lone CR inside quotes.
   const bool returns_break_lines = !dialect.multi_line && dialect.ends == line_ends::any && dialect.quote != '\0';
+  if (!has_simd() || shape.width == 0 || dialect.delimiter.starts_with('\0')) return std::nullopt;
   if (returns_break_lines || dialect.delimiter.size() != 1 || dialect.ends == line_ends::literal || dialect.aligned ||
       dialect.framed || dialect.words.width != 0 || two_escapes || dialect.comment.starts_with('\0')) {
     return std::nullopt;
@@ -71,6 +74,7 @@ inline constexpr omission repeated_header{"line", "in which the header is repeat
                        .comment = dialect.comment.empty() ? '\0' : dialect.comment.front(),
                        .multi_line = dialect.multi_line,
                        .trim_space = dialect.trim_space,
+                       .escape_letters = dialect.escape_letters,
                        .header = shape.header};
 }
 
@@ -86,14 +90,17 @@ class csv_parser : public record_parser {
 
   std::size_t parse(field_block& block, bool at_end) const override {
     block_state& state = block_state::of(block);
-    // The splitter's index takes four bytes for each of the text, too much for a block that a huge record has grown.
-    if (plain_ && block.text().size() <= (std::size_t{32} << 20U) &&
+    if (plain_ && block.text().size() <= largest_split_block &&
         (shape_.second_header.empty() || !has_part(block.text(), shape_.second_header))) {
       const auto consumed = split_plain_rows(state, *plain_, at_end);
       if (consumed && !may_end_in_footer(state)) return *consumed;
       forget_plain_rows(state);
     }
-    return parse_records(state, at_end);
+    if (!can_mix(block.text())) return parse_records({state, nullptr}, at_end);
+    mixed_rows grid(state, *plain_, shape_);
+    const std::size_t consumed = parse_records({state, &grid}, at_end);
+    grid.finish();
+    return consumed;
   }
 
   [[nodiscard]] std::size_t guess_record_start(std::string_view bytes) const override {
@@ -110,7 +117,7 @@ class csv_parser : public record_parser {
     const bool comment = scanner.is_comment(at);
     if (!comment || shape_.rows_beat_comments) {
       if (!scanner.read_record(at, shape_.width + 1, record)) return line_kind::cut_off;
-      if (repeats_header(scanner.text_of(record))) return line_kind::header;
+      if (shape_.repeats_header(scanner.text_of(record))) return line_kind::header;
       if (!comment) return is_skipped(record) ? line_kind::blank : line_kind::row;
       if (record.fault == quote_fault::none && shape_.fits(record.width, record.ends_void)) return line_kind::row;
     }
@@ -121,6 +128,22 @@ class csv_parser : public record_parser {
   [[nodiscard]] virtual bool sums_the_rows(const csv_record& /*total*/) const { return false; }
 
  private:
+  /// The splitter's index takes four bytes for each of the text, too much for a block that a huge record has grown.
+  static constexpr std::size_t largest_split_block = std::size_t{32} << 20U;
+
+  /// Where rows go: to the block's lists of cells, or to `grid` if the SIMD splitter takes the regular ones.
+  struct row_target {
+    block_state& block;
+    mixed_rows* grid;
+  };
+
+  /// A grid has a cell for each field that a short row lacks, so rows must not be far shorter than they should be.
+  [[nodiscard]] bool can_mix(std::string_view text) const {
+    if (!plain_ || shape_.printed || text.size() > largest_split_block) return false;
+    if (shape_.exact_width) return true;
+    return shape_.empty_is_null && (count_byte(text, '\n') + count_byte(text, '\r')) * shape_.width <= 2 * text.size();
+  }
+
   [[nodiscard, gnu::noinline]] bool may_end_in_footer(const block_state& block) const {
     if (!shape_.finds_footer) return false;
     const text_span last = block.record(block.rows() - 1);
@@ -133,27 +156,30 @@ class csv_parser : public record_parser {
 
   /// The lines from `settled` on wait for what follows them: a row shows that they were no footer, and that the blank
   /// lines of a lone column were NULLs.
-  std::size_t parse_records(block_state& block, bool at_end) const {
+  std::size_t parse_records(const row_target& target, bool at_end) const {
+    const block_state& block = target.block;
     const csv_scanner scanner(dialect_, block.text(), at_end);
     csv_footer footer(dialect_, shape_);
     csv_record record;
     std::string scratch;
     std::size_t settled = 0;
     for (std::size_t at = 0; at < block.text().size(); at = record.next) {
+      if (target.grid != nullptr && settled == at) settled = at = target.grid->add_regular_rows(at);
+      if (at == block.text().size()) break;
       const line_kind kind = read(scanner, at, record);
       if (kind == line_kind::cut_off) break;
       if (kind == line_kind::row && settled == at && !footer.may_begin(record)) {
-        add_row(block, scanner, record, scratch);
+        add_row(target, scanner, record, scratch);
         settled = record.next;
         continue;
       }
       const std::size_t waiting = first_waiting(footer, kind, record, scanner.text_of(record), settled);
-      if (settled != std::min(at, waiting)) add_lines(block, scanner, settled, std::min(at, waiting), false);
-      if (waiting > at) add_line(block, scanner, kind, record, scratch);
+      if (settled != std::min(at, waiting)) add_lines(target, scanner, settled, std::min(at, waiting), false);
+      if (waiting > at) add_line(target, scanner, kind, record, scratch);
       settled = waiting;
     }
     if (!at_end) return settled;
-    add_lines(block, scanner, settled, block.text().size(), true);
+    add_lines(target, scanner, settled, block.text().size(), true);
     return block.text().size();
   }
 
@@ -176,7 +202,7 @@ class csv_parser : public record_parser {
   }
 
   /// Adds the lines that waited. If the file ends with them, they are its footer.
-  [[FIRN_SMALL, gnu::noinline]] void add_lines(block_state& block, const csv_scanner& scanner, std::size_t from,
+  [[FIRN_SMALL, gnu::noinline]] void add_lines(const row_target& target, const csv_scanner& scanner, std::size_t from,
                                                std::size_t to, bool ends_file) const {
     csv_record record;
     std::string scratch;
@@ -184,21 +210,20 @@ class csv_parser : public record_parser {
       const line_kind kind = read(scanner, from, record);
       const std::string_view line = scanner.text_of(record);
       if (const omission* why = ends_file && kind == line_kind::row ? reason_to_skip(record, line) : nullptr) {
-        block.left_out.add(*why, line);
+        target.block.left_out.add(*why, line);
       } else if (kind != line_kind::blank || shape_.width != 1) {
-        add_line(block, scanner, kind, record, scratch);
+        add_line(target, scanner, kind, record, scratch);
       } else if (!ends_file) {
-        block.add(0, record.fields[0].text);
-        block.end_record(line);
+        add_fields(target, scanner, record, scratch);
       }
     }
   }
 
-  void add_line(block_state& block, const csv_scanner& scanner, line_kind kind, const csv_record& record,
+  void add_line(const row_target& target, const csv_scanner& scanner, line_kind kind, const csv_record& record,
                 std::string& scratch) const {
-    if (kind == line_kind::row) add_row(block, scanner, record, scratch);
-    if (kind == line_kind::header) block.left_out.add(repeated_header, scanner.text_of(record));
-    if (kind == line_kind::blank && record.width > 1) block.left_out.add(empty_rows, scanner.text_of(record));
+    if (kind == line_kind::row) add_row(target, scanner, record, scratch);
+    if (kind == line_kind::header) target.block.left_out.add(repeated_header, scanner.text_of(record));
+    if (kind == line_kind::blank && record.width > 1) target.block.left_out.add(empty_rows, scanner.text_of(record));
   }
 
   [[nodiscard, FIRN_SMALL]] const omission* reason_to_skip(const csv_record& record, std::string_view line) const {
@@ -207,21 +232,23 @@ class csv_parser : public record_parser {
     return part == footer_line::end_mark ? &ctrl_z : &notes_below;
   }
 
-  [[nodiscard]] bool repeats_header(std::string_view line) const {
-    line = without_byte_order_mark(line);
-    return !line.empty() && (line == shape_.header || line == shape_.second_header);
-  }
-
   /// In a lone column, a line of spaces is a value.
   [[nodiscard]] bool is_skipped(const csv_record& record) const {
     return shape_.skip_blank_lines && record.is_blank() && (record.filled == 0 || shape_.width != 1);
   }
 
-  [[gnu::noinline]] void add_row(block_state& block, const csv_scanner& scanner, const csv_record& record,
-                                 std::string& scratch) const {
+  void add_row(const row_target& target, const csv_scanner& scanner, const csv_record& record,
+               std::string& scratch) const {
     if (record.fault != quote_fault::none || (shape_.exact_width && !shape_.fits(record.width, record.ends_void))) {
-      return reject(block, scanner, record);
+      return reject(target.block, scanner, record);
     }
+    add_fields(target, scanner, record, scratch);
+  }
+
+  [[gnu::noinline]] void add_fields(const row_target& target, const csv_scanner& scanner, const csv_record& record,
+                                    std::string& scratch) const {
+    if (target.grid != nullptr) return target.grid->add(scanner, record, scratch);
+    block_state& block = target.block;
     for (std::size_t column = 0; column < std::min(record.width, shape_.width); ++column) {
       const csv_field& field = record.fields[column];
       const cell_kind kind = field.quoted ? cell_kind::quoted : cell_kind::bare;

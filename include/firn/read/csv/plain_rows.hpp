@@ -13,7 +13,7 @@
 #include <firn/simd/count.hpp>
 #include <firn/simd/separators.hpp>
 
-// The fast path of the CSV reader: blocks in which every row is regular. The scalar parser takes all others.
+// The fast path of the CSV reader: blocks in which every row is regular. mixed_rows.hpp takes the others.
 namespace firn::detail {
 
 struct plain_dialect {
@@ -21,10 +21,11 @@ struct plain_dialect {
   char quote = '"';  ///< Or 0.
   std::size_t width = 0;
   bool trailing_delimiter = false;
-  char escape = '\0';   ///< Or 0. A block that holds it is not plain.
+  char escape = '\0';   ///< Or 0. A block in which it protects something is not plain.
   char comment = '\0';  ///< Or 0. A block with a row that starts with it is not plain.
   bool multi_line = true;
   bool trim_space = false;
+  bool escape_letters = false;
   std::string_view header{};  ///< A block with a row that repeats it is not plain.
 };
 
@@ -60,20 +61,52 @@ T* room_for(buffer& storage, std::size_t count) {
   return writable<T>(storage);
 }
 
-/// Whether each row has `stride` fields, not all empty, and is no comment or header. `text` is one byte before the
-/// block. As the count of row ends is known, a line feed at each expected place leaves none for another.
-inline bool rows_are_regular(const char* text, const field_grid& grid, const plain_dialect& dialect) {
-  const header_filter header(dialect.header);
+/// The first escape from `at` on that protects something, or `npos`. The one in `\N` is data.
+inline std::size_t find_escape(std::string_view text, std::size_t at, const plain_dialect& dialect) {
+  if (dialect.escape == '\0') return std::string_view::npos;
+  for (at = text.find(dialect.escape, at); at < text.size() - 1; at = text.find(dialect.escape, at + 1)) {
+    const char next = text[at + 1];
+    const bool is_letter_of_escape = dialect.escape_letters && (next == 'n' || next == 'r' || next == 't');
+    const bool ends_field = next == dialect.delimiter || next == '\n' || next == '\r';
+    if (is_letter_of_escape || ends_field || next == dialect.escape || next == dialect.quote) break;
+  }
+  return at;
+}
+
+/// Whether each row has `stride` fields, not all empty, and is not the header. `text` is one byte before the block.
+/// As the count of row ends is known, a line feed at each expected place leaves none for another. With `Returns`, it
+/// writes bounds for the last field of each row that leave out a carriage return.
+template <bool Returns>
+bool rows_are_regular(const char* text, const field_grid& grid, std::string_view header_line,
+                      std::uint32_t* last_bounds) {
+  const header_filter header(header_line);
+  const std::size_t stride = grid.stride;
+  const std::uint32_t* const last = grid.separators + (grid.rows * stride);
+  std::uint32_t before = 0;
+  for (const std::uint32_t* next = grid.separators; next != last;) {
+    next += stride;
+    const std::uint32_t feed = *next;
+    const std::uint32_t end = feed - (Returns && text[feed - 1] == '\r' ? 1 : 0);
+    if (text[feed] != '\n' || end - before <= stride || header.matches(text + before + 1, end - before - 1))
+        [[unlikely]]
+      return false;
+    if constexpr (Returns) {
+      *last_bounds++ = next[-1];
+      *last_bounds++ = end;
+    }
+    before = feed;
+  }
+  return true;
+}
+
+/// Whether no row is a comment, and each ends in a delimiter if it should.
+inline bool row_edges_are_regular(const char* text, const field_grid& grid, const plain_dialect& dialect) {
   bool regular = true;
-  for (std::size_t row = 0; row < grid.rows; ++row) {
+  for (std::size_t row = 0; row < grid.rows && (dialect.comment != '\0' || dialect.trailing_delimiter); ++row) {
     const std::uint32_t* separators = grid.separators + (row * grid.stride);
-    const std::uint32_t feed = separators[grid.stride];
-    const std::uint32_t end = feed - (text[feed - 1] == '\r' ? 1 : 0);
-    regular &= text[feed] == '\n';
-    regular &= end - separators[0] > grid.stride;
-    if (header.matches(text + separators[0] + 1, end - separators[0] - 1)) return false;
+    const char after_last = text[separators[grid.stride - 1] + 1];
     if (dialect.comment != '\0') regular &= text[separators[0] + 1] != dialect.comment;
-    if (dialect.trailing_delimiter) regular &= end == separators[grid.stride - 1] + 1;
+    if (dialect.trailing_delimiter) regular &= after_last == '\n' || after_last == '\r';
   }
   return regular;
 }
@@ -148,24 +181,11 @@ inline bool strip_blanks(const char* text, block_state& block) {
   return true;
 }
 
-/// Gives the last field of each row bounds that leave out a carriage return.
-inline void strip_returns(const char* text, block_state& block) {
-  field_grid& grid = block.grid;
-  auto* bounds = room_for<std::uint32_t>(block.storage.bounds, 2 * grid.rows);
-  for (std::size_t row = 0; row < grid.rows; ++row) {
-    const std::uint32_t* last = grid.separators + ((row + 1) * grid.stride) - 1;
-    bounds[2 * row] = last[0];
-    bounds[(2 * row) + 1] = last[1] - (text[last[1] - 1] == '\r' ? 1 : 0);
-  }
-  grid.last_bounds = bounds;
-}
-
 /// Fills the block's grid and returns the bytes consumed. If it returns nothing, call `forget_plain_rows`.
 inline std::optional<std::size_t> split_plain_rows(block_state& block, const plain_dialect& dialect, bool at_end) {
   const std::string_view text = block.text();
   const std::size_t stride = dialect.width + (dialect.trailing_delimiter ? 1 : 0);
-  if (!has_simd() || dialect.width == 0 || dialect.delimiter == '\0' || (at_end && !text.ends_with('\n'))) return {};
-  if (dialect.escape != '\0' && text.find(dialect.escape) != std::string_view::npos) return {};
+  if ((at_end && !text.ends_with('\n')) || find_escape(text, 0, dialect) != std::string_view::npos) return {};
 
   auto* separators = room_for<std::uint32_t>(block.storage.separators, text.size() + 64);
   separators[0] = 0;
@@ -173,7 +193,11 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
   if (scan.irregular || scan.row_ends == 0 || scan.row_ends * stride > scan.separators) return {};
   const field_grid grid{.rows = scan.row_ends, .stride = stride, .separators = separators};
   const std::size_t consumed = separators[grid.rows * stride];
-  if (!rows_are_regular(text.data() - 1, grid, dialect) || (at_end && consumed != text.size())) return {};
+  auto* last_bounds = scan.has_returns ? room_for<std::uint32_t>(block.storage.bounds, 2 * grid.rows) : nullptr;
+  const bool regular = scan.has_returns ? rows_are_regular<true>(text.data() - 1, grid, dialect.header, last_bounds)
+                                        : rows_are_regular<false>(text.data() - 1, grid, dialect.header, nullptr);
+  if (!regular || !row_edges_are_regular(text.data() - 1, grid, dialect)) return {};
+  if (at_end && consumed != text.size()) return {};
   const std::uint64_t lines = scan.line_feeds - count_byte(text.substr(consumed), '\n');
   if (!dialect.multi_line && scan.line_feeds != grid.rows) return {};
 
@@ -186,8 +210,8 @@ inline std::optional<std::size_t> split_plain_rows(block_state& block, const pla
     if (dialect.quote == '\0' && text.find('\0') != std::string_view::npos) return {};  // It would pass for a quote.
     strip_quotes(text.data() - 1, dialect.quote, block);
     if (dialect.trim_space && !strip_blanks(text.data() - 1, block)) return {};
-  } else if (scan.has_returns) {
-    strip_returns(text.data() - 1, block);
+  } else {
+    block.grid.last_bounds = last_bounds;
   }
   return consumed;
 }

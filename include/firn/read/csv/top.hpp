@@ -36,6 +36,7 @@ class csv_top {
       : file_(file), opts_(opts), excerpt_(file, opts.max_record_size), plan_(plan) {
     plan_.shape.skip_blank_lines = opts.skip_blank_lines;
     plan_.shape.exact_width = opts.error_on_column_count_mismatch;
+    plan_.shape.empty_is_null = opts.empty_field_as_null;
     plan_.layout.line_end = counted_line_end();
   }
 
