@@ -57,6 +57,8 @@ class ArraysAsRows(JsonTest):
         self.refused("cat", self.write("a.json", "[[1,2],\n[3,4,5]]"), saying=["a.json:2", "3 elements"])
         self.refused("cat", self.write("a.json", '[[1,2],\n{"c1":3}]'), saying=["a.json:2", "not an array"])
         self.refused("cat", self.write("a.json", "[1,2,3]"), saying="RECORD_COLUMN")
+        self.refused("cat", "a.json", *settings(STRIP_OUTER_ARRAY=False), saying="not a JSON object")
+        self.assertEqual(self.read("[1]", STRIP_OUTER_ARRAY=False, PARSE_HEADER=False), [{"c1": 1}])
         self.refused("cat", self.write("a.json", "[[1,2],[3,4]"), saying="cut off")
         rows = self.read("[[1,2],[3]]", ERROR_ON_COLUMN_COUNT_MISMATCH=False)
         self.assertEqual(rows, [{"c1": 1, "c2": 2}, {"c1": 3, "c2": None}])
@@ -65,6 +67,37 @@ class ArraysAsRows(JsonTest):
         names = ["n" * 70_000, "text"]
         rows = self.read(json.dumps([names] + [[i, "],[" * 9] for i in range(40_000)])[:-1] + "]", COLUMNS="text")
         self.assertEqual(rows, [{"text": "],[" * 9}] * 40_000)
+
+
+class SparseKeys(JsonTest):
+    """With so little memory, each block of these files is cut into several batches."""
+
+    SMALL = settings(MEMORY_LIMIT="8MB")
+    RECORDS = tuple({"id": i, f"k{i * 7 % 600}": [i, f"t{i}", [i]][i * 7 % 600 % 3]} for i in range(2000))
+
+    def present(self, *words):
+        return [{key: item for key, item in row.items() if item is not None} for row in self.rows(*words)]
+
+    def test_every_value_stays_in_its_row(self):
+        self.write("a.json", json.dumps(self.RECORDS))
+        self.assertEqual(self.present("cat", "a.json", *self.SMALL), list(self.RECORDS))
+        self.firn("load", "db", "t", "a.json", *self.SMALL)
+        self.assertEqual(self.present("export", "db", "t"), list(self.RECORDS))
+
+    def test_with_bad_rows_row_numbers_and_rescued_values(self):
+        self.write("0.json", '{"id": -1, "at": 0}')
+        self.firn("load", "db", "t", "0.json", "--type", "id=INT", "--type", "at=INT")
+        lines, expected = [], [{"id": -1, "at": 0}]
+        for i, record in enumerate(self.RECORDS):
+            lines.append("{oops" if i % 300 == 1 else json.dumps({**record, "id": "x"} if i % 7 == 0 else record))
+            rest = {key: item for key, item in record.items() if key != "id"}
+            row = {"_rescued": {"id": "x", **rest}} if i % 7 == 0 else {"id": i, "_rescued": rest}
+            expected += [] if i % 300 == 1 else [{**row, "at": i + 1}]
+        how = settings(ON_ERROR="CONTINUE", EVOLUTION="rescue", INCLUDE_METADATA="at=METADATA$FILE_ROW_NUMBER")
+        self.start(
+            "load", "db", "t", self.write("a.json", "\n".join(lines)), *how, *self.SMALL, stdout=-3, stderr=-3
+        ).wait()
+        self.assertEqual(self.present("export", "db", "t"), expected)
 
 
 class Envelopes(JsonTest):

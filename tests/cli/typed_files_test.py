@@ -104,6 +104,14 @@ class ParquetAsItIsWritten(CommandTest):
                     [row["lot"] for row in self.rows("cat", "a.parquet", *settings(COLUMNS=columns))], numbers
                 )
 
+    def test_a_wide_table_is_written_one_column_after_another(self):
+        rows = [{f"c{i}": row * i for i in range(60)} for row in range(3000)]
+        self.write("a.json", "\n".join(map(json.dumps, rows)))
+        self.firn("cat", "a.json", "--to", "parquet", "-o", "a.parquet", *settings(MEMORY_LIMIT="2MB"))
+        written = needs("pyarrow.parquet").ParquetFile(self.folder / "a.parquet")
+        self.assertGreater(written.num_row_groups, 1)
+        self.assertEqual(written.read().to_pylist(), rows)
+
     def test_periods(self):
         pa = needs("pyarrow")
         cases = [  # Each frequency with a period's ordinal, and that period as pandas shows it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <random>
 #include <set>
 #include <string>
@@ -112,6 +113,17 @@ TEST_CASE("a line that is cut off anywhere costs one record") {
     CHECK(framed("{\"a\":1}\n" + cut) == "a=1|!" + cut);
   }
   CHECK(says("{\"a\":1}\n{\"a\":2,\n{\"a\":3}", "@7: the JSON record is cut off"));
+}
+
+TEST_CASE("a run of lines that each break off inside an array costs only those lines") {
+  std::string text = "{\"a\":0}\n";
+  std::string expected = "a=0";
+  for (int i = 0; i < 60; ++i) {
+    text += i % 20 == 19 ? "{\"a\":\n [[[[1]]]]}\n" : "{\"a\":[1,\n";
+    expected += i % 20 == 19 ? "|a=[[[[1]]]]" : "|!{\"a\":[1,";
+  }
+  for (const std::uint64_t levels : {6, 1024}) CHECK(framed(text, {.max_nesting = levels}) == expected);
+  CHECK(read(text).find("MAX_NESTING") == std::string::npos);
 }
 
 TEST_CASE("parsing goes on after a broken record in every form") {

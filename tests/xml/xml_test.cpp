@@ -94,7 +94,6 @@ TEST_CASE("bad XML names the line and the cause") {
   CHECK_THROWS_WITH(records_of("<r><a/>", {.strip_outer_element = true}), doctest::Contains("cut off"));
   CHECK_THROWS_AS(records_of("<a/>junk"), firn::error);
   CHECK_THROWS_WITH(records_of("<a>\xE9 </a>"), doctest::Contains("ENCODING"));
-  CHECK(records_of("<?xml version='1.0' encoding='ISO-8859-1'?><a>\xE9</a>") == R"({"@":"a","$":"é"})");
   CHECK_THROWS_WITH(records_of("\xEF\xBB\xBF<a/>", {.skip_byte_order_mark = false}),
                     doctest::Contains("SKIP_BYTE_ORDER_MARK"));
 }

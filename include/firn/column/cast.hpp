@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -75,14 +76,23 @@ inline std::optional<value> cast_value(const value& item, const type& to) {
   return result;
 }
 
+/// Columns never change, so all that a batch lacks can share the same zeros.
+inline buffer shared_zeros(std::size_t size) {
+  constexpr std::size_t shared_size = std::size_t{2} << 20U;
+  if (size > shared_size) return zeroed(size);
+  alignas(64) static std::array<char, shared_size + 64>
+      zeros{};  // Not const, which would put them in the program's file.
+  return {nullptr, zeros.data(), size};
+}
+
 inline column typed_nulls(const type& of, std::size_t size) {
   if (of.kind == kind::unknown) return column::nulls(size);
   return {of,
           size,
           size,
-          {.validity = zeroed(bitmap_size(size)),
-           .values = zeroed(of.kind == kind::boolean ? bitmap_size(size) : size * value_width(of)),
-           .offsets = has_offsets(of.kind) ? zeroed((size + 1) * 4) : buffer{}}};
+          {.validity = shared_zeros(bitmap_size(size)),
+           .values = shared_zeros(of.kind == kind::boolean ? bitmap_size(size) : size * value_width(of)),
+           .offsets = has_offsets(of.kind) ? shared_zeros((size + 1) * 4) : buffer{}}};
 }
 
 /// For a NUMBER type that has at least as many digits on each side of the point.

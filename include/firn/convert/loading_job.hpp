@@ -16,6 +16,7 @@
 #include <firn/io/partitions.hpp>
 #include <firn/plan/table_rules.hpp>
 #include <firn/scan/block_job.hpp>
+#include <firn/scan/sparse_blocks.hpp>
 
 namespace firn::detail {
 
@@ -105,11 +106,10 @@ class loading_job final : public block_job {
   void stage(const scanned_file& file, workspace& space, block_check<conversion_job>& pass,
              block_findings& found) const {
     const block_state& block = space.block;
+    if (is_too_sparse(block, call_->spaces.memory_per_thread())) return;
     std::vector<conversion> wanted;
-    std::size_t present = 0;
     for (std::size_t i = 0; i < found.columns.size(); ++i) {
       const checked_column& own = found.columns[i];
-      present += own.cells;
       if (own.cells == 0) continue;
       conversion& task =
           wanted.emplace_back(conversion{block.column(i), reading_of(own, *own.after, own.markers != 0)});
@@ -120,7 +120,6 @@ class loading_job final : public block_job {
       if (!withheld) task.done = std::move(pass.converter_of(i));
       found.part.columns.push_back({i, task.how.as, withheld});
     }
-    if (wanted.size() * block.rows() > (64 * present) + (1U << 20U)) return found.part.columns.clear();
     placed_rows made{{block.rows(), convert_block(wanted, block.rows(), space.memory)},
                      std::exchange(found.part.columns, {})};
     const bool has_outer = call_->opts.partitions != partitions::none || !call_->opts.include_metadata.empty();

@@ -35,7 +35,7 @@ inline void read_text_chunks(const file_view& view, const std::vector<checked_ch
     checked_chunk& part = *chunks[i];
     return [&, i, step = take(part, rows.convert(part, kept ? kept(part) : placed_rows{}, spaces[worker]))] {
       if (i + 1 < chunks.size()) reader.release(chunks[i + 1]->place.begin);
-      view.call->progress.advance(part.place.end - part.place.begin);
+      view.call->progress.advance(part.first_row == 0 ? part.place.end - part.place.begin : 0);
       return !step || step();
     };
   });

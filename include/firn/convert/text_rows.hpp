@@ -28,6 +28,9 @@ class text_rows {
   /// On any thread. The columns of `kept` stay, and only the others are made.
   [[nodiscard]] placed_rows convert(const checked_chunk& part, placed_rows kept, workspace& space) const {
     block_state& block = parsed(part, space.block);
+    std::vector<std::uint64_t> numbers;
+    if (view_->has_added_fields()) numbers = record_numbers(part, block);
+    const rescued_list rescued = keep_own_rows(part, block);
     std::vector<bool> have(view_->file->profile.fields.size());
     for (const staged_column& own : kept.columns) {
       if (own.field < have.size()) have[own.field] = true;
@@ -39,7 +42,7 @@ class text_rows {
       cells column = block.column(i);
       if (column.size == 0) continue;
       const std::size_t field = field_of(block, i);
-      if (view_->plan->rescued) column = rescue_from(column, field, rescued_cells(part, i), saved);
+      if (view_->plan->rescued) column = rescue_from(column, field, rescued_cells(rescued, i), saved);
       if (have[field] || !view_->column_of(field)) continue;
       wanted.push_back({column,
                         {view_->placed->fields[field].reading, &view_->file->goals[field].rules,
@@ -55,12 +58,14 @@ class text_rows {
     if (!saved.values.empty())
       kept.add(rescued_field, {type::variant()},
                rescued_values(std::move(saved.values), view_->file->goals, block.rows()));
-    if (view_->has_added_fields()) view_->add_outer_columns(kept, record_numbers(part, block));
+    if (view_->has_added_fields()) view_->add_outer_columns(kept, numbers);
     view_->add_defaults(kept);
     return kept;
   }
 
  private:
+  using rescued_list = decltype(checked_chunk::rescued);
+
   struct rescue {
     std::vector<rescued_value> values;
     std::deque<std::vector<std::uint32_t>> bounds;
@@ -97,6 +102,25 @@ class text_rows {
     return block;
   }
 
+  /// Leaves the block with the rows of one batch. Returns the chunk's rescued cells as they are numbered then.
+  static rescued_list keep_own_rows(const checked_chunk& part, block_state& block) {
+    if (part.end_row - part.first_row == part.rows) return part.rescued;
+    rescued_list own;
+    for (const auto& [index, misfits] : part.rescued) {
+      const cells column = block.column(index);
+      const std::size_t first = cells_before_row(column, 0, part.first_row);
+      const std::size_t end = cells_before_row(column, first, part.end_row);
+      std::vector<std::uint32_t>& kept = own.emplace_back(index, 0).second;
+      for (const std::uint32_t cell : misfits) {
+        if (cell >= first && cell < end) kept.push_back(static_cast<std::uint32_t>(cell - first));
+      }
+    }
+    std::vector<bool> dropped(part.rows, true);
+    for (std::size_t row = part.first_row; row < part.end_row; ++row) dropped[row] = false;
+    block.drop_rows(dropped);
+    return own;
+  }
+
   [[nodiscard]] std::size_t field_of(const block_state& block, std::size_t index) const {
     if (!block.typed) return index;
     const auto found = fields_.find(block.names()[index]);
@@ -104,8 +128,8 @@ class text_rows {
     return found->second;
   }
 
-  static std::span<const std::uint32_t> rescued_cells(const checked_chunk& part, std::size_t index) {
-    for (const auto& [column, cells] : part.rescued) {
+  static std::span<const std::uint32_t> rescued_cells(const rescued_list& rescued, std::size_t index) {
+    for (const auto& [column, cells] : rescued) {
       if (column == index) return cells;
     }
     return {};
@@ -143,7 +167,7 @@ class text_rows {
   static std::vector<std::uint64_t> record_numbers(const checked_chunk& part, block_state& block) {
     std::vector<std::uint64_t> numbers;
     const std::vector<bad_record>& bad = block.bad_records();
-    for (std::size_t row = 0, skipped = 0; row < block.rows(); ++row) {
+    for (std::size_t row = part.first_row, skipped = 0; row < part.end_row; ++row) {
       while (skipped < bad.size() && bad[skipped].rows_before <= row) ++skipped;
       numbers.push_back(part.records_before + skipped + row + 1);
     }

@@ -62,12 +62,12 @@ class arrow_reader : public batch_reader {
     if (read != declared) errors_->fail(fmt::format("a part has {} rows and declares {}", read, declared));
   }
 
-  /// How many rows make a batch of some megabytes.
-  [[nodiscard]] std::int64_t batch_rows(std::int64_t rows, std::int64_t stored_bytes) const {
+  /// How many rows make a batch of some megabytes, and at most 65,536 times `longest`.
+  [[nodiscard]] std::int64_t batch_rows(std::int64_t rows, std::int64_t stored_bytes, std::int64_t longest = 1) const {
     constexpr std::int64_t batch_size = std::int64_t{16} << 20U;
     const auto row_size = std::max<std::int64_t>(stored_bytes / std::max<std::int64_t>(rows, 1),
                                                  8 * static_cast<std::int64_t>(schema().size() + 1));
-    return std::clamp<std::int64_t>(batch_size / row_size, 8, std::int64_t{1} << 16U);
+    return std::clamp<std::int64_t>(batch_size / row_size, 8, longest << 16U);
   }
 
  private:

@@ -70,8 +70,10 @@ class parquet_reader final : public arrow_reader {
     const auto about = group_at(static_cast<int>(part));
     const std::uint64_t stored = std::min<std::uint64_t>(about->total_byte_size(), max_block_size_);
     const std::uint64_t limit = std::min(std::max(batch_limit(), 2 * stored), max_block_size_);
+    // Threads that share out the columns wait for each other after every batch, so they get longer ones.
+    const std::int64_t usual = batch_rows(about->num_rows(), about->total_byte_size(), splits_columns_ ? 4 : 1);
     std::int64_t done = 0;
-    for (std::int64_t rows = batch_rows(about->num_rows(), about->total_byte_size());; rows = (rows + 15) / 16) {
+    for (std::int64_t rows = usual;; rows = (rows + 15) / 16) {
       const auto pool = rows > 1 ? std::make_shared<checked_pool>(limit, nullptr) : pool_;
       try {
         read_group(part, rows, pool, done, emit);

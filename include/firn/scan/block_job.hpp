@@ -23,6 +23,7 @@ struct block_findings {
   std::vector<changing_value> changing{};
   std::vector<shape_ptr> shapes{};
   outline_numbers outlines{};
+  std::vector<std::uint32_t> cuts{};  ///< Where a sparse block is cut into batches.
   std::size_t bad_rows = 0;
   std::vector<diagnostic> problems{};
   std::optional<std::size_t> first_unparsed{};  ///< Among `problems`.

@@ -56,6 +56,9 @@ struct checked_chunk {
   std::vector<std::pair<std::size_t, std::vector<std::uint32_t>>> rescued{};
   std::any receipt{};  ///< Empty unless the batch is staged.
   std::vector<staged_column> columns{};
+  /// A sparse chunk is listed once for each of its batches, which has the rows from `first_row` up to `end_row`.
+  std::size_t first_row = 0;
+  std::size_t end_row = 0;
 };
 
 /// One file on its way through a call.

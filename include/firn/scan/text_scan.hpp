@@ -18,6 +18,7 @@
 #include <firn/scan/field_tally.hpp>
 #include <firn/scan/outline_numbers.hpp>
 #include <firn/scan/scanned_file.hpp>
+#include <firn/scan/sparse_blocks.hpp>
 
 namespace firn::detail {
 
@@ -57,6 +58,9 @@ class text_scan {
     work_->check(*file_, space, found);
     place_findings(block, found, unparsed);
     if (shapes_) observe_shapes(block, found);
+    if (const std::uint64_t memory = call_->spaces.memory_per_thread(); is_too_sparse(block, memory)) {
+      found.cuts = sparse_cuts(block, memory);
+    }
     if (!layout_->self_describing) found.outlines.collect(block, place.begin - layout_->first_byte);
     return found;
   }
@@ -260,6 +264,12 @@ class text_scan {
     found.part.records_before = records_;
     records_ += found.part.rows + found.bad_rows;
     file_->profile.rows += found.part.rows;
+    for (const std::uint32_t cut : found.cuts) {
+      found.part.end_row = cut;
+      file_->chunks.push_back(found.part);
+      found.part.first_row = cut;
+    }
+    found.part.end_row = found.part.rows;
     if (found.part.rows != 0) file_->chunks.push_back(std::move(found.part));
   }
 

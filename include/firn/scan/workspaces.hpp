@@ -23,6 +23,7 @@ class workspaces {
                 1) {}
 
   [[nodiscard]] std::size_t threads() const { return spaces_.size() - 1; }
+  [[nodiscard]] std::uint64_t memory_per_thread() const { return memory_limit_ / threads(); }
   /// For all threads together, as `chunk_run` takes them.
   [[nodiscard]] std::span<workspace> all() { return std::span(spaces_).first(threads() == 1 ? 1 : spaces_.size()); }
   [[nodiscard]] std::span<workspace> of(std::size_t worker) { return std::span(spaces_).subspan(worker, 1); }

@@ -28,8 +28,8 @@ class arrow_writer final : public detail::arrow_sink {
                                         : arrow::ipc::MakeStreamWriter(output, columns);
     return std::move(made).Value(&writer_);
   }
-  arrow::Status encode(const arrow::RecordBatch& rows, std::uint64_t /*size*/) override {
-    return writer_->WriteRecordBatch(rows);
+  arrow::Status encode(const std::shared_ptr<arrow::RecordBatch>& rows, std::uint64_t /*size*/) override {
+    return writer_->WriteRecordBatch(*rows);
   }
   arrow::Status close() override { return writer_->Close(); }
 

@@ -62,7 +62,7 @@ class arrow_sink : interface {
 
   virtual arrow::Status open(const std::shared_ptr<arrow::Schema>& columns,
                              const std::shared_ptr<arrow::io::OutputStream>& output) = 0;
-  virtual arrow::Status encode(const arrow::RecordBatch& rows, std::uint64_t size) = 0;
+  virtual arrow::Status encode(const std::shared_ptr<arrow::RecordBatch>& rows, std::uint64_t size) = 0;
   virtual arrow::Status close() = 0;
 
  private:
@@ -75,7 +75,7 @@ class arrow_sink : interface {
   void send(const batch& rows) {
     if (rows.rows == 0) return;
     const auto exported = errors_->check(arrow::ImportRecordBatch(exporter_->array(rows).get(), schema_));
-    errors_->run([&] { return encode(*exported, size_in_memory(rows)); });
+    errors_->run([&] { return encode(exported, size_in_memory(rows)); });
     output_->send_pending();
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <arrow/table.h>
 #include <fmt/format.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/properties.h>
@@ -10,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <firn/core/ascii.hpp>
 #include <firn/write/arrow_sink.hpp>
@@ -45,22 +47,40 @@ class parquet_writer final : public detail::arrow_sink {
   arrow::Status open(const std::shared_ptr<arrow::Schema>& columns,
                      const std::shared_ptr<arrow::io::OutputStream>& output) override {
     ::parquet::WriterProperties::Builder how;
+    is_wide_ = static_cast<std::uint64_t>(columns->num_fields()) * column_writer_size > max_group_size_;
     how.compression(compression_)->enable_store_decimal_as_integer()->enable_page_checksum();
     return ::parquet::arrow::FileWriter::Open(*columns, arrow::default_memory_pool(), output, how.build())
         .Value(&writer_);
   }
 
-  arrow::Status encode(const arrow::RecordBatch& rows, std::uint64_t size) override {
+  arrow::Status encode(const std::shared_ptr<arrow::RecordBatch>& rows, std::uint64_t size) override {
     if (group_size_ >= max_group_size_) {
-      ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
+      ARROW_RETURN_NOT_OK(is_wide_ ? write_waiting() : writer_->NewBufferedRowGroup());
       group_size_ = 0;
     }
     group_size_ += size;
-    return writer_->WriteRecordBatch(rows);
+    if (!is_wide_) return writer_->WriteRecordBatch(*rows);
+    waiting_.push_back(rows);
+    return arrow::Status::OK();
   }
 
-  arrow::Status close() override { return writer_->Close(); }
+  /// Writes a whole row group one column after another, so that only one has a writer at a time.
+  arrow::Status write_waiting() {
+    if (waiting_.empty()) return arrow::Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const auto group, arrow::Table::FromRecordBatches(std::exchange(waiting_, {})));
+    return writer_->WriteTable(*group, group->num_rows());
+  }
 
+  arrow::Status close() override {
+    ARROW_RETURN_NOT_OK(write_waiting());
+    return writer_->Close();
+  }
+
+  /// About what Parquet's writer of one column takes before its first value.
+  static constexpr std::uint64_t column_writer_size = std::uint64_t{48} << 10U;
+
+  bool is_wide_ = false;
+  std::vector<std::shared_ptr<arrow::RecordBatch>> waiting_;
   arrow::Compression::type compression_;
   std::uint64_t max_group_size_;
   std::uint64_t group_size_ = 0;

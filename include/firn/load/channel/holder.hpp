@@ -64,7 +64,7 @@ class channel_holder {
 
   load_report commit_parts(channel_state& next) {
     require_held();  // Sooner than a complaint about rows that no longer matter.
-    opts_.parse_header = rows_.has_header();
+    if (opts_.type == "CSV") opts_.parse_header = rows_.has_header();
     opts_.require_matching_column = false;  // Any one message may lack the usual fields.
     const std::string label = fmt::format("<channel {}>", name_);
     const auto add_token = [&](commit_request& request) {

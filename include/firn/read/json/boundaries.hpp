@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <firn/read/json/style.hpp>
 #include <firn/read/json/tokens.hpp>
@@ -39,6 +41,20 @@ class bracket_tracker {
   bool escaped_ = false;
   char last_ = '\0';
 };
+
+/// The brackets of a text that begin no good record, in order: those that the file never closes, and those that have
+/// over `max_nesting` levels still open where the text stops.
+[[gnu::cold]] inline std::vector<const char*> unclosed_brackets(std::string_view text, bool at_end,
+                                                                std::uint64_t max_nesting) {
+  std::vector<const char*> open;
+  bracket_tracker tracker;
+  for (const char& c : text) {
+    tracker.take(c);
+    open.resize(tracker.depth(), &c);
+  }
+  if (!at_end) open.resize(open.size() - std::min<std::uint64_t>(open.size(), max_nesting));
+  return open;
+}
 
 /// Where a record begins in a line, if the file's records begin lines as this one begins.
 inline std::optional<std::size_t> record_in_line(std::string_view line, const json_style& style) {

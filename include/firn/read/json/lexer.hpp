@@ -31,6 +31,7 @@ class json_lexer {
   explicit json_lexer(json_rules rules) : rules_(rules) {}
 
   [[nodiscard]] const json_rules& rules() const { return rules_; }
+  void set_max_nesting(std::uint64_t levels) { rules_.max_nesting = levels; }
   [[nodiscard]] const json_fault& fault() const { return fault_; }
 
   [[gnu::cold, gnu::noinline]] const char* fail(json_flaw flaw, const char* at, std::string_view key = {}) {

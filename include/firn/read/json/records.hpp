@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <firn/core/options.hpp>
+#include <firn/read/block_state.hpp>
 #include <firn/read/field_block.hpp>
 #include <firn/read/json/boundaries.hpp>
 #include <firn/read/json/cells.hpp>
@@ -42,6 +47,7 @@ class json_records {
  private:
   /// A fault this near the end of the text may be a token that goes on: a pair of `\u` escapes is the longest.
   static constexpr std::ptrdiff_t longest_token = 16;
+  static constexpr std::ptrdiff_t far_behind = 64;
 
   [[nodiscard]] const char* skip_separators(const char* at) const {
     at = skip_json_space(at);
@@ -51,7 +57,7 @@ class json_records {
 
   /// Returns the place after the record and its separator, or null if more text is needed.
   const char* record(const char* begin) {
-    const char* end = add_cells(begin);
+    const char* end = next_unclosed_ == unclosed_.size() ? add_cells(begin) : add_cells_among_broken(begin);
     const char* next = end != nullptr ? after_record(begin, end) : nullptr;
     if (next == nullptr) [[unlikely]]
       return recover(begin);
@@ -71,6 +77,21 @@ class json_records {
     if (!opts_.record_column.empty()) return cells_.add_whole(begin, opts_.record_column);
     if (*begin != style_.opener) return scanner_.check(begin, 0);
     return *begin == '{' ? cells_.add_members(begin) : cells_.add_elements(begin, style_.names, elements_);
+  }
+
+  /// Lines that break off inside an array each hold the next, so each would be scanned down to `MAX_NESTING`. One that
+  /// is known to be broken may go no deeper than its own text does.
+  [[gnu::cold, gnu::noinline]] const char* add_cells_among_broken(const char* begin) {
+    while (next_unclosed_ != unclosed_.size() && unclosed_[next_unclosed_] < begin) ++next_unclosed_;
+    if (next_unclosed_ == unclosed_.size() || unclosed_[next_unclosed_] != begin) return add_cells(begin);
+    const std::string_view rest = between(begin, end_);
+    std::uint64_t levels = 0;
+    for (const char c : rest.substr(0, broken_record_size(rest, style_, at_end_).value_or(rest.size())))
+      levels += c == '{' || c == '[' ? 1 : 0;
+    scanner_.set_max_nesting(std::min(levels, opts_.max_nesting));
+    const char* end = add_cells(begin);
+    scanner_.set_max_nesting(opts_.max_nesting);
+    return end;
   }
 
   /// Checks what follows a value. Without that, the start of a line with one `}` too many would pass as a row.
@@ -105,6 +126,9 @@ class json_records {
     const auto size = broken_record_size(between(begin, end_), style_, at_end_);
     if (!size) return nullptr;
     const char* next = begin + *size;
+    if (scanner_.fault().at - next > far_behind && !std::exchange(sought_unclosed_, true)) {
+      unclosed_ = unclosed_brackets(between(next, end_), at_end_, opts_.max_nesting);
+    }
     const char* end = next;
     while (end - begin > 1 && is_json_space(end[-1])) --end;
     if (end - begin > 1 && end[-1] == ',' && style_.outer_array) --end;
@@ -125,7 +149,8 @@ class json_records {
 
   void reject(const char* begin, const char* end, const json_fault& fault) {
     cells_.discard_record();
-    block_.reject_record(between(begin, end), describe(fault, between(begin, end), scanner_.rules()));
+    const std::string_view text = between(begin, end);
+    block_state::of(block_).add_bad_record(text, [&] { return describe(fault, text, scanner_.rules()); });
   }
 
   field_block& block_;
@@ -135,6 +160,9 @@ class json_records {
   const char* end_;
   json_scanner scanner_;
   json_cells cells_;
+  std::vector<const char*> unclosed_;
+  std::size_t next_unclosed_ = 0;
+  bool sought_unclosed_ = false;
   std::size_t elements_ = 0;  // Of the last record that was an array.
   bool end_seen_ = false;     // Whether the outer array was closed, or a broken record reached the end of the file.
 };

@@ -66,7 +66,8 @@ class json_head {
   [[nodiscard]] json_style style(const options& opts) {
     json_style found;
     const bool by_column = opts.record_column.empty();
-    const bool may_be_row = by_column && starts_with_scalar(begin_);
+    // Channels and SQL turn detection off, and there one stray array must not decide what all records are.
+    const bool may_be_row = by_column && starts_with_scalar(begin_) && (!opts.strip_outer_array || opts.parse_header);
     found.outer_array =
         *begin_ == '[' && (!opts.record_path.empty() ||
                            opts.strip_outer_array.value_or((by_column && !may_be_row) || !has_second_value()));
