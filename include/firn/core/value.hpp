@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -90,4 +91,13 @@ using value = std::variant<std::monostate, bool, decimal, std::int64_t, double, 
 
 constexpr bool is_null(const value& item) { return std::holds_alternative<std::monostate>(item); }
 
+namespace detail {
+
+/// Nanoseconds since 1970, if 64 bits hold them.
+inline std::optional<std::int64_t> total_nanos(timestamp item) {
+  const int128 nanos = (int128{item.micros} * 1000) + item.nanos;
+  return nanos == static_cast<std::int64_t>(nanos) ? std::optional(static_cast<std::int64_t>(nanos)) : std::nullopt;
+}
+
+}  // namespace detail
 }  // namespace firn

@@ -218,7 +218,7 @@ class arrow_column_export {
     if (in_nanos() == (about_.type.kind == kind::time)) return rows.buffers().values;
     return converted<std::int64_t>(rows, [&](std::size_t row) {
       if (!in_nanos()) return rows.get<std::int64_t>(row) / 1000;
-      const auto nanos = variant_builder::total_nanos(rows.get<timestamp>(row));
+      const auto nanos = total_nanos(rows.get<timestamp>(row));
       if (!nanos) refuse(rows, row, "is outside the years 1677 to 2262 that nanoseconds reach", "ROUND or TEXT");
       return *nanos;
     });

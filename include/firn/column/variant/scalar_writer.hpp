@@ -108,12 +108,6 @@ class variant_scalar_writer {
     add_narrow(negative ? -unscaled : unscaled, static_cast<int>(scale));
   }
 
-  /// Nanoseconds since 1970, if 64 bits hold them.
-  static std::optional<std::int64_t> total_nanos(timestamp item) {
-    const int128 nanos = (int128{item.micros} * 1000) + item.nanos;
-    return nanos == static_cast<std::int64_t>(nanos) ? std::optional(static_cast<std::int64_t>(nanos)) : std::nullopt;
-  }
-
  protected:
   Parts parts_;
 

@@ -56,7 +56,7 @@ class standard_variants {
     if (scalar.tag < variant_tag::time_nanos) return builder_.add(scalar);
     const value item = value_of(scalar);
     if (const auto* zoned = std::get_if<zoned_timestamp>(&item)) {
-      if (zoned->utc.nanos != 0 && !variant_builder::total_nanos(zoned->utc)) return add_as_text(*zoned);
+      if (zoned->utc.nanos != 0 && !total_nanos(zoned->utc)) return add_as_text(*zoned);
       offsets_lost_ = true;
       builder_.add(zoned_timestamp{zoned->utc});
     } else if (const auto* local = std::get_if<timestamp>(&item)) {
