@@ -12,7 +12,6 @@
 #ifdef FIRN_DEFINES_ENGINE
 #include <firn/read/csv/binary_files.hpp>
 #include <firn/read/csv/detected.hpp>
-#include <firn/read/csv/top.hpp>
 #endif
 
 namespace firn {
@@ -33,7 +32,7 @@ struct csv {
 [[FIRN_SMALL]] std::unique_ptr<record_parser> csv::open(const opened_file& file, const options& opts,
                                                         const context& ctx) {
   detail::require_text(file.head, opts);
-  return std::make_unique<detail::detected_csv>(detail::plan_csv(file, opts), file, opts, ctx.simd);
+  return detail::open_csv(file, opts, ctx.simd);
 }
 
 #endif

@@ -15,6 +15,7 @@
 #include <firn/read/csv/parser.hpp>
 #include <firn/read/csv/plan.hpp>
 #include <firn/read/csv/scanner.hpp>
+#include <firn/read/csv/top.hpp>
 #include <firn/read/csv/total.hpp>
 #include <firn/read/reader.hpp>
 
@@ -23,9 +24,10 @@ namespace firn::detail {
 /// A parser whose plan comes from the top of its file, and which a record further down may correct.
 class detected_csv final : public csv_parser {
  public:
-  [[FIRN_SMALL, gnu::noinline]] detected_csv(csv_plan&& plan, const opened_file& file, const options& opts, bool simd)
+  [[FIRN_SMALL, gnu::noinline]] detected_csv(const csv_plan& plan, const opened_file& file, const options& opts,
+                                             bool simd)
       : csv_parser(layout_of(plan, opts), plan.dialect, plan.shape, simd),
-        plan_(std::move(plan)),
+        plan_(plan),
         file_(file),
         opts_(opts),
         simd_(simd) {}
@@ -39,7 +41,7 @@ class detected_csv final : public csv_parser {
           &detected_csv::with_stray_quotes, &detected_csv::with_unquoted_escape, &detected_csv::without_delimiter}) {
       csv_plan plan = plan_;
       if ((this->*correction)(plan, bad) && mends(plan, text)) {
-        return std::make_unique<detected_csv>(std::move(plan), file_, opts_, simd_);
+        return std::make_unique<detected_csv>(plan, file_, opts_, simd_);
       }
     }
     return nullptr;
@@ -141,5 +143,17 @@ class detected_csv final : public csv_parser {
   const options& opts_;
   bool simd_;
 };
+
+[[FIRN_SMALL]] inline std::unique_ptr<record_parser> open_csv(const opened_file& file, const options& opts, bool simd) {
+  for (csv_dialect given = given_dialect(opts);;) {
+    csv_plan plan;
+    plan.dialect = given;
+    csv_top(file, opts, plan).read();
+    if (plan.dialect.ends == given.ends) return std::make_unique<detected_csv>(plan, file, opts, simd);
+    // Only one kind of line end counts, so the lines must be counted again.
+    given.ends = plan.dialect.ends;
+    given.record_delimiter = plan.dialect.record_delimiter;
+  }
+}
 
 }  // namespace firn::detail

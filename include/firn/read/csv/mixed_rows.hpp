@@ -10,6 +10,7 @@
 
 #include <firn/column/buffer.hpp>
 #include <firn/core/ascii.hpp>
+#include <firn/core/small.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/csv/dialect.hpp>
 #include <firn/read/csv/footer.hpp>
@@ -82,7 +83,7 @@ class mixed_rows {
     return next_ + stride() <= count_ && start_ + separators_[next_] == at;
   }
 
-  void scan_from(std::size_t at) {
+  [[FIRN_SMALL]] void scan_from(std::size_t at) {
     // Where nearly every record is irregular, scanning is wasted, so it is tried less and less often.
     const bool wasted = separators_ != nullptr && rows_since_scan_ < 2;
     pause_ = wasted ? next_pause_ : 0;
@@ -159,7 +160,7 @@ class mixed_rows {
   }
 
   /// In the grid, a quote within a quoted field stands doubled.
-  text_span copy_of(std::string_view value, bool quoted) {
+  [[FIRN_SMALL]] text_span copy_of(std::string_view value, bool quoted) {
     if (!quoted || !has_byte(value, dialect_.quote)) return block_.keep_copy(value);
     doubled_.clear();
     for (const char c : value) doubled_.append(c == dialect_.quote ? 2 : 1, c);
@@ -174,7 +175,7 @@ class mixed_rows {
   }
 
   template <class T>
-  T* grown(buffer& storage) const {
+  [[FIRN_SMALL, gnu::noinline]] T* grown(buffer& storage) const {
     const std::size_t row_size = 2 * shape_.width * sizeof(T);
     if (storage.size() < room_ * row_size) {
       const buffer old = std::exchange(storage, allocate(room_ * row_size));

@@ -88,7 +88,7 @@ class csv_parser : public record_parser {
         plain_(simd ? as_plain(dialect_, shape_) : std::nullopt) {}
   [[FIRN_SMALL]] ~csv_parser() override = default;
 
-  std::size_t parse(field_block& block, bool at_end) const override {
+  [[FIRN_SMALL]] std::size_t parse(field_block& block, bool at_end) const override {
     block_state& state = block_state::of(block);
     if (plain_ && block.text().size() <= largest_split_block &&
         (shape_.second_header.empty() || !has_part(block.text(), shape_.second_header))) {
@@ -144,7 +144,7 @@ class csv_parser : public record_parser {
     return shape_.empty_is_null && (count_byte(text, '\n') + count_byte(text, '\r')) * shape_.width <= 2 * text.size();
   }
 
-  [[nodiscard, gnu::noinline]] bool may_end_in_footer(const block_state& block) const {
+  [[nodiscard, FIRN_SMALL, gnu::noinline]] bool may_end_in_footer(const block_state& block) const {
     if (!shape_.finds_footer) return false;
     const text_span last = block.record(block.rows() - 1);
     const std::string_view line = block.text().substr(last.begin, last.end - last.begin);
@@ -156,7 +156,7 @@ class csv_parser : public record_parser {
 
   /// The lines from `settled` on wait for what follows them: a row shows that they were no footer, and that the blank
   /// lines of a lone column were NULLs.
-  std::size_t parse_records(const row_target& target, bool at_end) const {
+  [[gnu::noinline]] std::size_t parse_records(const row_target& target, bool at_end) const {
     const block_state& block = target.block;
     const csv_scanner scanner(dialect_, block.text(), at_end);
     csv_footer footer(dialect_, shape_);
@@ -184,8 +184,8 @@ class csv_parser : public record_parser {
   }
 
   /// Where the lines begin that must still wait after this one.
-  std::size_t first_waiting(csv_footer& footer, line_kind kind, const csv_record& record, std::string_view line,
-                            std::size_t settled) const {
+  [[FIRN_SMALL]] std::size_t first_waiting(csv_footer& footer, line_kind kind, const csv_record& record,
+                                           std::string_view line, std::size_t settled) const {
     if (kind == line_kind::blank) {
       const bool begins_run = shape_.width != 1 && footer.is_all_blank();
       if (begins_run && !shape_.finds_notes) return record.next;

@@ -56,13 +56,13 @@ class header_filter {
 };
 
 template <class T>
-T* room_for(buffer& storage, std::size_t count) {
+[[gnu::noinline]] T* room_for(buffer& storage, std::size_t count) {
   if (storage.size() < count * sizeof(T)) storage = allocate((count + (count / 8)) * sizeof(T));
   return writable<T>(storage);
 }
 
 /// The first escape from `at` on that protects something, or `npos`. The one in `\N` is data.
-inline std::size_t find_escape(std::string_view text, std::size_t at, const plain_dialect& dialect) {
+[[gnu::noinline]] inline std::size_t find_escape(std::string_view text, std::size_t at, const plain_dialect& dialect) {
   if (dialect.escape == '\0') return std::string_view::npos;
   for (at = text.find(dialect.escape, at); at < text.size() - 1; at = text.find(dialect.escape, at + 1)) {
     const char next = text[at + 1];
@@ -182,7 +182,8 @@ inline bool strip_blanks(const char* text, block_state& block) {
 }
 
 /// Fills the block's grid and returns the bytes consumed. If it returns nothing, call `forget_plain_rows`.
-inline std::optional<std::size_t> split_plain_rows(block_state& block, const plain_dialect& dialect, bool at_end) {
+[[gnu::noinline]] inline std::optional<std::size_t> split_plain_rows(block_state& block, const plain_dialect& dialect,
+                                                                     bool at_end) {
   const std::string_view text = block.text();
   const std::size_t stride = dialect.width + (dialect.trailing_delimiter ? 1 : 0);
   if ((at_end && !text.ends_with('\n')) || find_escape(text, 0, dialect) != std::string_view::npos) return {};

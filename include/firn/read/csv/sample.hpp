@@ -33,7 +33,7 @@ class csv_sample {
   static constexpr std::size_t max_fields = 128;  ///< Kept of each row.
 
   csv_sample() = default;
-  [[gnu::noinline]] csv_sample(const csv_dialect& reading, std::string_view text, bool at_end) {
+  [[FIRN_SMALL, gnu::noinline]] csv_sample(const csv_dialect& reading, std::string_view text, bool at_end) {
     dialect = reading;
     const csv_scanner scanner(dialect, text, at_end);
     csv_record record;

@@ -179,16 +179,4 @@ class csv_top {
   std::string last_skipped_;
 };
 
-[[FIRN_SMALL]] inline csv_plan plan_csv(const opened_file& file, const options& opts) {
-  for (csv_dialect given = given_dialect(opts);;) {
-    csv_plan plan;
-    plan.dialect = given;
-    csv_top(file, opts, plan).read();
-    if (plan.dialect.ends == given.ends) return plan;
-    // Only one kind of line end counts, so the lines must be counted again.
-    given.ends = plan.dialect.ends;
-    given.record_delimiter = plan.dialect.record_delimiter;
-  }
-}
-
 }  // namespace firn::detail
