@@ -1,6 +1,7 @@
 // Each line is a value of one column. The first is also tried as a date format for the others.
 
 #include <cmath>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -45,7 +46,7 @@ void check_column(const std::vector<std::string>& values) {
   typename Lattice::state in_order;
   typename Lattice::state reversed;
   for (const std::string& text : values) Lattice::observe(in_order, text);
-  for (auto text = values.rbegin(); text != values.rend(); ++text) Lattice::observe(reversed, *text);
+  for (const std::string& text : std::views::reverse(values)) Lattice::observe(reversed, text);
   require(reversed == in_order, "the order of the values is no matter");
   Lattice::for_each_candidate(in_order, [&](const firn::candidate& way) {
     for (const std::string& text : values) check_value(trimmed(text), way);

@@ -34,7 +34,9 @@ inline std::string read_v(char delimiter, const std::vector<std::string_view>& c
   return found;
 }
 
-inline bool names_the_separator(const source& from) { return mentions(lines_of(infer(from).notes()), "DECIMAL_SEPARATOR"); }
+inline bool names_the_separator(const source& from) {
+  return mentions(lines_of(infer(from).notes()), "DECIMAL_SEPARATOR");
+}
 
 TEST_CASE("a mark before three digits is not guessed where the file gives no hint") {
   for (const char delimiter : {'\t', '|'}) {
@@ -64,7 +66,8 @@ TEST_CASE("a value, an option, other columns, other files and the table each set
   load(db, "open", file_of(';', {"7"}));
   const diagnostic refused = thrown_by([&] { return load(db, "open", file_of(';', {"8", "1.200"})); });
   CHECK(fmt::format("{} {} {}", refused.line, refused.value, refused.option) == "3 1.200 DECIMAL_SEPARATOR");
-  CHECK(thrown_by([] { return read(file_of(';', {"1.200"}), with({"TYPE.v=NUMBER(9,3)"})); }).option == "DECIMAL_SEPARATOR");
+  CHECK(thrown_by([] { return read(file_of(';', {"1.200"}), with({"TYPE.v=NUMBER(9,3)"})); }).option ==
+        "DECIMAL_SEPARATOR");
 }
 
 TEST_CASE("a load that proves an assumed mark wrong is refused") {
@@ -126,7 +129,8 @@ TEST_CASE("only an unquoted \\N is NULL, unless NULL_IF is given") {
   CHECK(read_v(',', {"\"\\N\"", "a"}, {"NULL_IF=\\N"}) == "TEXT: NULL a");
   CHECK(read_v(',', {"\"x\"", "x"}, {"NULL_IF_QUOTED=false", "NULL_IF=x"}) == "TEXT: x NULL");
   CHECK(column_v(read(bytes(R"({"v": "\\N"})"))) == "TEXT: \\N");
-  CHECK(read_v(',', {"1", "-999", "-998", "2", "3", "-999", "4"}, {"NULL_IF=-999"}) == "NUMBER(3,0): 1 NULL -998 2 3 NULL 4");
+  CHECK(read_v(',', {"1", "-999", "-998", "2", "3", "-999", "4"}, {"NULL_IF=-999"}) ==
+        "NUMBER(3,0): 1 NULL -998 2 3 NULL 4");
 }
 
 TEST_CASE("spellings that have one meaning") {
@@ -140,7 +144,8 @@ TEST_CASE("spellings that have one meaning") {
 }
 
 TEST_CASE("a declared column takes epochs, amounts and JSON, and an inferred one does not") {
-  CHECK(read_v(',', {"1735689600", "1735689600250", "1735689600000001", "1735689600000000001"}, {"TYPE.v=TIMESTAMP_NTZ"}) ==
+  CHECK(read_v(',', {"1735689600", "1735689600250", "1735689600000001", "1735689600000000001"},
+               {"TYPE.v=TIMESTAMP_NTZ"}) ==
         "TIMESTAMP_NTZ: 2025-01-01T00:00:00 2025-01-01T00:00:00.25 2025-01-01T00:00:00.000001 "
         "2025-01-01T00:00:00.000000001");
   CHECK(read_v(',', {"1735689600"}, {"TYPE.v=TIMESTAMP_TZ"}) == "TIMESTAMP_TZ: 2025-01-01T00:00:00+00:00");
@@ -171,7 +176,8 @@ TEST_CASE("notes tell of what is stored, but may not have been meant") {
   const input built = file_of(';', {"17.05.58", "28.02.87"});
   CHECK(mentions(notes(built, {"DATE_FORMAT=DD.MM.YY"}), "TWO_DIGIT_CENTURY_START"));
   CHECK(notes(file_of(';', {"17.05.24"}), {"DATE_FORMAT=DD.MM.YY"}).empty());
-  CHECK(column_v(read(built, with({"DATE_FORMAT=DD.MM.YY", "TWO_DIGIT_CENTURY_START=1930"}))) == "DATE: 1958-05-17 1987-02-28");
+  CHECK(column_v(read(built, with({"DATE_FORMAT=DD.MM.YY", "TWO_DIGIT_CENTURY_START=1930"}))) ==
+        "DATE: 1958-05-17 1987-02-28");
 
   const auto db = database::in_memory();
   load(db, "long", file_of(',', {"12345678.123456789"}));

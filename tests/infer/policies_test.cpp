@@ -112,8 +112,9 @@ TEST_CASE("a declared type starts from the rule that gives it") {
 TEST_CASE("a user's type that widens says so, and a policy can refuse it") {
   const auto db = database::in_memory();
   with_rules<dollars>.load(db, "t", bytes("v\n$4\n"));
-  CHECK(thrown_by([&] { return with_rules<dollars>.load(db, "t", bytes("v\n$4.25\n"), {.evolution = "additive"}); }).value ==
-        "$4.25");
+  CHECK(thrown_by([&] {
+          return with_rules<dollars>.load(db, "t", bytes("v\n$4.25\n"), {.evolution = "additive"});
+        }).value == "$4.25");
   CHECK(lines_of(with_rules<dollars>.load(db, "t", bytes("v\n$4.25\n", "b")).changes) ==
         "widen v from USD as NUMBER(9,0) to USD as NUMBER(11,2) (b)\n");
 }
@@ -121,9 +122,12 @@ TEST_CASE("a user's type that widens says so, and a policy can refuse it") {
 TEST_CASE("strings in nested values go through the lattice") {
   const input file = bytes(R"({"o": {"price": "$4", "day": "2024-03-31", "n": 5}})");
   const options nested{.infer_nested_types = true};
-  CHECK(columns_text(with_rules<dollars>.infer(file, nested).schema()) == "o OBJECT(price USD, day DATE, n NUMBER(1,0))");
-  CHECK(columns_text(pipeline{lattice::machine{}}.infer(file, nested).schema()) == "o OBJECT(price TEXT, day DATE, n BIGINT)");
-  CHECK(columns_text(pipeline{lattice::text{}}.infer(file, nested).schema()) == "o OBJECT(price TEXT, day TEXT, n TEXT)");
+  CHECK(columns_text(with_rules<dollars>.infer(file, nested).schema()) ==
+        "o OBJECT(price USD, day DATE, n NUMBER(1,0))");
+  CHECK(columns_text(pipeline{lattice::machine{}}.infer(file, nested).schema()) ==
+        "o OBJECT(price TEXT, day DATE, n BIGINT)");
+  CHECK(columns_text(pipeline{lattice::text{}}.infer(file, nested).schema()) ==
+        "o OBJECT(price TEXT, day TEXT, n TEXT)");
 }
 
 TEST_CASE("an option may tune a named policy, but not choose another") {
@@ -158,7 +162,8 @@ TEST_CASE("a table's settings only narrow a named policy") {
   CHECK(changes(pipeline{evolution::frozen{}}, {.evolution = "widening"}, "n\n10\n") == "refused");
   CHECK(changes(pipeline{evolution::dynamic(evolution::frozen{})}, {.evolution = "widening"}, "n\n10\n") != "refused");
   CHECK(changes(pipeline{evolution::widening{}}, {.evolution = "additive"}, "n\n10\n") == "refused");
-  CHECK(changes(pipeline{evolution::widening{}}, {.evolution = "additive"}, "n,m\n1,2\n") == "add column m NUMBER(1,0) (b)\n");
+  CHECK(changes(pipeline{evolution::widening{}}, {.evolution = "additive"}, "n,m\n1,2\n") ==
+        "add column m NUMBER(1,0) (b)\n");
   CHECK(changes(pipeline{evolution::widening{1}}, {.max_new_columns = 5}, "n,a,b\n1,2,3\n") == "refused");
   CHECK(changes(pipeline{evolution::widening{5}}, {.max_new_columns = 1}, "n,a,b\n1,2,3\n") == "refused");
   CHECK(changes(pipeline{evolution::frozen{}}, {.evolution = "rescue"}, "n\n10\n") == "refused");
@@ -173,7 +178,8 @@ TEST_CASE("a veto holds for a new table, and a frozen policy still makes one") {
   const load_report first = pipeline{no_secrets{}}.load(db, "t", bytes("id,password\n1,hunter2\n"));
   CHECK(table_text(db.table("t").snapshot()) == "id NUMBER(1,0): 1;");
   CHECK(mentions(lines_of(first.notes), "left out password"));
-  CHECK(table_text(pipeline{evolution::frozen{}}.read(bytes("id,password\n1,x\n"))) == "id NUMBER(1,0), password TEXT: 1|x;");
+  CHECK(table_text(pipeline{evolution::frozen{}}.read(bytes("id,password\n1,x\n"))) ==
+        "id NUMBER(1,0), password TEXT: 1|x;");
 }
 
 }  // namespace policies_test

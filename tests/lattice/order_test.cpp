@@ -22,11 +22,26 @@ static_assert(!widens_to(type::number(2).named("USD"), type::real()));
 static_assert(!widens_to(type::number(2), type::text()));
 
 TEST_CASE("types are partly ordered, and a join is above both in either order") {
-  const std::vector<type> types{type::unknown(), type::markers(), type::boolean(), type::number(1), type::number(4, 2),
-                                type::number(18), type::number(19), type::number(38, 20), type::bigint(), type::real(),
-                                type::date(), type::time(), type::timestamp_ntz(), type::timestamp_tz(), type::text(),
-                                type::object(), type::variant(), type::number(3).named("USD"),
-                                type::number(3, 2).named("USD"), type::text().named("UUID")};
+  const std::vector<type> types{type::unknown(),
+                                type::markers(),
+                                type::boolean(),
+                                type::number(1),
+                                type::number(4, 2),
+                                type::number(18),
+                                type::number(19),
+                                type::number(38, 20),
+                                type::bigint(),
+                                type::real(),
+                                type::date(),
+                                type::time(),
+                                type::timestamp_ntz(),
+                                type::timestamp_tz(),
+                                type::text(),
+                                type::object(),
+                                type::variant(),
+                                type::number(3).named("USD"),
+                                type::number(3, 2).named("USD"),
+                                type::text().named("UUID")};
   for (const type& a : types) {
     for (const type& b : types) {
       CHECK((widens_to(a, b) && widens_to(b, a)) == (a == b));

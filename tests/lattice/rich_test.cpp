@@ -61,7 +61,8 @@ TEST_CASE("amounts that are not of one kind, or read in two ways, stay text") {
 TEST_CASE("addresses and identifiers are stored as they are written") {
   CHECK(of({"10.0.0.1", "192.168.100.200", "::1", "2001:DB8::8a2e:370:7334", "::ffff:1.2.3.4", "1:2:3:4:5:6:7:8"}) ==
         "IP: 10.0.0.1 192.168.100.200 ::1 2001:DB8::8a2e:370:7334 ::ffff:1.2.3.4 1:2:3:4:5:6:7:8");
-  for (const std::string_view text : {"10.0.0.256", "10.0.0.01", "10.0.0", "1::2::3", "1:2:3:4:5:6:7", "a::b:", "std::map"}) {
+  for (const std::string_view text :
+       {"10.0.0.256", "10.0.0.01", "10.0.0", "1::2::3", "1:2:3:4:5:6:7", "a::b:", "std::map"}) {
     CHECK(of({text}).starts_with("TEXT"));
   }
   CHECK(of({"0B8F6C1E-52a4-4c53-9d1b-7e3a90c4f2d6"}) == "UUID: 0B8F6C1E-52a4-4c53-9d1b-7e3a90c4f2d6");

@@ -51,7 +51,8 @@ TEST_CASE("rows come from a pipe as its bytes do" * doctest::test_suite("threads
     auto at = rows.begin();
     CHECK((at->id == 1 && at->text == "a"));
     pipe.send(json ? "\"text\": \"b\\nc\"}\n" : "\nc\"\n");
-    CHECK(((++at)->id == 2 && at->text == "b\nc"));
+    ++at;
+    CHECK((at->id == 2 && at->text == "b\nc"));
     stop.request_stop();
     CHECK(mentions(refusal([&] { return ++at == rows.end(); }), "cancelled"));
   }
@@ -80,7 +81,8 @@ TEST_CASE("a stream is read only a little ahead, and is not kept" * doctest::tes
   const firn::input from = firn::stream(std::make_unique<endless_rows>(sent));
   std::int64_t count = 0;
   for (const event& row : firn::read_rows<event>(from, {}, {.threads = 2, .block_size = 30'000})) {
-    if (row.id != count++ || count == 4000) break;
+    if (row.id != count) break;
+    if (++count == 4000) break;
   }
   CHECK((count == 4000 && sent < 2'500'000));
   CHECK(mentions(refusal([&] { return firn::infer(from); }), "has been read already"));

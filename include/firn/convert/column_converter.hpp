@@ -136,10 +136,12 @@ class column_converter final : column_room {
     const bool big = as_.type.kind == kind::bigint;
     const int precision = big ? 18 : as_.type.precision;
     const int128 limit = power_of_ten(precision);
+    const int scale = as_.type.scale;
+    auto* const narrow = value_width(as_.type) == 8 ? static_cast<std::int64_t*>(values) + at : nullptr;
     for (std::size_t i = 0; i < items.size(); ++i) {
       const decimal& item = items[i];
-      if (item.scale == as_.type.scale && item.unscaled < limit && item.unscaled > -limit) {
-        store(at + i, item);
+      if (narrow != nullptr && item.scale == scale && item.unscaled < limit && item.unscaled > -limit) {
+        narrow[i] = static_cast<std::int64_t>(item.unscaled);
         continue;
       }
       const auto scaled = item.scale >= 0 && item.scale <= type::max_precision

@@ -121,7 +121,8 @@ inline bool is_ascii(std::string_view text) {
   if (text.size() < step / 2 && is_ascii(text)) return text.size();
   std::size_t at = with_widest_lanes(text);
   if (at == std::string_view::npos) return text.size();
-  while (at != 0 && (static_cast<unsigned char>(text[--at]) & 0xC0U) == 0x80U) {
+  while (at != 0) {
+    if ((static_cast<unsigned char>(text[--at]) & 0xC0U) != 0x80U) break;
   }
   return at;
 }

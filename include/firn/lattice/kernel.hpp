@@ -106,7 +106,11 @@ struct generated_check {
   const rule_options* opts;
   bool trims;
 
-  [[nodiscard]] std::string_view value_of(padded_text text) const { return trims ? trimmed(text) : text; }
+  [[nodiscard, gnu::always_inline]] std::string_view value_of(padded_text cell) const {
+    const std::string_view text = cell;
+    const auto is_printed = [](char c) { return c > ' '; };
+    return !trims || text.empty() || (is_printed(text.front()) && is_printed(text.back())) ? text : trimmed(text);
+  }
 
   /// Whether the value leaves the state as it is.
   [[nodiscard]] bool knows(std::string_view text) const {

@@ -17,7 +17,8 @@ const nested_support* nested_values() {
     return *(shape ? shape : shape = std::make_shared<nested_shape>());
   };
   static constexpr nested_support support{
-      .observe = [](shape_ptr& shape, std::string_view bytes, const state_ptr& start) { made(shape).observe(nested_view(bytes), start); },
+      .observe = [](shape_ptr& shape, std::string_view bytes,
+                    const state_ptr& start) { made(shape).observe(nested_view(bytes), start); },
       .merge = [](shape_ptr& shape, const nested_shape& other) { made(shape).merge(other); },
       .children = [](const nested_shape& shape, bool mixed_as_text) { return shape.children(mixed_as_text); },
       .join_children = join_children,

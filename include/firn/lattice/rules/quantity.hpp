@@ -80,7 +80,8 @@ struct quantity {
     std::size_t after = 0;
     if (at < text.size() && text[at] == mark && (points || commas)) {
       ++at;
-      if ((after = take_digits()) == 0) return false;
+      after = take_digits();
+      if (after == 0) return false;
     }
     const bool reads_either_way = grouped ? after == 0 && before <= 6 : after == 3 && before <= 3;
     if (at != text.size() || before > whole || after > scale || reads_either_way) return false;

@@ -70,7 +70,8 @@ class record_path_stream final : public piece_stream {
   const char* pass_records(const char* from, const char* end) {
     const char* at = from;
     for (; at != end && !in_records_.empty(); ++at) {
-      if (in_string_ && !escaped_ && (at = skip_plain_characters(at)) == end) break;
+      if (in_string_ && !escaped_) at = skip_plain_characters(at);
+      if (at == end) break;
       const char c = *at;
       line_ += c == '\n' ? 1 : 0;
       if (in_string_) {

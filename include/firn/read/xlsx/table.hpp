@@ -89,8 +89,9 @@ class xlsx_table final : public piece_stream {
     std::optional<xlsx_row> row;
     while (rows_ && (row = rows_->next()) && row->number <= opts_.skip_header.value_or(0)) {
     }
-    if (row) waiting_.push_back(*std::move(row));
-    return row.has_value();
+    if (!row) return false;
+    waiting_.push_back(*std::move(row));
+    return true;
   }
 
   /// Whether the rows before `header` are titles: each has fewer cells, or an empty row stands between.
