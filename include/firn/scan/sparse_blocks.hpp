@@ -34,7 +34,8 @@ inline bool is_too_sparse(const block_state& block, std::uint64_t memory) {
   std::uint64_t columns = 0;  // At most.
   for (std::uint32_t row = 0; row < cells_in_row.size(); ++row) {
     columns = std::min<std::uint64_t>(columns + cells_in_row[row], block.width());
-    if (++rows * columns <= most_slots || rows == 1) continue;
+    ++rows;
+    if (rows * columns <= most_slots || rows == 1) continue;
     cuts.push_back(row);
     rows = 1;
     columns = cells_in_row[row];
