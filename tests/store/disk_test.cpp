@@ -226,4 +226,20 @@ TEST_CASE("checkpoints keep the log from growing with the number of commits") {
   CHECK(size_of_folder(folder.path()) < 150'000);
 }
 
+TEST_CASE("a new column costs the log its own size, however many the table has") {
+  const scratch_folder folder;
+  firn::schema columns;
+  for (int i = 0; i < 500; ++i) columns.fields.push_back({"column" + std::to_string(i), type::text()});
+  const auto table = database::open(folder.path()).create("t", columns);
+  const auto before = size_of_folder(folder.path());
+  table.add_column({"last", type::date()});
+  CHECK(size_of_folder(folder.path()) - before < 200);
+  table.rename_column("column498", "renamed");
+  table.drop_column("last");
+  table.drop_column("column0");
+  const firn::schema read = database::open(folder.path()).table("t").snapshot().schema();
+  REQUIRE(read.size() == 499);
+  CHECK((read[0].name == "column1" && read[497].name == "renamed" && read[498].id == 500));
+}
+
 }  // namespace disk_test

@@ -62,7 +62,7 @@ struct schema {
     const std::string folded = detail::case_folded(name);
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (detail::case_folded(fields[i].name) != folded) continue;
+      if (!detail::folds_to(fields[i].name, folded)) continue;
       if (found) return std::nullopt;
       found = i;
     }

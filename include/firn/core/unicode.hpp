@@ -67,6 +67,15 @@ inline std::string case_folded(std::string_view text) {
   return result;
 }
 
+/// Whether `case_folded(text)` is `folded`. Most names differ within their ASCII start, and need no copy.
+inline bool folds_to(std::string_view text, std::string_view folded) {
+  for (std::size_t at = 0; at < text.size() && static_cast<unsigned char>(text[at]) < 0x80; ++at) {
+    const char c = text[at];
+    if (at == folded.size() || folded[at] != (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c)) return false;
+  }
+  return case_folded(text) == folded;
+}
+
 inline std::string in_capitals(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size();) {

@@ -74,6 +74,7 @@ struct table_edit {
   bool drops = false;
   bool clears = false;  ///< The rows and load records go first.
   std::optional<schema> columns{};
+  std::uint64_t kept_columns = 0;  ///< The table's first columns that stay, and that `columns` follow.
   std::uint32_t last_column_id = 0;
   std::optional<table_settings> settings{};
   std::vector<splice> splices{};  ///< In order, by the positions before any of them.
@@ -137,7 +138,12 @@ inline void edit_table(table_state& table, table_edit edit) {
     table.loads = {};
     table.loads_by_identity = std::make_shared<load_index>();
   }
-  if (edit.columns) table.columns = std::make_shared<const schema>(std::move(*edit.columns));
+  if (edit.columns) {
+    std::vector<field>& fields = edit.columns->fields;
+    fields.insert(fields.begin(), table.columns->begin(),
+                  table.columns->begin() + static_cast<std::ptrdiff_t>(edit.kept_columns));
+    table.columns = std::make_shared<const schema>(std::move(*edit.columns));
+  }
   table.last_column_id = std::max(table.last_column_id, edit.last_column_id);
   if (edit.settings) table.settings = std::move(*edit.settings);
   splice_segments(table, edit.splices);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,13 +23,11 @@ class table_alteration {
         object_(std::move(object)),
         turn_(open_table(session, object_)),
         before_(*turn_.base()),
-        settings_(before_.settings()) {
+        settings_(before_.settings()),
+        untouched_(before_.schema().fields) {
     // The statement may have waited for a GRANT or a REVOKE.
     object_ = require_object(session.db, object_.kind, object_.name);
     session.require(object_, "OWNERSHIP");
-    const std::vector<column_rule> rules = column_rules(before_);
-    columns_.reserve(rules.size() + 1);
-    for (std::size_t i = 0; i < rules.size(); ++i) columns_.push_back({before_.schema()[i], rules[i]});
   }
 
   void run(cursor& in) {
@@ -66,15 +65,30 @@ class table_alteration {
     if (in_brackets) in.expect(")");
   }
 
-  [[nodiscard]] std::optional<std::size_t> find(const identifier& name) const {
-    const auto is_alike = [folded = case_folded(name.text)](const column_definition& column) {
-      return case_folded(column.field.name) == folded;
-    };
+  /// Puts the table's columns into `columns_`, so that they can be changed.
+  void touch_columns() {
+    if (untouched_.empty()) return;
+    const std::vector<column_rule> rules = column_rules(before_);
+    table_definition own;
+    for (std::size_t i = 0; i < rules.size(); ++i) own.push_back({untouched_[i], rules[i]});
+    columns_.insert(columns_.begin(), own.begin(), own.end());
+    untouched_ = {};
+  }
+
+  [[nodiscard]] std::optional<std::size_t> find(const identifier& name) {
+    const auto is_alike = [folded = case_folded(name.text)](const field& f) { return folds_to(f.name, folded); };
     // A new name, as in ADD COLUMN, needs no copy of the schema.
-    if (std::none_of(columns_.begin(), columns_.end(), is_alike)) return std::nullopt;
+    if (std::ranges::none_of(untouched_, is_alike) &&
+        std::ranges::none_of(columns_, is_alike, &column_definition::field))
+      return std::nullopt;
+    touch_columns();
     return find_column(schema_of(columns_), name);
   }
-  [[nodiscard]] std::size_t index_of(const identifier& name) const { return column_index(schema_of(columns_), name); }
+
+  [[nodiscard]] table_definition::iterator column_named(const identifier& name) {
+    touch_columns();
+    return columns_.begin() + static_cast<std::ptrdiff_t>(column_index(schema_of(columns_), name));
+  }
 
   void record(change_kind what, const field& before, const field& after) {
     if (before != after) request_.changes.push_back({what, before, after});
@@ -127,7 +141,7 @@ class table_alteration {
     if_exists_ = in.take("IF EXISTS") || if_exists_;
     const identifier name = in.name("a column's name");
     if (if_exists_ && !find(name)) return;
-    const auto column = columns_.begin() + static_cast<std::ptrdiff_t>(index_of(name));
+    const auto column = column_named(name);
     if (columns_.size() == 1) throw_at(name.at, "a table's only column cannot be dropped", "drop the table");
     record(change_kind::drop_column, column->field, {});
     request_.table_properties.push_back(rule_edit(column->field.id, {}));
@@ -135,7 +149,7 @@ class table_alteration {
   }
 
   void rename(cursor& in) {
-    field& column = columns_[index_of(in.name("a column's name"))].field;
+    field& column = column_named(in.name("a column's name"))->field;
     const field before = column;
     in.expect("TO");
     column.name = read_name(session_, in, lives_in::account).name;
@@ -143,7 +157,7 @@ class table_alteration {
   }
 
   void alter(cursor& in) {
-    column_definition& column = columns_[index_of(in.name("a column's name"))];
+    column_definition& column = *column_named(in.name("a column's name"));
     const field before = column.field;
     if (in.take("DROP NOT NULL")) {
       column.field.nullable = true;
@@ -186,12 +200,14 @@ class table_alteration {
 
   void commit() {
     request_.settings = settings_;
-    request_.columns = schema_of(columns_);
+    if (rewrites_) touch_columns();
+    std::vector<field>& fields = request_.columns.emplace().fields;
+    fields.reserve(untouched_.size() + columns_.size());
+    fields.assign(untouched_.begin(), untouched_.end());
+    for (const column_definition& column : columns_) fields.push_back(column.field);
     std::uint32_t last_id = pinned(before_).state->last_column_id;
-    const bool had_rules = has_column_rules(before_);
     for (const column_definition& column : columns_) {
       const std::uint32_t id = column.field.id != 0 ? column.field.id : ++last_id;
-      if (!had_rules && column.rule == column_rule{}) continue;
       property_edit edit = rule_edit(id, column.rule);
       const auto stored = properties_of(before_).find(edit.key);
       if (stored == properties_of(before_).end() ? edit.value.has_value() : edit.value != stored->second) {
@@ -210,6 +226,7 @@ class table_alteration {
   transaction turn_;
   snapshot before_;
   table_settings settings_;
+  std::span<const field> untouched_;  // The table's columns, until a clause needs them in `columns_`.
   table_definition columns_;
   commit_request request_;
   bool rewrites_ = false;

@@ -72,6 +72,7 @@ class disk_turn final : public logged_turn {
   void commit(commit_record record) override {
     // After a failed sync the system may have dropped the pages, and a second sync would not say so.
     if (std::exchange(failed_, true)) throw_usage("the transaction has failed", "begin a new one");
+    log_.newest([&](const log_reader& log) { leave_out_kept_columns(record, log.state()); });
     const std::string bytes = encode_record(record);
     // A record that cannot be read back would make the whole store unreadable.
     log_.newest([&](const log_reader& log) { return decode_record(bytes, folder_.log(), log.state()); });

@@ -117,8 +117,30 @@ inline void transfer(binary_reader& in, splice& s) {
 }
 
 void transfer(auto& io, form_of<table_edit> auto& e) {
-  io(e.name, e.drops, e.clears, e.columns, e.last_column_id, e.settings, e.splices, e.changes, e.loads);
-  io(e.properties, e.files);
+  io(e.name, e.drops, e.clears);
+  // 0 for no schema, or else one more than the columns that stay. Version 1 has only 0 and 1.
+  std::uint64_t mark = e.columns ? e.kept_columns + 1 : 0;
+  io(mark);
+  if constexpr (requires { e.kept_columns = 0; }) {
+    if (mark != 0) {
+      e.columns.emplace();
+      e.kept_columns = mark - 1;
+    }
+  }
+  if (e.columns) io(*e.columns);
+  io(e.last_column_id, e.settings, e.splices, e.changes, e.loads, e.properties, e.files);
+}
+
+/// Takes out of a record the first columns that its table has already, so that the log grows by the change alone.
+inline void leave_out_kept_columns(commit_record& record, const catalog& before) {
+  if (!record.table || !record.table->columns || !record.others.empty()) return;
+  const auto table = before.find(record.table->name);
+  if (!table) return;
+  std::vector<field>& fields = record.table->columns->fields;
+  const auto changed =
+      std::mismatch(fields.begin(), fields.end(), table->columns->begin(), table->columns->end()).first;
+  record.table->kept_columns = static_cast<std::uint64_t>(changed - fields.begin());
+  fields.erase(fields.begin(), changed);
 }
 
 inline void transfer(binary_writer& out, const commit_record& r) {
@@ -138,11 +160,14 @@ inline commit_record decode_record(std::string_view bytes, const std::string& pa
   in.require_end();
   bool starts_empty = record.table && record.table->clears;
   for (const table_edit& other : record.others) {
-    in.require(before.find(other.name) && other.splices.empty() && !other.clears, "a table is not there");
+    in.require(before.find(other.name) && other.splices.empty() && !other.clears && !other.columns,
+               "a table is not there");
     starts_empty = starts_empty || (record.table && record.table->name == other.name);
   }
   if (!record.table) return record;
   const auto table = before.find(record.table->name);
+  in.require(record.table->kept_columns <= (table && record.others.empty() ? table->columns->size() : 0),
+             "a column is not there");
   const std::uint64_t segments = table && !starts_empty ? table->segments.size() : 0;
   std::uint64_t next = 0;
   for (const splice& s : record.table->splices) {
