@@ -70,8 +70,8 @@ class s3_object {
   static constexpr std::size_t room_for_errors = std::size_t{16} << 10U;
 
   struct stream_into final : Aws::Utils::Stream::PreallocatedStreamBuf, Aws::IOStream {
-    explicit stream_into(std::span<char> out)
-        : PreallocatedStreamBuf(reinterpret_cast<unsigned char*>(out.data()), out.size()), Aws::IOStream(this) {}
+    explicit stream_into(std::span<char> room)
+        : PreallocatedStreamBuf(reinterpret_cast<unsigned char*>(room.data()), room.size()), Aws::IOStream(this) {}
   };
 
   [[nodiscard]] std::string url() const { return "s3://" + path_; }
