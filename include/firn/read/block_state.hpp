@@ -40,6 +40,11 @@ class block_state : public field_block {
     return {writable<char>(bytes_) + cell_padding, size};
   }
 
+  /// `add` without its checks, for firn's own readers.
+  void add_unchecked(std::size_t column, std::string_view part, cell_kind kind) {
+    add_span(column, span_of(part), kind);
+  }
+
   void want_values(bool wanted) { wants_values_ = wanted; }
   /// The reader's first reject and `count` more get a diagnostic. Later ones are only counted, to bound the memory.
   void describe_rejects(std::size_t count) { most_described_ = count; }

@@ -144,11 +144,6 @@ class field_block {
  private:
   friend class detail::block_state;
 
-  /// `add` without its checks, for firn's own readers.
-  friend void add_unchecked(field_block& block, std::size_t column, std::string_view part, cell_kind kind) {
-    block.add_span(column, block.span_of(part), kind);
-  }
-
   /// The vectors are room for cells, of which `size` are used: one check then serves all three.
   struct cell_list {
     std::vector<std::uint32_t> bounds;  // The byte before, and the end, of each cell.

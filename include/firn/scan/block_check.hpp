@@ -27,7 +27,7 @@ inline std::size_t cells_before_row(const cells& column, std::size_t from, std::
 struct checked_column {
   const column_goal* goal = nullptr;
   state_ptr before{};
-  state_ptr after{};
+  state_ptr after{};  ///< While it equals `before` it owns nothing, as threads would contend for the count.
   std::size_t cells = 0;
   std::size_t first_row = 0;
   std::size_t nulls = 0;
@@ -64,7 +64,7 @@ class block_check {
       checked_column& own = columns[i];
       lane& at = lanes_[i];
       at.column = block.column(i);
-      own.after = own.before;
+      own.after = state_ptr(state_ptr(), own.before.get());
       own.cells = at.column.size;
       own.first_row = at.column.size != 0 ? at.column.row(0) : 0;
       own.nulls = own.markers = 0;

@@ -255,7 +255,7 @@ class csv_parser : public record_parser {
       if (field.escaped) {
         block.add_copy(column, scanner.unescape(field, scratch), kind);
       } else {
-        add_unchecked(block, column, field.text, kind);
+        block_state::of(block).add_unchecked(column, field.text, kind);
       }
     }
     block.end_record(scanner.text_of(record));

@@ -134,8 +134,17 @@ inline void strip_quotes(const char* text, char quote, block_state& block) {
   grid.doubled_quote = quote;
 }
 
-/// The same for the wanted columns only, and of those only where it changes something.
-inline void strip_wanted_quotes(const char* text, char quote, bool has_returns, block_state& block) {
+/// Whether the first row suggests that few columns have quotes, so that a pass for each of them is the shorter way.
+inline bool few_columns_are_quoted(const char* text, char quote, const field_grid& grid) {
+  constexpr std::size_t widest = 64;
+  if (grid.stride > widest) return false;
+  const auto opens = [&](std::uint32_t before) { return text[before + 1] == quote; };
+  return 4 * static_cast<std::size_t>(std::count_if(grid.separators, grid.separators + grid.stride, opens)) <=
+         grid.stride;
+}
+
+/// As `strip_quotes`, column by column: only the wanted ones, and of those only where it changes something.
+inline void strip_quoted_columns(const char* text, char quote, bool has_returns, block_state& block) {
   field_grid& grid = block.grid;
   const std::size_t stride = grid.stride;
   const std::size_t count = grid.rows * stride;
@@ -144,7 +153,9 @@ inline void strip_wanted_quotes(const char* text, char quote, bool has_returns, 
   auto* kinds = room_for<cell_kind>(block.storage.kinds, 2 * count);
   char* stripped = room_for<char>(block.storage.stripped, stride);
   std::memset(stripped, 0, stride);
-  for (const std::size_t column : block.wanted_columns) {
+  const auto& wanted = block.wanted_columns;
+  for (std::size_t turn = 0; turn < (wanted.empty() ? stride : wanted.size()); ++turn) {
+    const std::size_t column = wanted.empty() ? turn : wanted[turn];
     if (column >= stride) continue;
     const bool ends_row = has_returns && column + 1 == stride;
     std::size_t i = column;
@@ -205,8 +216,9 @@ inline bool strip_blanks(const char* text, block_state& block) {
   block.grid = grid;
   block.line_count = lines;
   block.known_utf8 = !scan.has_non_ascii;
-  if (scan.has_quotes && !dialect.trim_space && !block.wanted_columns.empty()) {
-    strip_wanted_quotes(text.data() - 1, dialect.quote, scan.has_returns, block);
+  if (scan.has_quotes && !dialect.trim_space &&
+      (!block.wanted_columns.empty() || few_columns_are_quoted(text.data() - 1, dialect.quote, grid))) {
+    strip_quoted_columns(text.data() - 1, dialect.quote, scan.has_returns, block);
   } else if (scan.has_quotes || dialect.trim_space) {
     if (dialect.quote == '\0' && text.find('\0') != std::string_view::npos) return {};  // It would pass for a quote.
     strip_quotes(text.data() - 1, dialect.quote, block);

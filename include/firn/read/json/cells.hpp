@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <firn/column/variant/builder.hpp>
-#include <firn/read/field_block.hpp>
+#include <firn/read/block_state.hpp>
 #include <firn/read/json/fault.hpp>
 #include <firn/read/json/patterns.hpp>
 #include <firn/read/json/scanner.hpp>
@@ -145,7 +145,7 @@ class json_cells {
     at = scanner_.scalar(at, found);
     if (at == nullptr) return at;
     if (found.as_written) [[likely]] {
-      add_unchecked(block_, slot - 1, found.text, found.kind);
+      block_state::of(block_).add_unchecked(slot - 1, found.text, found.kind);
     } else {
       add_decoded(slot - 1, found);
     }
@@ -169,7 +169,7 @@ class json_cells {
     const char* end = patterns_.match(columns_[slot].patterns, at);
     if (end == nullptr) return scanned_cell(at, depth, slot, true);
     if (!block_.wants_values()) {
-      add_unchecked(block_, slot - 1, between(at, end), nested_kind(at));
+      block_state::of(block_).add_unchecked(slot - 1, between(at, end), nested_kind(at));
     } else if (const auto bytes = patterns_.encoded()) {
       block_.add_copy(slot - 1, *bytes, nested_kind(at));
     } else {
@@ -186,7 +186,7 @@ class json_cells {
     if (end == nullptr) return end;
     const std::string_view bytes = encodes ? builders_[own].finish() : std::string_view();
     encodes ? block_.add_copy(slot - 1, bytes, nested_kind(at))
-            : add_unchecked(block_, slot - 1, between(at, end), nested_kind(at));
+            : block_state::of(block_).add_unchecked(slot - 1, between(at, end), nested_kind(at));
     // With nulls stripped, the scalars decide which keys a value has.
     if (learn && !(encodes && scanner_.rules().strip_null_values)) {
       patterns_.learn(columns_[slot].patterns, between(at, end), bytes);
