@@ -32,7 +32,7 @@ class workspaces {
   [[nodiscard]] std::size_t chunk_size(std::size_t width, bool converts) const {
     if (block_size_ != 0) return block_size_;
     const std::size_t wanted =
-        converts ? std::max(default_chunk_size, width * 4096) : std::max(default_chunk_size / 4, width * 512);
+        converts ? std::max(default_chunk_size, width * 4096) : std::max(default_chunk_size / 4, width * 2048);
     const std::uint64_t affordable = memory_limit_ / (memory_per_chunk_byte * threads());
     return std::min<std::uint64_t>(wanted, std::clamp<std::uint64_t>(affordable, 1U << 16U, 1U << 25U));
   }
