@@ -7,6 +7,8 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 from inputs import EVERYDAY, INPUTS, VARIANTS
 from timing import Failure, megabytes_in, run, time_firn
@@ -17,7 +19,7 @@ SETS = {"peers": INPUTS, "everyday": EVERYDAY}  # by the part that measures them
 COSTS = {"load": ("memory", "arrow"), "store": ("disk", "duckdb")}  # what else a job is judged by, and against whom
 
 
-def reads(peer, name):
+def reads(peer: str, name: str) -> bool:
     return peer != "fread" or name.endswith(".csv")
 
 
@@ -85,7 +87,7 @@ def read_bytes(bench, name):
         return {"speed": file.megabytes / min(seconds() for _ in range(bench.runs + 1))}
 
 
-def all_jobs(names, bench):
+def all_jobs(names: Collection[str], bench: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
     for name in names:
         yield f"read/{name}", functools.partial(read_bytes, bench, name)
     for job in PEERS:

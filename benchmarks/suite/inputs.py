@@ -79,20 +79,20 @@ INPUTS = {
         list_transform(range({r(9, 4)}), k -> 'tag' || k) tags, {words(10, 8)} message"""),
 }
 
-def spelled(salt, pattern):
+def spelled(salt: int, pattern: str) -> str:
     return f"strftime({stamp(salt)}, '{pattern}')"
 
 
-def with_decimal_comma(number):
+def with_decimal_comma(number: str) -> str:
     return f"replace({number}::TEXT, '.', ',')"
 
 
-def answer(k):
+def answer(k: int) -> str:
     given = r(k + 100, 100) if k % 2 else money(k + 100, 10000)
     return f"CASE WHEN {r(k, 5)} = 0 THEN 'NA' ELSE {given}::TEXT END q{k}"
 
 
-# As offices export them. About 130 MB each.
+# As offices export them. About 140 MB each.
 EVERYDAY = {
     "american.csv": Input(1_500_000, 2, f"""i id, {spelled(1, '%m/%d/%Y %I:%M:%S %p')} opened,
         {spelled(2, '%-m/%-d/%Y')} due, format('{{:,.2f}}', {money(3, 10**9)}::DOUBLE) amount,

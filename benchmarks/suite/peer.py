@@ -10,6 +10,7 @@ import pathlib
 import sys
 import tempfile
 import time
+from typing import Any
 
 RSCRIPT = pathlib.Path(sys.executable).with_name("Rscript")
 # Like Arrow, fread knows the types only after reading. Its first call, on one row, is not timed.
@@ -23,7 +24,7 @@ TOLD = {
 }
 
 
-def told(peer, path, otherwise):
+def told(peer: str, path: str, otherwise: Any) -> Any:
     return TOLD.get(pathlib.Path(path).name, {}).get(peer, otherwise)
 
 
