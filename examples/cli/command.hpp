@@ -22,7 +22,9 @@ struct command {
   std::string_view operands;
   std::string_view summary;
   std::vector<flag> flags;
-  int (*run)(session&);  ///< Returns the exit status.
+  int (*run)(session&);                      ///< Returns the exit status.
+  std::vector<std::string_view> examples{};  ///< Each without the `firn ` before it.
+  std::string_view options{};                ///< The most used of `--set`, separated by `, `.
 };
 
 const std::vector<command>& commands();

@@ -112,6 +112,12 @@ void console::warn(std::string_view text) { to_standard_error(firn::printable(te
 
 void console::errors(const std::vector<firn::diagnostic>& all) { to_standard_error(labelled(all, "error")); }
 
+void console::skipped(const std::vector<firn::diagnostic>& all) { to_standard_error(labelled(all, "skipped")); }
+
+void console::aside(std::string_view text) {
+  if (!quiet_) to_standard_error(text);
+}
+
 void console::show_progress(const firn::progress& now) {
   const std::scoped_lock lock(mutex_);
   if (quiet_ || !bar_allowed_ || clock::now() < next_drawing_) return;

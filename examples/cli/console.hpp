@@ -45,6 +45,10 @@ class console {
   /// A line that it does not.
   void warn(std::string_view text);
   void errors(const std::vector<firn::diagnostic>& all);
+  /// The rows and files that `ON_ERROR` left out.
+  void skipped(const std::vector<firn::diagnostic>& all);
+  /// Text that has its line ends and is safe for a terminal, on standard error. `--quiet` hides it.
+  void aside(std::string_view text);
 
   /// Draws a bar on a terminal, once the work has proved to be slow.
   void show_progress(const firn::progress& now);

@@ -99,7 +99,6 @@ std::string_view format_for(std::string_view ending, std::string_view otherwise)
 }
 
 std::unique_ptr<firn::any_sink> open_format(session& job, firn::options format) {
-  constexpr std::size_t cell_width_on_terminals = 60;
   const std::string path = job.given.value("output").value_or("-");
   const std::string ending = format_ending(path, job.ctx);
   const std::string to =
@@ -122,11 +121,20 @@ std::unique_ptr<firn::any_sink> open_format(session& job, firn::options format) 
     if (ending == ".tsv" && !format.field_delimiter) format.field_delimiter = "\t";
     return firn::make_sink<firn::csv_writer>(std::move(bytes), format);
   }
-  const firn::text_table_style style{.max_cell_width = on_terminal ? cell_width_on_terminals : std::string::npos};
-  return firn::make_sink<firn::text_table_writer>(std::move(bytes), style);
+  const auto screen = on_terminal ? screen_style(job) : std::nullopt;
+  if (screen) return firn::make_sink<firn::screen_table_writer>(std::move(bytes), *screen);
+  return firn::make_sink<firn::text_table_writer>(std::move(bytes));
 }
 
 }  // namespace
+
+std::optional<firn::screen_table_style> screen_style(const session& job) {
+  const auto width = terminal_width(STDOUT_FILENO);
+  if (!width || job.given.has("to")) return std::nullopt;
+  firn::screen_table_style style{.width = *width, .advice = "--to table, or a pipe, shows everything"};
+  style.rows = job.given.number("limit").value_or(style.rows);
+  return style;
+}
 
 std::unique_ptr<firn::any_sink> open_output(session& job, firn::options format) {
   const auto limit = job.given.number("limit");

@@ -81,7 +81,7 @@ firn::profile profile_of(session& job, std::vector<std::string> paths, bool sugg
 
 void report_findings(console& out, const firn::profile& found) {
   out.notes(found.notes());
-  out.errors(found.errors());
+  out.skipped(found.errors());
   if (found.files_skipped() != 0) {
     out.warn(fmt::format("{}; {} skipped whole", counted(found.errors_seen(), "error"),
                          counted(found.files_skipped(), "file")));

@@ -11,6 +11,7 @@
 #include <firn/column/builder.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/write/jsonl.hpp>
+#include <firn/write/screen_table.hpp>
 #include <firn/write/text_table.hpp>
 
 #include "text.hpp"
@@ -52,7 +53,7 @@ std::string report::json() const {
   return text + (rows.empty() ? "]" : "\n]");
 }
 
-std::string report::table(std::string_view names) const {
+std::string report::table(std::string_view names, std::optional<std::size_t> most_rows) const {
   if (rows.empty()) return {};
   const auto shown = words_of(names);
   firn::schema columns;
@@ -64,10 +65,18 @@ std::string report::table(std::string_view names) const {
     columns.fields.push_back({name, cells.columns.back().type()});
   }
   std::string text;
-  firn::text_table_writer writer(std::make_unique<firn::string_sink>(text), {.null_text = "", .show_types = false});
-  writer.begin(columns);
-  writer.write(cells);
-  writer.commit();
+  const auto fill = [&](auto writer) {
+    writer.begin(columns);
+    writer.write(cells);
+    writer.commit();
+  };
+  auto target = std::make_unique<firn::string_sink>(text);
+  if (most_rows) {
+    fill(firn::screen_table_writer(
+        std::move(target), {.width = std::string::npos, .rows = *most_rows, .null_text = "", .show_types = false}));
+  } else {
+    fill(firn::text_table_writer(std::move(target), {.null_text = "", .show_types = false}));
+  }
   return text;
 }
 

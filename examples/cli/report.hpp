@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,8 +23,9 @@ struct report {
 
   /// An array of objects, one on each line.
   [[nodiscard]] std::string json() const;
-  /// An aligned table of the columns with these names, or of all. Nothing if there are no rows.
-  [[nodiscard]] std::string table(std::string_view names = {}) const;
+  /// An aligned table of the columns with these names, or of all. Nothing if there are no rows. Of more than
+  /// `most_rows`, the first and the last.
+  [[nodiscard]] std::string table(std::string_view names = {}, std::optional<std::size_t> most_rows = {}) const;
 };
 
 std::string json_object(const named_values& members);

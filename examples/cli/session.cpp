@@ -60,6 +60,7 @@ std::vector<firn::input> session::list_inputs(const std::vector<std::string>& pa
 }
 
 void session::stop_on_signals(int patience_seconds) {
+  if (ctx.stop.stop_possible()) return;
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGHUP, SIGINT, SIGTERM}) {

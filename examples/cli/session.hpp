@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ class session {
   console& out;
   firn::options options;
   firn::context ctx;
+  const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 };
 
 /// The signal that cancelled the run, or 0.

@@ -8,7 +8,7 @@
 
 namespace cli {
 
-/// Prints one statement's result. If nobody reads it, the script still goes on.
-std::unique_ptr<firn::any_sink> open_result(session& job);
+/// Prints one statement's result, `aside` on standard error. If nobody reads it, the script still goes on.
+std::unique_ptr<firn::any_sink> open_result(session& job, bool aside);
 
 }  // namespace cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string>
@@ -55,11 +56,19 @@ class sql_session {
   /// What the latest statement had to say besides its rows.
   [[nodiscard]] std::vector<diagnostic> notes() const { return detail::sql_notes(*state_); }
 
+  /// The staged files that the latest statement read, for `require_safe_output`.
+  [[nodiscard]] std::vector<input> files_read() const { return detail::sql_files_read(*state_); }
+
   /// For the statements that follow, such as to give each its own stop token.
   void set_context(context ctx) { detail::set_sql_context(*state_, std::move(ctx)); }
 
   /// For prompts: false if the text has a statement that no semicolon ends yet.
   [[nodiscard]] static bool is_complete(std::string_view text) { return detail::is_complete_sql(text); }
+
+  /// How many results `run_script` gives if no statement throws.
+  [[nodiscard]] static std::size_t count_statements(std::string_view script) {
+    return detail::count_sql_statements(script);
+  }
 
  private:
   friend detail::sql::session_state& state_of(sql_session& session) { return *session.state_; }

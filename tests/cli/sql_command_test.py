@@ -100,6 +100,14 @@ class Prompt(CommandTest):
         self.type("\x04")
         self.assertEqual(self.process.wait(60), 0)
 
+    def test_help_and_exit(self):
+        self.type("help\n", "COPY INTO", "firn> ")
+        self.type("select 1 as\n", "   -> ")
+        self.type("exit\n", "   -> ")
+        self.type(";\n", "EXIT", "firn> ")
+        self.type(" Exit ;\n")
+        self.assertEqual(self.process.wait(60), 0)
+
     def test_control_c_cancels_only_the_statement(self):
         self.type(f"create schema s; create table t as {ENDLESS};\n", "successfully created.")
         self.type("\x03", "cancelled", "firn> ")

@@ -67,7 +67,7 @@ class Words(CommandTest):
 class Manual(CommandTest):
     def command_names(self):
         section = self.firn("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-        return [line.split()[0] for line in section.splitlines()]
+        return re.findall(r"^  ([a-z]+)", section, re.MULTILINE)
 
     def test_the_docs_have_each_option_as_the_table_has_it(self):
         page = (SOURCE_DIR / "docs/options.md").read_text(encoding="utf-8")

@@ -20,7 +20,8 @@ def headings(page):
 
 
 def trimmed(text):
-    return [line.rstrip() for line in text.strip("\n").splitlines()]
+    """The lines, without the time that a load took."""
+    return [re.sub(r"; \d+\.\d\d s\b", "; … s", line.rstrip()) for line in text.strip("\n").splitlines()]
 
 
 class DocsTest(unittest.TestCase):

@@ -45,7 +45,7 @@ TEST_CASE("a function that fails ends the query with the cause") {
   CHECK(failure("throw new Error('no')") == "the function f failed: Error: no");
   CHECK(failure("return (").starts_with("SyntaxError"));
   CHECK(failure("for (;;) try { for (;;); } catch (e) {}", {.time_limit = std::chrono::milliseconds(300)})
-            .ends_with("300 ms; raise time_limit"));
+            .ends_with("300 ms; make the function do less or, in C++, raise time_limit"));
   CHECK(failure("return new Uint8Array(1e8)").ends_with("raise memory_limit"));
   CHECK(failure("const f = () => f() + 1; return f()").ends_with("stack overflow"));
   CHECK(failure("return [typeof std, typeof os, typeof require, typeof fetch].join()") ==

@@ -1,9 +1,13 @@
 #include "../load.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,29 +43,62 @@ report preview_of(const firn::load_report& done) {
   return all;
 }
 
+std::size_t count_of(const firn::load_report& done, firn::load_status status) {
+  const auto has_status = [&](const firn::load_record& file) { return file.status == status; };
+  return static_cast<std::size_t>(std::count_if(done.files.begin(), done.files.end(), has_status));
+}
+
+/// A rerun of a folder skips nearly all its files, which would bury the new ones.
+std::string file_table(const firn::load_report& done) {
+  constexpr std::size_t most_skipped_listed = 5;
+  constexpr std::size_t most_on_screen = 20;
+  const bool lists_skipped = count_of(done, firn::load_status::skipped) <= most_skipped_listed;
+  report files;
+  for (const firn::load_record& file : done.files) {
+    if (lists_skipped || file.status != firn::load_status::skipped) files.rows.push_back(described(file));
+  }
+  return files.table("file status rows_parsed rows_loaded errors_seen",
+                     terminal_width(STDOUT_FILENO) ? std::optional(most_on_screen) : std::nullopt);
+}
+
+std::string totals(const session& job, const firn::load_report& done) {
+  const std::size_t skipped = count_of(done, firn::load_status::skipped);
+  const std::size_t failed = count_of(done, firn::load_status::failed);
+  std::string line =
+      counted(done.files.size() - skipped - failed, "file") + (stores_nothing(job.options) ? " to load" : " loaded");
+  if (skipped != 0) line += fmt::format(", {} skipped", skipped);
+  if (failed != 0) line += fmt::format(", {} failed", failed);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - job.start;
+  return fmt::format("{}; {}; {}; {:.2f} s{}", line, counted(done.rows_loaded(), "row"),
+                     counted(done.changes.size(), "change"), time.count(),
+                     stores_nothing(job.options) ? "; nothing was stored" : "");
+}
+
 std::string result_text(const session& job, const firn::load_report& done) {
   const bool previews = job.options.validation_mode.returns == firn::validation_mode::result::rows;
-  const report files = report_of(done.files);
   if (job.wants_json()) {
-    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}{}}}\n", files.json(),
+    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}{}}}\n", report_of(done.files).json(),
                        report_of(done.changes).json(), report_of(done.errors).json(),
                        done.rows_removed != 0 ? fmt::format(", \"rows_removed\": {}", done.rows_removed) : "",
                        previews ? ", \"rows\": " + preview_of(done).json() : "");
   }
   if (previews) return preview_of(done).table();
-  std::string text = files.table("file status rows_parsed rows_loaded errors_seen");
+  std::string text = file_table(done);
   for (const firn::schema_change& change : done.changes) text += to_string(change) + '\n';
   return text;
 }
 
-void report_losses(console& out, const firn::load_report& done) {
+void report_losses(const session& job, const firn::load_report& done) {
+  console& out = job.out;
   std::uint64_t rows = 0;
   std::uint64_t files = 0;
   for (const firn::load_record& file : done.files) {
     if (file.status == firn::load_status::failed) ++files;
     if (file.status == firn::load_status::partially_loaded) rows += file.errors_seen;
   }
-  out.errors(done.errors);
+  // A dry run lists the bad rows even where the first of them would end the load.
+  const bool would_end = stores_nothing(job.options) && job.options.on_error == firn::on_error::abort;
+  would_end ? out.errors(done.errors) : out.skipped(done.errors);
   if (rows != 0) out.warn(counted(rows, "row") + " rejected");
   if (files != 0) out.warn(counted(files, "file") + " skipped whole");
 }
@@ -70,10 +107,11 @@ void report_losses(console& out, const firn::load_report& done) {
 
 void print_load(session& job, const firn::load_report& done) {
   job.out.notes(done.notes);
-  report_losses(job.out, done);
-  if (stores_nothing(job.options)) job.out.remark("nothing was stored");
+  report_losses(job, done);
   const auto print = [&] { job.out.print(result_text(job, done)); };
   stores_nothing(job.options) ? print() : print_after("the load is stored", print);
+  if (!job.wants_json()) job.out.remark(totals(job, done));
+  if (job.wants_json() && stores_nothing(job.options)) job.out.remark("nothing was stored");
 }
 
 int run_load(session& job) {

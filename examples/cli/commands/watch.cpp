@@ -25,7 +25,7 @@ void prepare_watch(session& job) {
 
 void print_events(session& job, const firn::load_report& done, const named_values& more) {
   job.out.notes(done.notes);
-  job.out.errors(done.errors);
+  job.out.skipped(done.errors);
   std::string lines;
   for (const firn::schema_change& change : done.changes) lines += event_line("change", more, described(change));
   for (const firn::load_record& file : done.files) lines += event_line("load", more, described(file));

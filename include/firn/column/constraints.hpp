@@ -38,13 +38,10 @@ inline std::optional<value> bytes_as_text(const value& item, const type& /*to*/)
 }
 
 /// The one wording of a broken NOT NULL.
-[[gnu::cold]] inline diagnostic null_refused(std::string column, bool rows_can_be_left_out = true) {
+[[gnu::cold]] inline diagnostic null_refused(std::string column) {
   return {.cause = "the value is NULL, but the column is NOT NULL",
           .column = std::move(column),
-          .option = rows_can_be_left_out ? "ON_ERROR" : "",
-          .remedy = rows_can_be_left_out
-                        ? "drop NOT NULL from the column, or set ON_ERROR=CONTINUE to leave such rows out"
-                        : "give it a value, or drop NOT NULL from the column"};
+          .remedy = "give it a value, or drop NOT NULL from the column"};
 }
 
 [[noreturn]] inline void refuse_misfit(const value& item, const field& to) {
@@ -83,7 +80,7 @@ struct column_constraints {
   [[nodiscard]] column admitted(const column& values, const field& to) const {
     cast_result made = cast(values, to.type);
     if (!made.failed_rows.empty()) refuse_misfit(values.at(made.failed_rows.front()), to);
-    if (!to.nullable && made.values.null_count() != 0) throw error(null_refused(to.name, false));
+    if (!to.nullable && made.values.null_count() != 0) throw error(null_refused(to.name));
     for (std::size_t row = 0; length != 0 && row < values.size(); ++row) {
       if (made.values.is_null(row) || !is_too_long(made.values.get<std::string_view>(row), to.type.kind)) continue;
       throw error(too_long(to.name, to_string(made.values.at(row))));

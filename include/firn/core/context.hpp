@@ -37,6 +37,8 @@ struct context {
   /// Hears of each change that a load made, after its commit.
   std::function<void(const schema_change&)> on_change{};
   std::stop_token stop{};
+  /// The bytes that the sorts, joins and groupings of one query may hold.
+  std::uint64_t query_memory = std::uint64_t{4} << 30U;
   /// For tests and studies: false runs the scalar reference code only.
   bool simd = true;
   /// For tests and studies: the bytes that a thread takes at a time. 0 lets firn choose.

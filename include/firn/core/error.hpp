@@ -83,6 +83,14 @@ namespace detail {
       {.fault = fault::usage, .cause = std::move(cause), .option = std::string(name), .remedy = std::move(remedy)});
 }
 
+/// For a bad row that ends a call. Only then is `ON_ERROR` a way out: a row that was skipped has taken it already.
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_bad_row(diagnostic problem) {
+  if (problem.option.empty()) problem.option = "ON_ERROR";
+  problem.remedy += problem.remedy.empty() ? "" : "; or ";
+  problem.remedy += "set ON_ERROR=CONTINUE to leave such rows out";
+  throw error(std::move(problem));
+}
+
 /// For a failed system call: `throw_system("cannot read", path, errno)`.
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_system(std::string_view action, std::string file, int code) {
   throw error({.fault = fault::system,

@@ -123,14 +123,14 @@ class js_engine {
     if (is_late()) {
       throw error({.fault = fault::limit,
                    .cause = fmt::format("it ran for more than {} ms", limits_.time_limit.count()),
-                   .remedy = "raise time_limit"});
+                   .remedy = "make the function do less or, in C++, raise time_limit"});
     }
     // With no room even for the error, QuickJS throws null.
     const std::string text = text_of(thrown);
     if (text != "null" && text != "InternalError: out of memory") throw_data(shortened(text, 500));
     throw error({.fault = fault::limit,
                  .cause = fmt::format("it needs more than {} bytes of memory", limits_.memory_limit),
-                 .remedy = "raise memory_limit"});
+                 .remedy = "make the function hold less or, in C++, raise memory_limit"});
   }
 
   [[nodiscard]] owned call(const owned& function, const std::vector<std::string>& texts) const {

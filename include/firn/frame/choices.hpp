@@ -20,9 +20,4 @@ struct flatten_options {
 
 enum class save_mode : std::uint8_t { error_if_exists, append, overwrite };
 
-namespace detail {
-
-inline constexpr std::uint64_t default_query_memory = std::uint64_t{4} << 30U;
-
-}  // namespace detail
 }  // namespace firn

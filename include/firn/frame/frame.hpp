@@ -56,10 +56,10 @@ class frame {
   static FIRN_QUERY_ENTRY_POINT frame of_rows(const firn::schema& columns, const std::vector<row>& rows);
 
   /// The threads and the stop token of actions, and the bytes that sorts, joins and groupings may hold.
-  [[nodiscard]] frame with_context(context ctx, std::uint64_t memory_limit = detail::default_query_memory) const {
+  [[nodiscard]] frame with_context(context ctx, std::optional<std::uint64_t> memory_limit = {}) const {
     frame copy = *this;
     copy.ctx_ = std::move(ctx);
-    copy.memory_limit_ = memory_limit;
+    if (memory_limit) copy.ctx_.query_memory = *memory_limit;
     return copy;
   }
 
@@ -123,7 +123,6 @@ class frame {
 
   detail::plan_ptr plan_;
   context ctx_;
-  std::uint64_t memory_limit_ = detail::default_query_memory;
 };
 
 class grouped_frame {
@@ -203,7 +202,7 @@ std::string frame::to_sql(sql_dialect dialect) const { return detail::sql_of(*pl
 
 std::uint64_t frame::count() const {
   std::uint64_t rows = 0;
-  detail::query_run run(ctx_, memory_limit_);
+  detail::query_run run(ctx_);
   detail::drain(plan_->open({}, run), run, [&](const batch& more) {
     rows += more.rows;
     return true;
@@ -235,7 +234,7 @@ table frame::save_as_table(const database& db, const std::string& name, save_mod
 }
 
 void frame::each_batch(const std::function<void(const batch&)>& write) const {
-  detail::query_run run(ctx_, memory_limit_);
+  detail::query_run run(ctx_);
   detail::run_to_end(*plan_, run, write);
 }
 

@@ -117,7 +117,7 @@ class transforming_reader final : public batch_reader {
     problem.record = to_string(nested_view(record.finish()));
     problem.file = file_.name;
     problem.row = number_of(rows, row);
-    if (job_.reading.on_error == on_error::abort) throw error(std::move(problem));
+    if (job_.reading.on_error == on_error::abort) throw_bad_row(std::move(problem));
     failures_.push_back(std::move(problem));
   }
 

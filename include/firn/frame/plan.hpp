@@ -185,7 +185,7 @@ inline void run_to_end(const plan& whole, query_run& run, const std::function<vo
 
 inline std::string explained(const plan& whole) {
   std::string text;
-  query_run run({}, default_query_memory);
+  query_run run(context{});
   run.explanation = &text;
   run_to_end(whole, run, {});
   return text;

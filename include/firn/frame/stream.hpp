@@ -38,10 +38,9 @@ struct row_stream {
 
 /// What one action shares. It outlives its streams.
 struct query_run {
-  query_run(context lent, std::uint64_t limit) : ctx(std::move(lent)), memory_limit(limit) {}
+  explicit query_run(context lent) : ctx(std::move(lent)) {}
 
   context ctx;
-  std::uint64_t memory_limit;
   std::atomic<std::uint64_t> memory_held = 0;
   std::string* explanation = nullptr;  ///< If set, steps describe themselves and read nothing.
   std::size_t depth = 0;
@@ -62,10 +61,11 @@ class memory_claim {
   void add(std::uint64_t bytes) { set(bytes_ + bytes); }
   void set(std::uint64_t bytes) {
     const std::uint64_t held = run_.memory_held += bytes - std::exchange(bytes_, bytes);
-    if (held <= run_.memory_limit) return;
+    if (held <= run_.ctx.query_memory) return;
     throw error({.fault = fault::limit,
-                 .cause = fmt::format("the {} would pass the memory limit of {} bytes", step_, run_.memory_limit),
-                 .remedy = "filter first, or raise the limit with with_context"});
+                 .cause = fmt::format("the {} would pass the memory limit of {} bytes", step_, run_.ctx.query_memory),
+                 .option = "MEMORY_LIMIT",
+                 .remedy = "filter first, or raise it: --set MEMORY_LIMIT for firn sql, context::query_memory in C++"});
   }
 
  private:

@@ -42,7 +42,7 @@ inline const codec& gzip_for(const table_folder& folder, const std::string& url)
   }
   throw error({.cause = "the Iceberg table uses compressed metadata, and there is no codec for GZIP",
                .file = url,
-               .remedy = "lend it through context::codecs, from <firn/io/codecs.hpp>"});
+               .remedy = "use a build with firn::codecs (in C++, add those of <firn/io/codecs.hpp> to the context)"});
 }
 
 struct metadata_file {

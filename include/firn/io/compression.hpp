@@ -27,8 +27,9 @@ inline const codec* codec_for(std::string_view name, std::string_view head, cons
     for (const auto& format : ctx.codecs) {
       if (equals_ignoring_case(format->name(), opts.compression)) return format.get();
     }
-    throw_usage(fmt::format("there is no codec for COMPRESSION={}", opts.compression),
-                "those of <firn/io/codecs.hpp> are GZIP, BZ2, BROTLI, ZSTD, XZ, DEFLATE and RAW_DEFLATE");
+    throw_usage(
+        fmt::format("there is no codec for COMPRESSION={}", opts.compression),
+        "firn has GZIP, BZ2, BROTLI, ZSTD, XZ, DEFLATE and RAW_DEFLATE (in C++, lend them from <firn/io/codecs.hpp>)");
   }
   for (const auto& format : ctx.codecs) {
     if (!head.empty() && format->recognises(head)) return format.get();

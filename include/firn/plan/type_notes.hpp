@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -124,6 +125,12 @@ class name_list {
   return moment && moment->layout != date_layout::iso;
 }
 
+/// Digits with a leading zero, such as the zip code `02134`.
+[[FIRN_SMALL]] inline bool is_padded_number(std::string_view text) {
+  text = trimmed(text);
+  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+}
+
 /// Why a column that nearly had a type is TEXT or VARIANT.
 [[FIRN_SMALL]] inline void add_lost_type_note(std::vector<diagnostic>& notes, const joined_column& column) {
   if (!takes_anything(column.field.type) || !column.forced_by || column.doubted) return;
@@ -149,6 +156,12 @@ class name_list {
   } else if (respelled || short_year) {
     note.option = "DATE_FORMAT";
     note.remedy = "to read such dates, set DATE_FORMAT or TIMESTAMP_FORMAT to their form, such as DD/MM/YY";
+  } else if (is_padded_number(cause.value)) {
+    note.option = "TYPE";
+    note.remedy = "a number would lose the leading zero, so for codes this is right: declare the column as TEXT";
+  } else if (std::any_of(cause.value.begin(), cause.value.end(), is_digit)) {
+    note.option = "TYPE";
+    note.remedy = "declare the column as TEXT if it holds such values, or as the type you expect to find the odd rows";
   }
   notes.push_back(std::move(note));
 }

@@ -111,8 +111,8 @@ struct column_goal : field_names {
     }
     if (place.constraints.parse_json != nullptr) problem.reason = "a field for such a column is read as JSON";
     problem.option = "ON_ERROR";
-    problem.remedy = fmt::format("correct the value, {}, or set ON_ERROR=CONTINUE to leave such rows out",
-                                 place.column ? "retype the column" : "declare another type");
+    problem.remedy =
+        fmt::format("correct the value, or {}", place.column ? "retype the column" : "declare another type");
     return problem;
   }
 

@@ -115,7 +115,7 @@ inline bool aborts(const job& call) { return call.opts.on_error.what == on_error
   file.bad_rows += count;
   for (diagnostic& problem : problems) {
     problem.file = file.name;
-    if (aborts(call)) throw error(std::move(problem));
+    if (aborts(call)) throw_bad_row(std::move(problem));
     if (file.errors.size() < std::max<std::uint64_t>(call.opts.max_errors_kept, 1))
       file.errors.push_back(std::move(problem));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include <firn/core/entry_point.hpp>
 #include <firn/frame/frame.hpp>
+#include <firn/io/bytes.hpp>
 #include <firn/load/report.hpp>
 #include <firn/scan/policies.hpp>
 #include <firn/sql/language.hpp>
@@ -36,6 +38,8 @@ FIRN_QUERY_ENTRY_POINT void run_sql_pipes(const sql::session_state& session,
                                           const std::function<void(const std::string&, const load_report&)>& on_load,
                                           double settle_seconds);
 FIRN_QUERY_ENTRY_POINT std::vector<diagnostic> sql_notes(const sql::session_state& session);
+FIRN_QUERY_ENTRY_POINT std::vector<input> sql_files_read(const sql::session_state& session);
+FIRN_QUERY_ENTRY_POINT std::size_t count_sql_statements(std::string_view script);
 FIRN_QUERY_ENTRY_POINT void set_sql_context(sql::session_state& session, context ctx);
 FIRN_QUERY_ENTRY_POINT bool is_complete_sql(std::string_view text);
 
@@ -64,6 +68,8 @@ void run_sql_pipes(const sql::session_state& session,
 }
 
 std::vector<diagnostic> sql_notes(const sql::session_state& session) { return session.notes; }
+std::vector<input> sql_files_read(const sql::session_state& session) { return session.files_read; }
+std::size_t count_sql_statements(std::string_view script) { return sql::count_statements(script); }
 void set_sql_context(sql::session_state& session, context ctx) { session.ctx = std::move(ctx); }
 bool is_complete_sql(std::string_view text) { return sql::is_complete(text); }
 #endif

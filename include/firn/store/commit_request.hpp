@@ -118,7 +118,7 @@ inline std::uint32_t settle_ids(schema& after, const table_state& before, bool k
 
 /// Every way in has refused such rows before, so this is the caller's fault.
 [[noreturn]] inline void refuse_null(const field& f) {
-  diagnostic refusal = null_refused(f.name, false);
+  diagnostic refusal = null_refused(f.name);
   refusal.fault = fault::usage;
   throw error(std::move(refusal));
 }

@@ -84,7 +84,7 @@ inline column retyped(const column& values, const field& of, const type& to, std
   auto result = cast(values, to);
   if (result.failed_rows.empty()) {
     if (of.nullable || result.values.null_count() == 0) return std::move(result.values);
-    throw error(null_refused(of.name, false));
+    throw error(null_refused(of.name));
   }
   const std::uint32_t row = result.failed_rows.front();
   const std::string text = to_string(values.at(row));

@@ -187,7 +187,7 @@ class block_rows {
       problem.remedy = "if it is right, set " + problem.option;
     } else if (wanted_[index].is_member() && problem.option == "ON_ERROR") {
       if (!alone || !open.reading(*alone, false)) problem.reason.clear();
-      problem.remedy = "correct the value, change the member's type, or set ON_ERROR=CONTINUE to leave such rows out";
+      problem.remedy = "correct the value, or change the member's type";
     }
     problem.column = known[index].own_name.value_or(problem.column);
     wanted_.name_member(index, problem);

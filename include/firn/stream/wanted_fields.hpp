@@ -110,7 +110,7 @@ class wanted_fields {
       entry->second = {.cause = std::move(cause),
                        .value = given.is_null(row) ? "" : to_string(given.at(row)),
                        .option = "ON_ERROR",
-                       .remedy = std::move(remedy) + ", or set ON_ERROR=CONTINUE to leave such rows out"};
+                       .remedy = std::move(remedy)};
       name_member(index, entry->second);
       place(row, entry->second);
     };

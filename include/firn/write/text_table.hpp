@@ -44,6 +44,48 @@ inline shown_text shown(std::string_view raw, std::size_t limit) {
   return result;
 }
 
+/// A text that reads as `null_text` is quoted.
+inline std::string table_cell(const column& from, std::size_t row, const std::string& null_text) {
+  if (from.is_null(row)) return null_text;
+  std::string text;
+  append_cell(text, from, row);
+  return text == null_text ? '"' + text + '"' : text;
+}
+
+/// Where the columns of a table for people stand.
+struct table_layout {
+  struct place {
+    std::size_t width = 0;
+    bool flush_right = false;
+  };
+  static constexpr std::size_t gap = 2;
+
+  std::vector<place> columns;
+
+  void add(const field& f, std::size_t width = 0) {
+    const kind of = f.type.kind;
+    columns.push_back({width, of == kind::number || of == kind::bigint || of == kind::real});
+  }
+
+  void print(text_output& out, const std::vector<shown_text>& cells) const {
+    std::size_t spaces = 0;  // Written only once something follows them.
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t padding = columns[i].width - std::min(columns[i].width, cells[i].width);
+      if (columns[i].flush_right) spaces += padding;
+      if (!cells[i].text.empty()) out.text().append(std::exchange(spaces, 0), ' ').append(cells[i].text);
+      spaces += (columns[i].flush_right ? 0 : padding) + gap;
+    }
+    out.end_line();
+  }
+
+  void print_rule(text_output& out) const {
+    std::vector<shown_text> dashes;
+    dashes.reserve(columns.size());
+    for (const place& c : columns) dashes.push_back({std::string(c.width, '-'), c.width});
+    print(out, dashes);
+  }
+};
+
 }  // namespace detail
 
 struct text_table_style {
@@ -63,8 +105,7 @@ class text_table_writer {
     line names;
     line types;
     for (const field& f : columns) {
-      const kind of = f.type.kind;
-      layout_.push_back({.flush_right = of == kind::number || of == kind::bigint || of == kind::real});
+      layout_.add(f);
       names.push_back(detail::shown(f.name, style_.max_cell_width));
       types.push_back(detail::shown(to_string(f.type), style_.max_cell_width));
     }
@@ -75,9 +116,9 @@ class text_table_writer {
   void write(const batch& rows) {
     for (std::size_t row = 0; row < rows.rows; ++row) {
       line cells;
-      cells.reserve(layout_.size());
+      cells.reserve(layout_.columns.size());
       for (const column& from : rows.columns) cells.push_back(cell(from, row));
-      held_.empty() ? print(cells) : hold(std::move(cells));
+      held_.empty() ? layout_.print(out_, cells) : hold(std::move(cells));
       if (held_.size() > max_held_rows || held_bytes_ > max_held_bytes) release();
     }
     out_.flush();
@@ -92,60 +133,36 @@ class text_table_writer {
 
  private:
   using line = std::vector<detail::shown_text>;
-  struct column_layout {
-    std::size_t width = 0;
-    bool flush_right = false;
-  };
 
   static constexpr std::size_t max_held_rows = 1000;
   static constexpr std::size_t max_held_bytes = std::size_t{16} << 20U;
   static constexpr std::size_t max_aligned_width = 100;  // One huge value must not pad every row.
 
   [[nodiscard]] detail::shown_text cell(const column& from, std::size_t row) const {
-    if (from.is_null(row)) return detail::shown(style_.null_text, style_.max_cell_width);
-    std::string text;
-    detail::append_cell(text, from, row);
-    if (text == style_.null_text) text = '"' + text + '"';
-    return detail::shown(text, style_.max_cell_width);
+    return detail::shown(detail::table_cell(from, row, style_.null_text), style_.max_cell_width);
   }
 
   void hold(line cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i].width <= max_aligned_width) layout_[i].width = std::max(layout_[i].width, cells[i].width);
+      if (cells[i].width <= max_aligned_width)
+        layout_.columns[i].width = std::max(layout_.columns[i].width, cells[i].width);
       held_bytes_ += sizeof cells[i] + cells[i].text.size();
     }
     held_.push_back(std::move(cells));
   }
 
   void release() {
-    for (std::size_t i = 0; i < held_.size() && !layout_.empty(); ++i) {
-      print(held_[i]);
-      if (i == (style_.show_types ? 1 : 0)) print(rule());
+    for (std::size_t i = 0; i < held_.size() && !layout_.columns.empty(); ++i) {
+      layout_.print(out_, held_[i]);
+      if (i == (style_.show_types ? 1 : 0)) layout_.print_rule(out_);
     }
     held_.clear();
     held_bytes_ = 0;
   }
 
-  [[nodiscard]] line rule() const {
-    line dashes;
-    for (const column_layout& c : layout_) dashes.push_back({std::string(c.width, '-'), c.width});
-    return dashes;
-  }
-
-  void print(const line& cells) {
-    std::size_t spaces = 0;  // Written only once something follows them.
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t padding = layout_[i].width - std::min(layout_[i].width, cells[i].width);
-      if (layout_[i].flush_right) spaces += padding;
-      if (!cells[i].text.empty()) out_.text().append(std::exchange(spaces, 0), ' ').append(cells[i].text);
-      spaces += (layout_[i].flush_right ? 0 : padding) + 2;
-    }
-    out_.end_line();
-  }
-
   detail::text_output out_;
   text_table_style style_;
-  std::vector<column_layout> layout_;
+  detail::table_layout layout_;
   std::vector<line> held_;
   std::size_t held_bytes_ = 0;
 };

@@ -113,8 +113,9 @@ class avro_container {
       for (const auto& lent : ctx.codecs) {
         if (lent->name() == in_firn) return *lent;
       }
-      throw error({.cause = fmt::format("its blocks are compressed with {}, and there is no codec for that", in_file),
-                   .remedy = "add those of <firn/io/codecs.hpp> to the context"});
+      throw error(
+          {.cause = fmt::format("its blocks are compressed with {}, and there is no codec for that", in_file),
+           .remedy = "use a build with firn::codecs (in C++, add those of <firn/io/codecs.hpp> to the context)"});
     }
     throw error({.cause = fmt::format("its blocks have the unknown codec \"{}\"", shortened(codec_name_)),
                  .remedy = "have it written with deflate, snappy, zstandard, bzip2 or xz"});

@@ -26,15 +26,15 @@ struct file_signature {
 inline constexpr auto file_signatures = [] {
   using namespace std::string_view_literals;
   constexpr auto save = "save the table as CSV; no TYPE or ENCODING reads this file"sv;
-  constexpr auto add_reader = "add its reader to the pipeline, and leave TYPE unset or name that format"sv;
-  constexpr auto add_codec = "lend its codec and leave COMPRESSION unset, or unpack it; no ENCODING reads it"sv;
+  constexpr auto add_reader = "leave TYPE unset or name that format; a C++ pipeline also needs its reader"sv;
+  constexpr auto add_codec = "unpack it, or leave COMPRESSION unset (in C++, lend its codec); no ENCODING reads it"sv;
   return std::to_array<file_signature>({
       {"\xFF\xFE\0\0"sv, "UTF-32 text", "ENCODING", "set ENCODING=UTF32"},
       {"\0\0\xFE\xFF"sv, "UTF-32 text", "ENCODING", "set ENCODING=UTF32"},
       {"\xFF\xFE", "UTF-16 text", "ENCODING", "set ENCODING=UTF16"},
       {"\xFE\xFF", "UTF-16 text", "ENCODING", "set ENCODING=UTF16"},
       {"PK\x03\x04", "a workbook (.xlsx, .ods) or another ZIP archive", "TYPE",
-       "add firn::xlsx to the pipeline or firn::zip() to the context, and leave TYPE unset; no ENCODING reads it"},
+       "leave TYPE unset (in C++, add firn::xlsx to the pipeline or firn::zip() to the context); no ENCODING reads it"},
       {"\xD0\xCF\x11\xE0", "an Excel workbook (.xls) or another Office file", "TYPE", save},
       {"%PDF-1.", "a PDF document", "TYPE", save},
       {"%PDF-2.", "a PDF document", "TYPE", save},

@@ -37,8 +37,7 @@ inline constexpr omission repeated_header{"line", "in which the header is repeat
   std::string_view cause = "a quoted field is never closed";
   std::string_view option = "FIELD_OPTIONALLY_ENCLOSED_BY";
   std::string_view remedy =
-      "close the quote, set FIELD_OPTIONALLY_ENCLOSED_BY=NONE if quotes are ordinary characters, or "
-      "ON_ERROR=CONTINUE to skip the line";
+      "close the quote, or set FIELD_OPTIONALLY_ENCLOSED_BY=NONE if quotes are ordinary characters";
   if (record.fault == quote_fault::stray) {
     cause = "a quoted field goes on after its closing quote";
     option = "ALLOW_STRAY_QUOTES";
@@ -268,11 +267,11 @@ class csv_parser : public record_parser {
   }
 
   [[nodiscard, FIRN_SMALL]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
-    diagnostic problem = advice(
-        fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
-        "ERROR_ON_COLUMN_COUNT_MISMATCH",
-        "set ERROR_ON_COLUMN_COUNT_MISMATCH=false to pad short rows and cut long ones, ON_ERROR=CONTINUE to skip "
-        "them, SKIP_HEADER or SKIP_FOOTER to drop lines around the table, or FIELD_DELIMITER if it is wrong");
+    diagnostic problem =
+        advice(fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
+               "ERROR_ON_COLUMN_COUNT_MISMATCH",
+               "set ERROR_ON_COLUMN_COUNT_MISMATCH=false to pad short rows and cut long ones, "
+               "SKIP_HEADER or SKIP_FOOTER to drop lines around the table, or FIELD_DELIMITER if it is wrong");
     problem.record_offset = record.end - record.begin;
     problem.reason = shape_.width_is_given ? "the table or COLUMN_COUNT sets the number of columns"
                                            : "the first row sets the number of columns";

@@ -69,7 +69,7 @@ inline commit_request staged_rows(session_state& session, transaction& turn, con
     return whole;
   };
   commit_request request = saved_rows(turn, {}, save_mode::overwrite, to.columns, [&](const auto& write) {
-    query_run run(session.ctx, default_query_memory);
+    query_run run(session.ctx);
     run_to_end(*plan_of(rows), run, [&](const batch& given) { write(completed(given)); });
   });
   request.overwrites = false;

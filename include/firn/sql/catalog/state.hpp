@@ -94,9 +94,9 @@ struct session_state {
   /// See `environment::stage`.
   frame (*read_stage)(session_state&, const stage_path&, const std::vector<setting>&, std::size_t) = nullptr;
 
-  std::vector<value> parameters{};                 ///< Those bound to the statement that runs.
-  std::vector<diagnostic> notes{};                 ///< What it has to say besides its rows.
-  std::weak_ptr<std::vector<input>> files_read{};  ///< Set while an unload needs to know them.
+  std::vector<value> parameters{};  ///< Those bound to the statement that runs.
+  std::vector<diagnostic> notes{};  ///< What it has to say besides its rows.
+  std::vector<input> files_read{};  ///< The staged files that it reads, which no output may replace.
   std::shared_ptr<const finished_copy> last_copy{};
   stage_sweeper stages{};
   std::shared_ptr<const session_lifetime> lifetime{};  ///< Null until it makes a TEMPORARY object.

@@ -25,7 +25,6 @@ class stage_unload {
   stage_unload(session_state& session, cursor& in) : session_(&session), at_(in.here()) {
     const location_clause to = parse_location(in);
     in.expect("FROM");
-    session.files_read = inputs_;
     rows_ = read_rows(in);
     for (bool more = true; more; in.take(",")) more = take_clause(in);
     expect_no_clause(in, "COPY INTO");
@@ -123,8 +122,8 @@ class stage_unload {
   }
 
   std::unique_ptr<byte_sink> create(const std::string& path) {
-    if (!earlier_.contains(path)) return where_.folder.create(path, *inputs_);
-    where_.folder.require_may_create(path, *inputs_);
+    if (!earlier_.contains(path)) return where_.folder.create(path, session_->files_read);
+    where_.folder.require_may_create(path, session_->files_read);
     return overwrites_.create(path);
   }
 
@@ -184,8 +183,6 @@ class stage_unload {
   session_state* session_;
   place at_;
   std::optional<frame> rows_;
-  std::shared_ptr<std::vector<input>> inputs_ =
-      std::make_shared<std::vector<input>>();  ///< Those that the query reads.
   setting_list given_;
   term partition_;
   location where_;

@@ -263,7 +263,7 @@ inline std::vector<input> files_to_read(session_state& session, const location& 
   } else {
     files = files_named(session, where, std::exchange(opts.files, {}));
   }
-  if (const auto heard = session.files_read.lock()) heard->insert(heard->end(), files.begin(), files.end());
+  session.files_read.insert(session.files_read.end(), files.begin(), files.end());
   return files;
 }
 

@@ -211,7 +211,7 @@ class expression_binder {
     }
     const term item = (*this)(*tree.arguments[0]);
     std::vector<batch> candidates;
-    query_run run(around_.names.ctx(), default_query_memory);
+    query_run run(around_.names.ctx());
     run_to_end(*without_repeats(rows), run, [&](const batch& more) { candidates.push_back(more); });
     return membership(item, of, candidates);
   }

@@ -117,7 +117,9 @@ inline term javascript_call(const function_definition& function, const terms& ar
   auto found = around.statement.compiled.find(key);
   if (found == around.statement.compiled.end()) {
     const javascript_factory compile = around.names.javascript();
-    if (!compile) throw_usage("this session cannot run JavaScript", "link firn::js, and lend it to the session");
+    if (!compile)
+      throw_usage("this session cannot run JavaScript",
+                  "use a build with firn::js (in C++, lend js::for_sql() to the session)");
     found = around.statement.compiled.emplace(key, compile(function)).first;
   }
   return bound(node_of(found->second.call(std::vector<expr>(arguments.begin(), arguments.end()))));

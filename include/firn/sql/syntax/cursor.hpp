@@ -186,6 +186,17 @@ inline cursor cursor_over(std::string_view text) {
   return {{token{.at = {1, 1, 0}}}, {}};
 }
 
+/// A statement whose tokens are faulty is the last, as nothing after it would run.
+inline std::size_t count_statements(std::string_view text) {
+  std::size_t count = 0;
+  try {
+    for (script_reader reader(text); reader.next();) ++count;
+  } catch (const error&) {
+    ++count;
+  }
+  return count;
+}
+
 /// Whether a prompt should run the text: it is blank, ends with a semicolon, or has a fault that more would not mend.
 inline bool is_complete(std::string_view text) {
   lexer tokens(text);
