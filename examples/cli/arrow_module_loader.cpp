@@ -5,9 +5,11 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <climits>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <optional>
@@ -18,6 +20,7 @@
 #include <utility>
 
 #include <firn/io/output.hpp>
+#include <firn/os/platform.hpp>
 #include <firn/version.hpp>
 
 #include "arrow_module.hpp"
@@ -25,12 +28,43 @@
 namespace arrow_module {
 namespace {
 
+#if FIRN_LINUX_CALLS
+
+std::string program_path() {
+  std::string path(PATH_MAX, '\0');
+  const auto size = ::readlink("/proc/self/exe", path.data(), path.size());
+  path.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
+  return path;
+}
+
+#else
+
+/// Some systems give only the word by which the program was started, which is then looked up as the shell did.
+std::string program_name() {
+  Dl_info loaded{};
+  if (::dladdr(reinterpret_cast<const void*>(&program_name), &loaded) == 0) return "";
+  const std::string_view name = loaded.dli_fname;
+  const char* const search_path = std::getenv("PATH");
+  if (name.find('/') != std::string_view::npos || search_path == nullptr) return std::string(name);
+  for (std::string_view rest = search_path;; rest.remove_prefix(rest.find(':') + 1)) {
+    const std::string_view folder = rest.substr(0, rest.find(':'));
+    std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+    if (::access(path.c_str(), X_OK) == 0) return path;
+    if (folder.size() == rest.size()) return "";
+  }
+}
+
+std::string program_path() {
+  std::array<char, PATH_MAX> path{};
+  return ::realpath(program_name().c_str(), path.data()) != nullptr ? path.data() : "";
+}
+
+#endif
+
 /// Relative to the executable, in the build tree as when installed.
 std::string module_path() {
-  std::string program(PATH_MAX, '\0');
-  const auto size = ::readlink("/proc/self/exe", program.data(), program.size());
-  program.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
-  return program.substr(0, program.rfind('/') + 1) + FIRN_ARROW_MODULE;
+  const std::string program = program_path();
+  return program.substr(0, program.rfind('/')) + '/' + FIRN_ARROW_MODULE;
 }
 
 [[noreturn]] void throw_missing(std::string_view what, std::string_view why) {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstddef>
-#include <ctime>
 #include <stop_token>
 #include <string_view>
 #include <thread>
@@ -61,22 +61,22 @@ std::vector<firn::input> session::list_inputs(const std::vector<std::string>& pa
 
 void session::stop_on_signals(int patience_seconds) {
   if (ctx.stop.stop_possible()) return;
-  sigset_t signals;
-  sigemptyset(&signals);
+  sigset_t awaited;
+  sigemptyset(&awaited);
   for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
     struct sigaction inherited{};
-    if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&awaited, number);
   }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
   const std::stop_source stop;
   ctx.stop = stop.get_token();
-  std::thread([signals, source = stop, patience = timespec{.tv_sec = patience_seconds}]() mutable {
+  std::thread([awaited, source = stop, patience_seconds]() mutable {
     int number = 0;
-    sigwait(&signals, &number);
+    sigwait(&awaited, &number);
     received_signal = number;
     source.request_stop();
-    sigtimedwait(&signals, nullptr, &patience);
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    pthread_sigmask(SIG_UNBLOCK, &awaited, nullptr);  // So a second signal ends the command at once.
+    std::this_thread::sleep_for(std::chrono::seconds(patience_seconds));
     std::raise(number);
   }).detach();
 }

@@ -73,8 +73,8 @@ struct short_batches final : firn::batch_reader {
   firn::schema columns{{{"a", firn::type::bigint()}}};
 
   [[nodiscard]] const firn::schema& schema() const override { return columns; }
-  void read(std::size_t /*part*/, const std::function<void(firn::batch)>& emit) override {
-    emit({1000, {firn::column(firn::type::bigint(), 1000, 0, {})}});
+  void read(std::size_t /*part*/, const std::function<void(firn::batch)>& deliver) override {
+    deliver({1000, {firn::column(firn::type::bigint(), 1000, 0, {})}});
   }
 };
 

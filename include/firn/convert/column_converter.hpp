@@ -216,7 +216,7 @@ class column_converter final : column_room {
     const std::size_t size = cells_.size;
     // A reader may call any text NULL, even one that a kernel took for a value.
     for (std::size_t i = 0; i < size && cells_.kinds != nullptr; ++i) {
-      flags_[i] |= cells_.kind(i) == cell_kind::null ? 1 : 0;
+      flags_[i] |= static_cast<std::uint8_t>(cells_.kind(i) == cell_kind::null);
     }
     const std::size_t null_count = nulls_in({0, size});
     if (null_count != 0) buffers_.validity = pack_bits(flags_.data(), size, true, *memory_);

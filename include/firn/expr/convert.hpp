@@ -58,7 +58,7 @@ inline value number_from_text(std::string_view text, const type& to) {
   if (length >= 0) {
     std::string digits = std::string(number->whole).append(number->fraction);
     std::erase_if(digits, [](char c) { return !is_digit(c); });
-    const std::size_t next = digits.find_first_not_of('0') + length;
+    const std::size_t next = digits.find_first_not_of('0') + static_cast<std::size_t>(length);
     kept = static_cast<int128>(first_digits(*number, length)) + (next < digits.size() && digits[next] >= '5' ? 1 : 0);
   }
   return rounded_to({number->sign == '-' ? -kept : kept, to.scale}, to);

@@ -151,8 +151,8 @@ class sql_printer {
     };
     const int scale = node.type.scale + 1;
     const int shift = scale + node.arguments[1]->type.scale - node.arguments[0]->type.scale;
-    return fmt::format("(CAST({} * 1{} // {} AS DECIMAL(38,0)) * {})", whole(0), std::string(shift, '0'), whole(1),
-                       to_string(decimal{1, scale}));
+    return fmt::format("(CAST({} * 1{} // {} AS DECIMAL(38,0)) * {})", whole(0),
+                       std::string(static_cast<std::size_t>(shift), '0'), whole(1), to_string(decimal{1, scale}));
   }
 
   /// Fills in `{0}`, `{*}` and `{2|text if it is left out}`.

@@ -72,7 +72,9 @@ inline std::uint64_t bits_at(const char* bits, std::size_t first, std::size_t en
 
 inline std::size_t count_bits(const buffer& bits, std::size_t rows) {
   std::size_t count = 0;
-  for (std::size_t row = 0; row < rows; row += 64) count += std::popcount(bits_at(bits.data(), row, rows));
+  for (std::size_t row = 0; row < rows; row += 64) {
+    count += static_cast<std::size_t>(std::popcount(bits_at(bits.data(), row, rows)));
+  }
   return count;
 }
 
@@ -81,7 +83,7 @@ inline row_list rows_set_in(const buffer& bits, std::size_t rows) {
   std::uint32_t* out = found.data();
   for (std::size_t row = 0; row < rows; row += 64) {
     for (std::uint64_t word = bits_at(bits.data(), row, rows); word != 0; word &= word - 1) {
-      *out++ = static_cast<std::uint32_t>(row + std::countr_zero(word));
+      *out++ = static_cast<std::uint32_t>(row + static_cast<std::size_t>(std::countr_zero(word)));
     }
   }
   return found;
@@ -147,14 +149,17 @@ inline void gather_runs(const column& from, std::span<const std::uint32_t> rows,
   auto* ends = writable<std::int32_t>(to.offsets);
   std::size_t total = 0;
   *ends++ = 0;
-  for (const std::uint32_t row : rows) *ends++ = static_cast<std::int32_t>(total += begins[row + 1] - begins[row]);
-  to.values = allocate(checked_offset(total) + piece).first(total);
+  for (const std::uint32_t row : rows) {
+    total += static_cast<std::size_t>(begins[row + 1] - begins[row]);
+    *ends++ = static_cast<std::int32_t>(total);
+  }
+  to.values = allocate(static_cast<std::size_t>(checked_offset(total)) + piece).first(total);
   char* out = writable<char>(to.values);
   const char* in = from.buffers().values.data();
   const std::size_t available = from.buffers().values.size();
   for (const std::uint32_t row : rows) {
     const auto size = static_cast<std::size_t>(begins[row + 1] - begins[row]);
-    if (size <= piece && begins[row] + piece <= available) {
+    if (size <= piece && static_cast<std::size_t>(begins[row]) + piece <= available) {
       std::memcpy(out, in + begins[row], piece);
     } else if (size != 0) {
       std::memcpy(out, in + begins[row], size);
@@ -222,7 +227,8 @@ inline column slice(const column& from, std::size_t first, std::size_t rows) {
                      .zones = part(owner->zones, first * 2, rows * 2)};
   if (has_offsets(from.type().kind)) {
     const std::int32_t* offsets = owner->offsets.as<std::int32_t>().data() + first;
-    out.values = part(owner->values, offsets[0], offsets[rows] - offsets[0]);
+    out.values =
+        part(owner->values, static_cast<std::size_t>(offsets[0]), static_cast<std::size_t>(offsets[rows] - offsets[0]));
     out.offsets = allocate((rows + 1) * 4);
     std::transform(offsets, offsets + rows + 1, writable<std::int32_t>(out.offsets),
                    [base = offsets[0]](std::int32_t offset) { return offset - base; });

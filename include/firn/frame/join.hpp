@@ -60,12 +60,12 @@ struct join_table {
         }
         if (lefts.size() == chunk_rows) {
           throw_if_stopped(run.ctx);
-          if (!emit(left, std::exchange(lefts, {}), std::exchange(rights, {}), matched, take)) return false;
+          if (!pass_on(left, std::exchange(lefts, {}), std::exchange(rights, {}), matched, take)) return false;
         }
         if (match == no_row) break;
       }
     }
-    return emit(left, lefts, rights, matched, take);
+    return pass_on(left, lefts, rights, matched, take);
   }
 
   std::size_t keys;
@@ -88,8 +88,8 @@ struct join_table {
     return pairs;
   }
 
-  bool emit(const batch& left, const row_list& lefts, const row_list& rights, std::vector<bool>& matched,
-            const batch_taker& take) const {
+  bool pass_on(const batch& left, const row_list& lefts, const row_list& rights, std::vector<bool>& matched,
+               const batch_taker& take) const {
     const batch pairs = paired(left, lefts, rights);
     row_list candidates = row_range(0, pairs.rows);
     std::erase_if(candidates, [&](std::uint32_t pair) { return rights[pair] == no_row; });

@@ -59,11 +59,11 @@ class transforming_reader final : public batch_reader {
   [[nodiscard]] const firn::schema& schema() const override { return schema_; }
   [[nodiscard]] std::vector<diagnostic> notes() const override { return notes_; }
 
-  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
+  void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
     found_ = require_read(job_.convert(file_, fields_, [&](const batch& rows) {
       std::vector<batch> good;
       compute(rows, 0, rows.rows, good);
-      if (!good.empty()) emit(stacked(good, types_of(items_)));
+      if (!good.empty()) deliver(stacked(good, types_of(items_)));
       return true;
     }));
   }

@@ -139,7 +139,8 @@ class union_plan final : public plan {
     for (const plan_ptr& each : inputs())
       starts.push_back(starts.back() + streams->emplace_back(each->open(request, run)).parts);
     return {starts.back(), [streams, starts](std::size_t part, const batch_taker& take) {
-              const auto index = std::upper_bound(starts.begin(), starts.end(), part) - starts.begin() - 1;
+              const auto index =
+                  static_cast<std::size_t>(std::upper_bound(starts.begin(), starts.end(), part) - starts.begin() - 1);
               return (*streams)[index].read(part - starts[index], take);
             }};
   }

@@ -115,7 +115,8 @@ inline field with_room(field column, const options& opts) {
   if (is_long(held)) {
     held = type::bigint().named(held.extension());
   } else if (opts.headroom) {
-    held.precision = held.precision <= max_narrow_precision ? max_narrow_precision : type::max_precision;
+    held.precision =
+        static_cast<std::uint8_t>(held.precision <= max_narrow_precision ? max_narrow_precision : type::max_precision);
   }
   return column;
 }

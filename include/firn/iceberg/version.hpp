@@ -59,10 +59,10 @@ inline void show_as(table_version& table, stored_columns columns, const std::sha
   table.columns = std::make_shared<const schema>(schema_of(columns));
   table.stored = std::make_shared<const stored_columns>(std::move(columns));
   table.limits = limits_of(table.stored);
-  column_layout slots;
-  for (const field& f : *table.columns) slots.push_back({f.id, static_cast<std::uint32_t>(slots.size())});
-  std::sort(slots.begin(), slots.end());
-  const auto layout = std::make_shared<const column_layout>(std::move(slots));
+  column_layout places;
+  for (const field& f : *table.columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
+  std::sort(places.begin(), places.end());
+  const auto layout = std::make_shared<const column_layout>(std::move(places));
   forget_segments(table);
   for (std::size_t i = 0; i < table.data_files.size(); ++i) {
     const auto& file = table.data_files[i];

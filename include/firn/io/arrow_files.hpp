@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/result.h>
@@ -96,9 +98,11 @@ class arrow_input final : public arrow::io::RandomAccessFile {
   }
   arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(std::int64_t offset, std::int64_t size,
                                                        bool allow_short) override {
-    ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<arrow::Buffer> room, arrow::AllocateBuffer(available(offset, size)));
-    ARROW_ASSIGN_OR_RAISE(const std::int64_t count, ReadAt(offset, size, allow_short, room->mutable_data()));
-    return arrow::SliceBuffer(room, 0, count);
+    const arrow::Result<std::shared_ptr<arrow::Buffer>> room = arrow::AllocateBuffer(available(offset, size));
+    if (!room.ok()) return room.status();
+    const arrow::Result<std::int64_t> count = ReadAt(offset, size, allow_short, (*room)->mutable_data());
+    if (!count.ok()) return count.status();
+    return arrow::SliceBuffer(*room, 0, *count);
   }
   arrow::Result<std::int64_t> Read(std::int64_t size, void* out) override {
     return ReadAt(advance(size), size, true, out);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/filesystem/s3fs.h>
 #include <fmt/format.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/filesystem/s3fs.h>
 #include <aws/core/utils/memory/stl/AWSStringStream.h>
 #include <aws/s3/S3Client.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/filesystem/s3fs.h>
 #include <aws/core/auth/AWSCredentialsProvider.h>
 #include <aws/core/client/RetryStrategy.h>

@@ -18,8 +18,18 @@
 #include <firn/core/binary_io.hpp>
 #include <firn/os/file.hpp>
 #include <firn/os/paths.hpp>
+#include <firn/os/platform.hpp>
 
 namespace firn::detail {
+
+/// As `fsync`. On macOS that leaves the bytes in the drive's cache, where a power cut loses them.
+inline int sync_descriptor(int descriptor) {
+#ifdef F_FULLFSYNC
+  if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+  if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return -1;  // These say that the file system lacks it.
+#endif
+  return ::fsync(descriptor);
+}
 
 /// Every call that a store makes to the file system, so that a test can make any of them fail. Each throws if it does.
 class disk {
@@ -46,17 +56,21 @@ class disk {
   /// A hint, so that a later `sync` finds little to do. That call reports any failure.
   virtual void start_sync([[maybe_unused]] const file& of, [[maybe_unused]] std::uint64_t offset,
                           [[maybe_unused]] std::uint64_t size) {
-#ifdef SYNC_FILE_RANGE_WRITE
+#if FIRN_LINUX_CALLS
     ::sync_file_range(of.descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
 #endif
   }
   virtual void sync(const file& of) {
+#if FIRN_LINUX_CALLS
     checked("cannot sync", of.path(), [&] { return ::fdatasync(of.descriptor()); });
+#else
+    checked("cannot sync", of.path(), [&] { return sync_descriptor(of.descriptor()); });
+#endif
   }
   /// Makes the names in a folder durable.
   virtual void sync_folder(const std::string& path) {
     const file folder(path, O_RDONLY | O_DIRECTORY);
-    checked("cannot sync", path, [&] { return ::fsync(folder.descriptor()); });
+    checked("cannot sync", path, [&] { return sync_descriptor(folder.descriptor()); });
   }
   virtual void truncate(const file& of, std::uint64_t size) {
     checked("cannot shorten", of.path(), [&] { return ::ftruncate(of.descriptor(), static_cast<off_t>(size)); });
@@ -122,7 +136,7 @@ inline void sync_folder_if_possible(const std::string& path) {
   const int fd = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (fd < 0 && errno == EACCES) return;
   const file folder(fd, path);
-  if (::fsync(fd) != 0 && errno != EINVAL) throw_system("cannot sync", path, errno);
+  if (sync_descriptor(fd) != 0 && errno != EINVAL) throw_system("cannot sync", path, errno);
 }
 
 /// Makes processes take turns at a folder of the user's, if it can be locked at all.

@@ -55,7 +55,7 @@ class file {
   [[nodiscard]] bool is_terminal() const { return ::isatty(fd_) != 0; }
 
   /// As far as the file system has rights.
-  void take_rights_of(const file_status& other) const { ::fchmod(fd_, other.mode & 0777U); }
+  void take_rights_of(const file_status& other) const { ::fchmod(fd_, static_cast<mode_t>(other.mode & 0777U)); }
 
   /// Fills `out` unless the file ends first.
   [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> out) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,12 +7,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <firn/core/error.hpp>
 #include <firn/os/file.hpp>
+#include <firn/os/platform.hpp>
+#include <firn/os/status.hpp>
+
+#if FIRN_LINUX_CALLS
+#include <sys/inotify.h>
+#endif
 
 namespace firn::detail {
 
@@ -25,9 +31,13 @@ struct folder_event {
   bool ended = false;    ///< The folder is no longer watched.
 };
 
+#if FIRN_LINUX_CALLS
+
 /// Tells what happens in some folders, through inotify.
 class folder_events {
  public:
+  static constexpr bool gives_notice = true;
+
   /// The same number for the same folder, by whatever path. Negative, with `errno` set, if it cannot be read.
   int watch(const std::string& folder) {
     constexpr std::uint32_t wanted = IN_CREATE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_MOVED_TO | IN_ONLYDIR;
@@ -67,5 +77,38 @@ class folder_events {
  private:
   file events_{::inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "<inotify>"};
 };
+
+#else
+
+/// POSIX gives no notice of changes, so this only numbers the folders, and the caller has to list them.
+class folder_events {
+ public:
+  static constexpr bool gives_notice = false;
+
+  int watch(const std::string& folder) {
+    const std::string itself = folder + "/.";  // Which only a folder has.
+    const auto status = ::access(itself.c_str(), R_OK) == 0 ? try_status(itself) : std::nullopt;
+    if (!status) return -1;
+    const identity found{status->device, status->inode};
+    const auto [known, is_new] = numbers_.try_emplace(found, next_number_);
+    if (is_new) folders_.emplace(next_number_++, found);
+    return known->second;
+  }
+
+  void forget(int folder) {
+    if (const auto entry = folders_.extract(folder)) numbers_.erase(entry.mapped());
+  }
+
+  static bool read(std::vector<folder_event>& /*out*/) { return true; }
+
+ private:
+  using identity = std::pair<std::uint64_t, std::uint64_t>;
+
+  std::map<identity, int> numbers_;
+  std::map<int, identity> folders_;
+  int next_number_ = 0;
+};
+
+#endif
 
 }  // namespace firn::detail

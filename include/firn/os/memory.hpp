@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <new>
 
+#include <firn/os/platform.hpp>
+
 namespace firn::detail {
 
 inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
@@ -18,7 +20,7 @@ inline void* map_huge_pages(std::size_t size) {
   char* aligned = static_cast<char*>(area) + lead;
   if (lead != 0) ::munmap(area, lead);
   ::munmap(aligned + size, huge_page - lead);
-#ifdef MADV_HUGEPAGE
+#if FIRN_LINUX_CALLS
   ::madvise(aligned, size, MADV_HUGEPAGE);
 #endif
   return aligned;

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <sys/random.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <sys/random.h>
+#endif
 
 #include <cerrno>
 #include <cstdint>

@@ -16,12 +16,18 @@ namespace firn::detail {
 struct file_status {
   explicit file_status(const struct stat& raw)
       : size(static_cast<std::uint64_t>(raw.st_size)),
+#ifdef __APPLE__
+        modified(moment(raw.st_mtimespec)),
+        changed(moment(raw.st_ctimespec)),
+#else
         modified(moment(raw.st_mtim)),
         changed(moment(raw.st_ctim)),
-        device(raw.st_dev),
+#endif
+        device(static_cast<std::uint64_t>(raw.st_dev)),
         inode(raw.st_ino),
         links(raw.st_nlink),
-        mode(raw.st_mode) {}
+        mode(raw.st_mode) {
+  }
 
   std::uint64_t size;
   timestamp modified;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fcntl.h>
-#include <sys/vfs.h>
 
 #include <cerrno>
 #include <csignal>
@@ -10,8 +9,15 @@
 #include <string>
 
 #include <firn/os/file.hpp>
+#include <firn/os/platform.hpp>
+
+#if FIRN_LINUX_CALLS
+#include <sys/vfs.h>
+#endif
 
 namespace firn::detail {
+
+#if FIRN_LINUX_CALLS
 
 /// Whether any process has the file open for writing. Linux tells by refusing a read lease, but only to the file's
 /// owner and the superuser.
@@ -35,5 +41,12 @@ inline std::optional<bool> is_open_for_writing(const std::string& path) {
   if (kind == nfs || kind == cifs || kind == smb2) return std::nullopt;
   return true;
 }
+
+#else
+
+/// POSIX has no way to tell.
+inline std::optional<bool> is_open_for_writing(const std::string& /*path*/) { return std::nullopt; }
+
+#endif
 
 }  // namespace firn::detail

@@ -29,7 +29,7 @@ class taken_arrow_stream {
 
   [[nodiscard]] const ArrowSchema& schema() const { return *schema_; }
 
-  void read(arrow_importer& importer, const std::function<void(batch)>& emit) {
+  void read(arrow_importer& importer, const std::function<void(batch)>& deliver) {
     if (used_.exchange(true)) throw_usage("an Arrow stream can be read only once", "make a new one for each call");
     for (std::uint64_t rows_before = 0;;) {
       arrow_handle<ArrowArray> next;
@@ -37,7 +37,7 @@ class taken_arrow_stream {
       if (next->release == nullptr) return;
       batch rows = importer.import(std::move(next), rows_before);
       rows_before += rows.rows;
-      if (rows.rows != 0) emit(std::move(rows));
+      if (rows.rows != 0) deliver(std::move(rows));
     }
   }
 
@@ -62,7 +62,9 @@ class arrow_stream_reader final : public batch_reader {
 
   [[nodiscard]] const firn::schema& schema() const override { return importer_.schema(); }
   [[nodiscard]] std::vector<diagnostic> notes() const override { return importer_.notes(); }
-  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override { stream_->read(importer_, emit); }
+  void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
+    stream_->read(importer_, deliver);
+  }
 
  private:
   std::shared_ptr<taken_arrow_stream> stream_;

@@ -24,10 +24,10 @@ namespace firn::detail {
 /// A file with its reader: a parser, or a reader of batches.
 struct file_reader {
   std::unique_ptr<opened_file> file;  // First, as the readers borrow it.
-  std::string format;
-  std::string compression;
-  std::unique_ptr<record_parser> parser;
-  std::unique_ptr<batch_reader> batches;
+  std::string format{};
+  std::string compression{};
+  std::unique_ptr<record_parser> parser{};
+  std::unique_ptr<batch_reader> batches{};
   bool is_text = false;
 };
 
@@ -73,7 +73,7 @@ class empty_file final : public batch_reader {
   [[nodiscard]] std::vector<diagnostic> notes() const override {
     return {{.cause = "the file has no bytes, so it is passed over"}};
   }
-  void read(std::size_t /*part*/, const std::function<void(batch)>& /*emit*/) override {}
+  void read(std::size_t /*part*/, const std::function<void(batch)>& /*deliver*/) override {}
 
  private:
   firn::schema none_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/adapters/orc/adapter.h>
 
 #include <cstddef>
@@ -36,7 +38,7 @@ class orc_reader final : public arrow_reader {
     return true;
   }
 
-  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+  void read(std::size_t part, const std::function<void(batch)>& deliver) override {
     const auto& stripe = stripes_.at(part);
     auto file = take_file();
     errors()->run([&] { return file->Seek(stripe.first_row_id); });
@@ -48,7 +50,7 @@ class orc_reader final : public arrow_reader {
       if (!next) break;
       const auto rows_before =
           static_cast<std::uint64_t>(stripe.first_row_id + std::exchange(done, done + next->num_rows()));
-      emit(importer().import(exported(*next), rows_before));
+      deliver(importer().import(exported(*next), rows_before));
     }
     check_row_count(done, stripe.num_rows);
     const std::scoped_lock lock(mutex_);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
@@ -66,9 +68,10 @@ class parquet_reader final : public arrow_reader {
 
   /// Only reading shows how much a dictionary's texts repeat, so a batch that proves too large is tried with fewer
   /// rows.
-  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+  void read(std::size_t part, const std::function<void(batch)>& deliver) override {
     const auto about = group_at(static_cast<int>(part));
-    const std::uint64_t stored = std::min<std::uint64_t>(about->total_byte_size(), max_block_size_);
+    const std::uint64_t stored =
+        std::min<std::uint64_t>(static_cast<std::uint64_t>(about->total_byte_size()), max_block_size_);
     const std::uint64_t limit = std::min(std::max(batch_limit(), 2 * stored), max_block_size_);
     // Threads that share out the columns wait for each other after every batch, so they get longer ones.
     const std::int64_t usual = batch_rows(about->num_rows(), about->total_byte_size(), splits_columns_ ? 4 : 1);
@@ -76,7 +79,7 @@ class parquet_reader final : public arrow_reader {
     for (std::int64_t rows = usual;; rows = (rows + 15) / 16) {
       const auto pool = rows > 1 ? std::make_shared<checked_pool>(limit, nullptr) : pool_;
       try {
-        read_group(part, rows, pool, done, emit);
+        read_group(part, rows, pool, done, deliver);
         return check_row_count(done, about->num_rows());
       } catch (const error&) {
         if (!pool->has_refused()) throw;
@@ -94,7 +97,7 @@ class parquet_reader final : public arrow_reader {
 
   /// Passes on the group's rows from `done` on, and counts them there.
   void read_group(std::size_t part, std::int64_t batch_size, const std::shared_ptr<checked_pool>& pool,
-                  std::int64_t& done, const std::function<void(batch)>& emit) {
+                  std::int64_t& done, const std::function<void(batch)>& deliver) {
     const auto group = static_cast<int>(part);
     const group_reader main = open_group(group, arrow::TimeUnit::MICRO, chosen_leaves_, batch_size, *pool);
     const group_reader twin = twin_leaves_.empty()
@@ -113,7 +116,7 @@ class parquet_reader final : public arrow_reader {
                                        pools, twins_in(*twin_rows));
         if (index_) made.columns.push_back(index_->rows(row, made.rows));
         done += count;
-        emit(std::move(made));
+        deliver(std::move(made));
       }
     }
   }

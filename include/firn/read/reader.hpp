@@ -94,9 +94,9 @@ class batch_reader : public detail::interface {
   virtual bool keep_columns(std::span<const std::size_t> /*indexes*/) { return false; }
   /// The parts that can be read at the same time, such as row groups. Each should fit in memory.
   [[nodiscard]] virtual std::size_t parts() const { return 1; }
-  /// Passes a part's rows to `emit` in order, in batches of some megabytes in exactly the schema's types.
+  /// Passes a part's rows to `deliver` in order, in batches of some megabytes in exactly the schema's types.
   /// Any thread may call it, once for each part. A damaged file throws `firn::error`.
-  virtual void read(std::size_t part, const std::function<void(batch)>& emit) = 0;
+  virtual void read(std::size_t part, const std::function<void(batch)>& deliver) = 0;
   /// Called after the last part, for a reader that skips bad rows under `ON_ERROR`. Returns their count and adds them
   /// to `errors`, whose rows so far count only the rows that were emitted.
   virtual std::uint64_t report_skipped(std::vector<diagnostic>& /*errors*/) { return 0; }

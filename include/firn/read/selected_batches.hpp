@@ -75,14 +75,14 @@ class selecting_batches final : public batch_reader {
   [[nodiscard]] std::size_t parts() const override { return whole_->parts(); }
   std::uint64_t report_skipped(std::vector<diagnostic>& errors) override { return whole_->report_skipped(errors); }
 
-  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+  void read(std::size_t part, const std::function<void(batch)>& deliver) override {
     whole_->read(part, [&](const batch& rows) {
       bool fits = rows.columns.size() == whole_->schema().size();
       for (const column& own : rows.columns) fits = fits && own.size() == rows.rows && has_whole_buffers(own);
       if (!fits) refuse_reader("gives a batch of the wrong shape", "give each field a column of all the batch's rows");
       batch kept{rows.rows};
       for (const std::size_t index : kept_) kept.columns.push_back(rows.columns[index]);
-      emit(std::move(kept));
+      deliver(std::move(kept));
     });
   }
 

@@ -24,7 +24,7 @@ class whole_records final : public batch_reader {
   [[nodiscard]] std::vector<diagnostic> notes() const override { return fields_->notes(); }
   [[nodiscard]] std::size_t parts() const override { return fields_->parts(); }
 
-  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+  void read(std::size_t part, const std::function<void(batch)>& deliver) override {
     fields_->read(part, [&](const batch& rows) {
       column_builder objects(type::variant());
       variant_builder object;
@@ -38,7 +38,7 @@ class whole_records final : public batch_reader {
         if (!object.end_object()) throw error({.cause = "two columns have one name, so a row cannot be one object"});
         objects.append(object.finish());
       }
-      emit({rows.rows, {objects.finish()}});
+      deliver({rows.rows, {objects.finish()}});
     });
   }
 

@@ -39,11 +39,11 @@ class xml_reader final : public batch_reader {
 
   [[nodiscard]] const firn::schema& schema() const override { return schema_; }
 
-  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
+  void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
     column_builder rows(type::variant());
     std::size_t size = 0;
     const auto flush = [&] {
-      if (rows.size() != 0) emit({.rows = rows.size(), .columns = {rows.finish()}});
+      if (rows.size() != 0) deliver({.rows = rows.size(), .columns = {rows.finish()}});
       rows = column_builder(type::variant());
       size = 0;
     };

@@ -87,10 +87,10 @@ class segment_rewriter {
 
   const std::shared_ptr<const column_layout>& layout() {
     if (layout_) return layout_;
-    column_layout slots;
-    for (const field& f : *state().columns) slots.push_back({f.id, static_cast<std::uint32_t>(slots.size())});
-    std::sort(slots.begin(), slots.end());
-    return layout_ = std::make_shared<const column_layout>(std::move(slots));
+    column_layout places;
+    for (const field& f : *state().columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
+    std::sort(places.begin(), places.end());
+    return layout_ = std::make_shared<const column_layout>(std::move(places));
   }
 
   /// Passes over the results of earlier merges while they outweigh the rest, so that a row is rewritten few times.
@@ -133,13 +133,13 @@ class segment_rewriter {
   segment_ptr merged(std::size_t first, std::size_t end) {
     const std::vector<std::size_t> held = columns_held(first, end);
     std::vector<column_builder> builders;
-    column_layout slots;
+    column_layout places;
     for (const std::size_t index : held) {
       const field& f = (*state().columns)[index];
-      slots.push_back({f.id, static_cast<std::uint32_t>(builders.size())});
+      places.push_back({f.id, static_cast<std::uint32_t>(builders.size())});
       builders.emplace_back(f.type);
     }
-    std::sort(slots.begin(), slots.end());
+    std::sort(places.begin(), places.end());
     batch whole;
     std::vector<origin> origins;
     for (std::size_t i = first; i < end; ++i) {
@@ -155,7 +155,7 @@ class segment_rewriter {
     }
     for (const column_builder& builder : builders) whole.columns.push_back(builder.finish());
     const auto shape =
-        held.size() == layout()->size() ? layout() : std::make_shared<const column_layout>(std::move(slots));
+        held.size() == layout()->size() ? layout() : std::make_shared<const column_layout>(std::move(places));
     return std::make_shared<const segment>(segment{turn_.put(whole), shape, std::move(origins)});
   }
 

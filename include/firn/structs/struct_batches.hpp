@@ -122,8 +122,8 @@ class struct_batches final : public batch_reader {
 
   [[nodiscard]] const firn::schema& schema() const override { return rows_->columns; }
 
-  void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
-    filler taker(rows_->columns, emit);
+  void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
+    filler taker(rows_->columns, deliver);
     walk_rows(*rows_, taker);
     taker.flush();
   }
@@ -131,7 +131,7 @@ class struct_batches final : public batch_reader {
  private:
   class filler final : public row_taker {
    public:
-    filler(const firn::schema& columns, const std::function<void(batch)>& emit) : emit_(&emit) {
+    filler(const firn::schema& columns, const std::function<void(batch)>& deliver) : deliver_(&deliver) {
       for (const field& own : columns) builders_.emplace_back(own.type);
     }
 
@@ -157,7 +157,7 @@ class struct_batches final : public batch_reader {
         builder = column_builder(builder.type());
       }
       bytes_ = 0;
-      if (made.rows != 0) (*emit_)(std::move(made));
+      if (made.rows != 0) (*deliver_)(std::move(made));
     }
 
    private:
@@ -165,7 +165,7 @@ class struct_batches final : public batch_reader {
       if (bytes_ >= std::size_t{4} << 20U) flush();
     }
 
-    const std::function<void(batch)>* emit_;
+    const std::function<void(batch)>* deliver_;
     std::vector<column_builder> builders_;
     std::size_t bytes_ = 0;
     std::uint64_t emitted_ = 0;

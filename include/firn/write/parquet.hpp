@@ -1,5 +1,7 @@
 #pragma once
 
+#include <firn/io/arrow_with_qt.hpp>
+
 #include <arrow/table.h>
 #include <fmt/format.h>
 #include <parquet/arrow/writer.h>
@@ -67,8 +69,9 @@ class parquet_writer final : public detail::arrow_sink {
   /// Writes a whole row group one column after another, so that only one has a writer at a time.
   arrow::Status write_waiting() {
     if (waiting_.empty()) return arrow::Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const auto group, arrow::Table::FromRecordBatches(std::exchange(waiting_, {})));
-    return writer_->WriteTable(*group, group->num_rows());
+    const auto group = arrow::Table::FromRecordBatches(std::exchange(waiting_, {}));
+    if (!group.ok()) return group.status();
+    return writer_->WriteTable(**group, (*group)->num_rows());
   }
 
   arrow::Status close() override {

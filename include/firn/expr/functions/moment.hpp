@@ -158,7 +158,7 @@ inline value date_part(const call_row& in) {
 }
 
 inline std::string_view short_day_name(date day) {
-  return std::string_view("MonTueWedThuFriSatSun").substr(3 * weekday_of(day), 3);
+  return std::string_view("MonTueWedThuFriSatSun").substr(3 * static_cast<std::size_t>(weekday_of(day)), 3);
 }
 
 /// Appends what the next element of a format stands for, if it is one.
@@ -171,8 +171,8 @@ inline bool append_element(std::string& out, text_cursor& format, const zoned_ti
   const auto digits = [&](std::int64_t number, int width = 2) { return name(fmt::format("{:0{}}", number, width)); };
   if (format.take("YYYY")) return digits(civil.year, 4);
   if (format.take("YY")) return digits(civil.year % 100);
-  if (format.take("MMMM")) return name(month_names[civil.month - 1]);
-  if (format.take("MON")) return name(month_names[civil.month - 1].substr(0, 3));
+  if (format.take("MMMM")) return name(month_names[static_cast<std::size_t>(civil.month - 1)]);
+  if (format.take("MON")) return name(month_names[static_cast<std::size_t>(civil.month - 1)].substr(0, 3));
   if (format.take("MM")) return digits(civil.month);
   if (format.take("DD")) return digits(civil.day);
   if (format.take("DY")) return name(short_day_name(day));

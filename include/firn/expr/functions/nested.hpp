@@ -95,7 +95,8 @@ inline value get_part(const call_row& in) {
   const value key = is_nested(in.kind_of(1)) ? in.view(1).scalar() : in.at(1);
   if (const auto* name = std::get_if<std::string>(&key)) return part_or_null(in.view(0).find(*name));
   const value index = exact_of(key) ? cast_scalar(key, type::bigint()) : value();
-  return is_null(index) ? value() : part_or_null(in.view(0).element(std::get<std::int64_t>(index)));
+  return is_null(index) ? value()
+                        : part_or_null(in.view(0).element(static_cast<std::size_t>(std::get<std::int64_t>(index))));
 }
 
 inline value get_ignoring_case(const call_row& in) {

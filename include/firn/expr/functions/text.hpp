@@ -150,7 +150,7 @@ inline value split_part(const call_row& in) {
   const auto parts = split_text(in.text(0), in.text(1));
   const auto count = static_cast<std::int64_t>(parts.size());
   const std::int64_t index = in.whole(2) < 0 ? count + in.whole(2) : std::max<std::int64_t>(in.whole(2) - 1, 0);
-  return to_value(index >= 0 && index < count ? parts[index] : "");
+  return to_value(index >= 0 && index < count ? parts[static_cast<std::size_t>(index)] : "");
 }
 
 inline value position_in(const call_row& in) {

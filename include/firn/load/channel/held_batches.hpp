@@ -37,8 +37,8 @@ class held_batches {
     explicit replay(const held_batches& held) : held_(&held) {}
 
     [[nodiscard]] const firn::schema& schema() const override { return held_->columns_; }
-    void read(std::size_t /*part*/, const std::function<void(batch)>& emit) override {
-      for (const batch& rows : held_->batches_) emit(rows);
+    void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
+      for (const batch& rows : held_->batches_) deliver(rows);
     }
 
    private:

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -17,7 +18,7 @@
 
 namespace firn::detail {
 
-/// A folder and all below it, through inotify.
+/// A folder and all below it.
 class watched_folder final : public watched_place {
  public:
   /// Throws if there is no such folder.
@@ -68,7 +69,7 @@ class watched_folder final : public watched_place {
   }
 
   /// Listings find what gives no notice: another machine's writes, and changes behind a link.
-  [[nodiscard]] double seconds_between_listings() const override { return 60; }
+  [[nodiscard]] double seconds_between_listings() const override { return folder_events::gives_notice ? 60 : 0.1; }
 
  private:
   /// What lies above the watched folder is for the caller to judge, as an internal stage lies in its store.

@@ -26,7 +26,7 @@ class avro_reader final : public batch_reader {
   [[nodiscard]] std::vector<diagnostic> notes() const override { return columns_.notes; }
   [[nodiscard]] std::size_t parts() const override { return starts().size(); }
 
-  void read(std::size_t part, const std::function<void(batch)>& emit) override {
+  void read(std::size_t part, const std::function<void(batch)>& deliver) override {
     auto [offset, row] = starts().at(part);
     const std::uint64_t end = part + 1 < starts().size() ? starts()[part + 1].offset : file_.end();
     avro_decoder decoder(columns_, *opts_);
@@ -36,12 +36,12 @@ class avro_reader final : public batch_reader {
       decoder.start_block(records);
       for (std::uint64_t i = 0; i < block.rows; ++i) {
         decoder.read_row(++row);
-        if (decoder.is_full()) emit(decoder.take());
+        if (decoder.is_full()) deliver(decoder.take());
       }
       decoder.end_block();
       offset = block.end;
     }
-    if (decoder.rows() != 0) emit(decoder.take());
+    if (decoder.rows() != 0) deliver(decoder.take());
   }
 
  private:

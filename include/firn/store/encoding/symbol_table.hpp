@@ -88,7 +88,7 @@ class symbol_table {
       }
     }
     const auto finish = [&](lane l, std::size_t part) {
-      while (left(l, part) > 0) emit(l, match({l.in, left(l, part)}), *l.in);
+      while (left(l, part) > 0) put_code(l, match({l.in, left(l, part)}), *l.in);
       return std::string_view(lane_of(part).out, l.out);
     };
     return {finish(a, 0), finish(b, 1), finish(c, 2), finish(d, 3)};
@@ -119,7 +119,7 @@ class symbol_table {
     const unsigned brief = prefer(short_codes_[short_place(word)], byte_codes_[word & 0xFFU], word);
     return prefer(long_codes_[long_place(word)], brief, word);
   }
-  void emit(lane& l, unsigned code, char first) const {
+  void put_code(lane& l, unsigned code, char first) const {
     l.in += sizes_[code];
     l.out[0] = static_cast<char>(code);
     l.out[1] = first;
@@ -127,7 +127,7 @@ class symbol_table {
   }
   __attribute__((always_inline)) void step(lane& l) const {
     const auto word = load<std::uint64_t>(l.in);
-    emit(l, match(word), static_cast<char>(word));
+    put_code(l, match(word), static_cast<char>(word));
   }
 
   std::array<std::uint64_t, 256> words_{};
