@@ -187,6 +187,8 @@ TEST_CASE("what no commit refers to is removed, and nothing else") {
   CHECK(names_in(store.folder.path()) == lines{"0000000002.segments", "77.segments", "firn.log", "notes.txt"});
   CHECK(content_of(store.segments) == segments);
   store.open().table("t").truncate();
+  CHECK(content_of(store.segments) == segments);
+  store.open().table("t").configure({.undo_commits = 0});
   CHECK_FALSE(std::filesystem::exists(store.segments));
 }
 
@@ -198,7 +200,11 @@ TEST_CASE("replaced rows give their room back, while snapshots of other handles 
   const auto reader = database::open(folder.path());
   const auto before = reader.table("t").snapshot();
   append(table, {counting(2, 1)}, "large", true);
-  CHECK(size_of_folder(folder.path()) < 2000);
+  for (int i = 0; i < 10; ++i) {
+    CHECK(size_of_folder(folder.path()) > 20'000);
+    append(table, {counting(2, 1)}, "large", true);
+  }
+  CHECK(size_of_folder(folder.path()) < 4000);
   table.compact();
   CHECK(rows_of(reader.table("t")) == lines{"0", "1", "2"});
   CHECK(rows_of(before).size() == 20'002);

@@ -120,7 +120,8 @@ class scenario {
     write_file(folder_ / "in/b.csv", wasted + '\n');
     for (int i = 0; i < 61; ++i) write_drop(folder_ / fmt::format("in/small{}.csv", i), i, 1);
     load_files(db, folder_ / "in");
-    for (std::uint64_t commit = 3; commit < 127; ++commit) {
+    db.table("t").configure({.undo_commits = 0});
+    for (std::uint64_t commit = 4; commit < 127; ++commit) {
       firn::detail::transaction(db, "").commit_properties({{"filler", std::string(600, 'x')}});
     }
   }

@@ -154,6 +154,9 @@ class iceberg_turn final : public store_turn {
            .option = "ON_CHANGED_FILE",
            .remedy = "delete its rows with that engine, and set ON_CHANGED_FILE=append"});
     }
+    if (!request.forgotten_loads.empty()) {
+      throw_usage("firn does not take a file out of an Iceberg table", "undo its load, or reload the table");
+    }
     replaces_ = std::exchange(request.replaces, false);
     request.overwrites = request.overwrites || replaces_;
     // What gave a column its first type says nothing of one with room to grow.
@@ -226,7 +229,7 @@ class iceberg_turn final : public store_turn {
     for (std::size_t i = planned.first; i < planned.end; ++i) {
       throw_if_stopped(ctx_);
       writer.write(segment_view(fresh, i).read());
-      for (const origin& from : fresh.state->segments[i]->origins) {
+      for (const origin& from : origins_of(*fresh.state->segments[i])) {
         if (made.origins.empty() || made.origins.back().load != from.load) made.origins.push_back({from.load, 0});
         made.origins.back().rows += from.rows;
       }

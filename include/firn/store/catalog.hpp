@@ -14,59 +14,37 @@
 
 #include <firn/core/change.hpp>
 #include <firn/core/schema.hpp>
-#include <firn/store/load_index.hpp>
 #include <firn/store/records.hpp>
+#include <firn/store/row_mask.hpp>
 #include <firn/store/segment.hpp>
 #include <firn/store/shared_list.hpp>
+#include <firn/store/table_state.hpp>
+#include <firn/store/undo_steps.hpp>
 
 // What a database holds, and how one commit changes it.
 namespace firn::detail {
-
-using property_map = std::map<std::string, std::string, std::less<>>;
-
-struct property_edit {
-  std::string key{};
-  std::optional<std::string> value{};  ///< Nothing erases the key.
-};
-
-struct file_use {
-  std::uint64_t size = 0;  ///< Up to the end of the last segment that was ever committed.
-  std::uint64_t live = 0;  ///< The bytes of the segments that the table has now.
-};
-
-/// The changes that a table's format can make without writing its rows again.
-struct format_limits {
-  std::function<bool(const schema_change&)> allow{};  ///< Empty for all.
-  std::string_view explanation{};
-};
-
-/// One version of a table. It never changes once it is in a catalog.
-struct table_state {
-  std::string name{};
-  std::shared_ptr<const schema> columns = std::make_shared<const schema>();
-  std::uint32_t last_column_id = 0;
-  table_settings settings{};
-  std::uint64_t rows = 0;
-  shared_list<segment_ptr> segments{};
-  std::map<std::uint64_t, file_use> files{};
-  shared_list<schema_change> changes{};
-  shared_list<load_record> loads{};
-  std::shared_ptr<load_index> loads_by_identity = std::make_shared<load_index>();
-  std::shared_ptr<const property_map> properties = std::make_shared<const property_map>();
-  format_limits limits{};
-};
-
-/// Puts `added` in the place of `removed` segments from `first` on.
-struct splice {
-  std::uint64_t first = 0;
-  std::uint64_t removed = 0;
-  std::vector<segment_ptr> added{};
-};
 
 struct file_size {
   std::uint64_t file = 0;
   std::uint64_t size = 0;
 };
+
+/// Rows that go from a segment that stays, numbered as they are stored.
+struct segment_removal {
+  std::uint64_t segment = 0;
+  row_mask rows{};
+};
+
+/// A segment's bytes have been copied to another file.
+struct segment_move {
+  std::uint64_t from_file = 0;
+  std::uint64_t from_offset = 0;
+  std::uint64_t file = 0;
+  std::uint64_t offset = 0;
+};
+
+/// Stored data holds these numbers.
+enum class undo_action : std::uint8_t { none = 0, adds_step = 1, undoes = 2, forgets_steps = 3 };
 
 /// One commit's change to one table, which it creates if need be.
 struct table_edit {
@@ -81,8 +59,21 @@ struct table_edit {
   std::vector<schema_change> changes{};
   std::vector<load_record> loads{};
   std::vector<property_edit> properties{};
-  std::vector<file_size> files{};  ///< Where a file is longer than its segments show.
+  std::vector<file_size> files{};           ///< Where a file is longer than its segments show.
+  std::vector<segment_removal> removals{};  ///< In order, and applied before the splices.
+  /// Positions in the load history, in order. Those records go last, and the others are numbered anew.
+  std::vector<std::uint64_t> forgotten_loads{};
+  std::vector<segment_move> moves{};
+  undo_action undo = undo_action::none;  ///< An edit that undoes has nothing else.
+  timestamp time{};                      ///< If it adds a step.
+  std::vector<stored_step> steps{};      ///< In a checkpoint.
 };
+
+/// Whether it changes the rows, the schema or a history.
+inline bool changes_content(const table_edit& e) {
+  return e.clears || e.columns || !e.splices.empty() || !e.removals.empty() || !e.changes.empty() || !e.loads.empty() ||
+         !e.forgotten_loads.empty();
+}
 
 struct commit_record {
   std::uint64_t id = 0;
@@ -92,47 +83,62 @@ struct commit_record {
   std::vector<table_edit> others{};
 };
 
-inline void edit_properties(property_map& properties, std::vector<property_edit> edits) {
-  for (property_edit& edit : edits) {
-    if (edit.value) {
-      properties.insert_or_assign(std::move(edit.key), std::move(*edit.value));
-    } else {
-      properties.erase(edit.key);
-    }
-  }
+inline void apply_removals(table_state& table, const std::vector<segment_removal>& removals) {
+  if (removals.empty()) return;
+  auto next = removals.begin();
+  change_segments(table, [&](const segment_ptr& each, std::size_t index) {
+    return next != removals.end() && next->segment == index ? without_stored_rows(*each, (next++)->rows) : each;
+  });
 }
 
-inline void add_segment(table_state& table, const segment_ptr& added) {
-  list_writer::append(table.segments, added);
-  table.rows += added->data.rows;
-  if (const segment_place& place = added->data.place; place.file != 0) {
-    file_use& use = table.files[place.file];
-    use = {std::max(use.size, place.offset + place.size), use.live + place.size};
+inline void forget_loads(table_state& table, const std::vector<std::uint64_t>& positions) {
+  if (positions.empty()) return;
+  const shared_list<load_record> before = std::exchange(table.loads, {});
+  table.loads_by_identity = std::make_shared<load_index>();
+  std::vector<std::uint64_t> new_number(before.size() + 1);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (std::binary_search(positions.begin(), positions.end(), i)) continue;
+    list_writer::append(table.loads, before[i]);
+    new_number[i + 1] = table.loads.size();
   }
+  change_segments(table, [&](const segment_ptr& each, std::size_t /*index*/) {
+    const auto keeps_number = [&](const origin& from) { return from.load <= positions.front(); };
+    if (std::all_of(each->origins.begin(), each->origins.end(), keeps_number)) return each;
+    segment changed = *each;
+    for (origin& from : changed.origins) from.load = from.load < new_number.size() ? new_number[from.load] : 0;
+    return std::make_shared<const segment>(std::move(changed));
+  });
 }
 
-inline void forget_segments(table_state& table) {
-  table.segments = {};
-  table.rows = 0;
-  for (auto& [file, use] : table.files) use.live = 0;
-}
-
-inline void splice_segments(table_state& table, const std::vector<splice>& splices) {
-  const shared_list<segment_ptr> before = table.segments;
-  std::size_t next = before.size();
-  if (!splices.empty() && splices.front().first < before.size()) {
-    forget_segments(table);
-    next = 0;
+/// In the earlier versions too, which go on sharing the segments that they shared.
+inline void move_segments(table_state& table, const std::vector<segment_move>& moves) {
+  if (moves.empty()) return;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, const segment_move*> by_place;
+  for (const segment_move& move : moves) by_place[{move.from_file, move.from_offset}] = &move;
+  std::map<segment_ptr, segment_ptr> done;
+  const auto moved = [&](const segment_ptr& each, std::size_t /*index*/) {
+    const auto found = by_place.find({each->data.place.file, each->data.place.offset});
+    if (found == by_place.end()) return each;
+    if (done.contains(each)) return done[each];
+    segment copy = *each;
+    segment_place& place = copy.data.place;
+    place.file = found->second->file;
+    place.offset = found->second->offset;
+    table.files[place.file].size = std::max(table.files[place.file].size, place.offset + place.size);
+    return done[each] = std::make_shared<const segment>(std::move(copy));
+  };
+  change_segments(table, moved);
+  for (auto& step : table.undo_steps) {
+    if (!step->before) continue;
+    auto before = std::make_shared<table_state>(*step->before);
+    change_segments(*before, moved);
+    step = std::make_shared<const undo_step>(undo_step{step->commit, step->time, step->properties, std::move(before)});
   }
-  for (const splice& s : splices) {
-    for (; next < s.first; ++next) add_segment(table, before[next]);
-    for (const segment_ptr& added : s.added) add_segment(table, added);
-    next += s.removed;
-  }
-  for (; next < before.size(); ++next) add_segment(table, before[next]);
 }
 
 inline void edit_table(table_state& table, table_edit edit) {
+  if (edit.undo == undo_action::undoes) undo_last_step(table);
+  if (edit.undo == undo_action::forgets_steps) table.undo_steps.clear();
   if (edit.clears) {
     forget_segments(table);
     table.loads = {};
@@ -146,15 +152,16 @@ inline void edit_table(table_state& table, table_edit edit) {
   }
   table.last_column_id = std::max(table.last_column_id, edit.last_column_id);
   if (edit.settings) table.settings = std::move(*edit.settings);
+  apply_removals(table, edit.removals);
   splice_segments(table, edit.splices);
+  move_segments(table, edit.moves);
   for (const auto [file, size] : edit.files) table.files[file].size = std::max(table.files[file].size, size);
-  std::erase_if(table.files, [](const auto& file) { return file.second.live == 0; });
   for (schema_change& change : edit.changes) list_writer::append(table.changes, std::move(change));
   for (load_record& load : edit.loads) list_writer::append(table.loads, std::move(load));
-  if (edit.properties.empty()) return;
-  property_map properties = *table.properties;
-  edit_properties(properties, std::move(edit.properties));
-  table.properties = std::make_shared<const property_map>(std::move(properties));
+  forget_loads(table, edit.forgotten_loads);
+  edit_properties(table, std::move(edit.properties));
+  if (!edit.steps.empty()) restore_steps(table, std::move(edit.steps));
+  release_unneeded(table);
 }
 
 /// The newest state of a database.
@@ -168,20 +175,23 @@ struct catalog {
     return found == tables.end() ? nullptr : found->second;
   }
 
-  void apply(table_edit edit) {
+  void apply(table_edit edit, std::uint64_t commit) {
     if (edit.drops) {
       tables.erase(edit.name);
       return;
     }
     const auto before = find(edit.name);
     auto after = std::make_shared<table_state>(before ? *before : table_state{.name = edit.name});
+    if (edit.undo == undo_action::adds_step) {
+      after->undo_steps.push_back(step_back_to(before.get(), commit, edit.time, edit.properties));
+    }
     edit_table(*after, std::move(edit));
     tables[after->name] = after;
   }
 
   void apply(commit_record record) {
-    for (table_edit& other : record.others) apply(std::move(other));
-    if (record.table) apply(std::move(*record.table));
+    for (table_edit& other : record.others) apply(std::move(other), record.id);
+    if (record.table) apply(std::move(*record.table), record.id);
     edit_properties(properties, std::move(record.properties));
     last_commit = record.id;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -19,6 +20,8 @@
 #include <firn/core/context.hpp>
 #include <firn/core/options.hpp>
 #include <firn/store/catalog.hpp>
+#include <firn/store/pinned_table.hpp>
+#include <firn/store/row_mask.hpp>
 #include <firn/store/segment_view.hpp>
 
 // What a transaction is asked to commit, and the checks that keep a wrong request out of the store.
@@ -48,6 +51,18 @@ struct added_rows {
   std::optional<std::size_t> load{};  ///< The index in `commit_request::loads` of the file that they came from.
 };
 
+/// Rows of one segment of the table as the transaction found it, numbered as `segment_view::read` gives them.
+struct removed_rows {
+  std::size_t segment = 0;
+  std::vector<std::uint32_t> rows{};
+};
+
+/// For each segment of the table and of the new rows, those that give way to a later row.
+struct displaced_rows {
+  std::vector<row_mask> earlier{};
+  std::vector<row_mask> added{};
+};
+
 struct commit_request {
   /// The whole new schema. Fields with id 0 are new. Nothing keeps the table's.
   std::optional<schema> columns{};
@@ -57,6 +72,13 @@ struct commit_request {
   std::vector<load_record> loads{};      ///< The commit sets their time and id.
   /// Identities of files whose earlier rows go.
   std::vector<std::string> replaced{};
+  std::vector<removed_rows> removed{};  ///< At most one for a segment.
+  /// Positions in the table's load history. Those records go, and so do their rows.
+  std::vector<std::size_t> forgotten_loads{};
+  /// For a load by key. It gets the table's rows, still with those of `replaced`, and the new ones, both in the new
+  /// schema, and `loads`.
+  std::function<displaced_rows(const pinned_table& earlier, const pinned_table& added, std::span<load_record>)>
+      displace{};
   /// All earlier rows and load records go, and any schema may follow.
   bool overwrites = false;
   /// The stored numbers are known to fit the new schema, even where a column has fewer whole digits in it.

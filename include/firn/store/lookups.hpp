@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <firn/store/catalog.hpp>
 #include <firn/store/segment_view.hpp>
@@ -16,6 +19,21 @@ inline std::size_t segment_count(const snapshot& s) { return pinned(s).state->se
 inline segment_view open_segment(const snapshot& s, std::size_t index) { return {pinned(s), index}; }
 
 inline const property_map& properties_of(const snapshot& s) { return *pinned(s).state->properties; }
+
+/// The rows that the table has from no file, and then from each of its load records.
+inline std::vector<std::uint64_t> rows_by_load(const snapshot& s) {
+  const table_state& table = *pinned(s).state;
+  std::vector<std::uint64_t> rows(table.loads.size() + 1);
+  for (const segment_ptr& each : table.segments) {
+    for (const origin& from : origins_of(*each)) rows[from.load < rows.size() ? from.load : 0] += from.rows;
+  }
+  return rows;
+}
+
+inline constexpr std::string_view edited_property = "edited";
+
+/// Whether a statement has removed or changed rows, so that the table is no longer what its files give.
+inline bool was_edited(const snapshot& s) { return properties_of(s).contains(edited_property); }
 
 /// The newest record of a file whose rows were loaded, in whole or in part, or null. With `or_failed`, the newest of
 /// any status. It lives as long as the snapshot.

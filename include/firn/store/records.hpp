@@ -13,13 +13,15 @@
 
 namespace firn {
 
-/// What loads may do to a table.
+/// What loads may do to a table, and how far it can go back.
 struct table_settings {
   bool evolves = true;
   /// The most columns that one load may add. Nothing leaves it to the load.
   std::optional<std::uint64_t> max_new_columns{};
   /// A value of the option `EVOLUTION`. Empty leaves it to the load.
   std::string evolution{};
+  /// How many of the last commits can be undone. Rows that they removed take room for that long.
+  std::uint32_t undo_commits = 10;
 
   friend bool operator==(const table_settings&, const table_settings&) = default;
 };
@@ -58,6 +60,8 @@ struct load_record {
   std::optional<timestamp> modified{};
   bool purged = false;       ///< Whether `PURGE` was to remove the file after the commit.
   std::string moved_from{};  ///< The identity that a skipped file had when it was loaded.
+  /// In a table with a key: the rows, of the table or of other files, whose place its rows took.
+  std::uint64_t rows_replaced = 0;
 
   friend bool operator==(const load_record&, const load_record&) = default;
 };

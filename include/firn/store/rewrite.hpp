@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <set>
-#include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,24 +27,6 @@ class segment_rewriter {
  public:
   segment_rewriter(store_turn& turn, pinned_table table) : turn_(turn), table_(std::move(table)) {}
 
-  /// Removes the rows that came from these files.
-  std::vector<splice> without(const std::vector<std::string>& identities) {
-    std::vector<std::uint64_t> loads;
-    for (const std::string& identity : identities) {
-      state().loads_by_identity->with_positions(state().loads, identity, [&](std::span<const std::size_t> positions) {
-        for (const std::size_t position : positions) loads.push_back(position + 1);
-      });
-    }
-    std::sort(loads.begin(), loads.end());
-    const auto goes = [&](const origin& o) { return std::binary_search(loads.begin(), loads.end(), o.load); };
-    std::vector<splice> splices;
-    for (std::size_t i = 0; !loads.empty() && i < state().segments.size(); ++i) {
-      const std::vector<origin>& origins = state().segments[i]->origins;
-      if (std::any_of(origins.begin(), origins.end(), goes)) splices.push_back({i, 1, filtered(i, goes)});
-    }
-    return splices;
-  }
-
   /// Merges the runs of small segments that reach `from` or lie after it.
   std::vector<splice> compacted(std::size_t from, compaction_rule rule) {
     const auto is_small = [&](std::size_t i) { return weight(i) < rule.small; };
@@ -59,15 +39,17 @@ class segment_rewriter {
     return splices;
   }
 
-  /// Rewrites the segments that hold a dropped column.
-  std::vector<splice> without_dropped_columns() {
-    std::vector<splice> splices;
-    for (std::size_t i = 0; i < state().segments.size(); ++i) {
-      const column_layout& held = *state().segments[i]->layout;
-      const auto is_dropped = [&](const column_slot& slot) { return !position_of(*layout(), slot.id); };
-      if (std::any_of(held.begin(), held.end(), is_dropped)) splices.push_back({i, 1, {merged(i, i + 1)}});
-    }
-    return splices;
+  /// Rewrites the segments that have lost over a third of their rows.
+  std::vector<splice> without_much_removed() {
+    return rewritten_where([](const segment& each) { return 3 * each.rows() < 2 * each.data.rows; });
+  }
+
+  /// Rewrites the segments that hold a dropped column or a removed row.
+  std::vector<splice> without_any_waste() {
+    const auto is_dropped = [&](const column_slot& slot) { return !position_of(*layout(), slot.id); };
+    return rewritten_where([&](const segment& each) {
+      return each.removed || std::any_of(each.layout->begin(), each.layout->end(), is_dropped);
+    });
   }
 
   [[nodiscard]] batch read(std::size_t index) const { return segment_view(table_, index).read(); }
@@ -93,6 +75,15 @@ class segment_rewriter {
     return layout_ = std::make_shared<const column_layout>(std::move(places));
   }
 
+  template <class IsDue>
+  std::vector<splice> rewritten_where(const IsDue& is_due) {
+    std::vector<splice> splices;
+    for (std::size_t i = 0; i < state().segments.size(); ++i) {
+      if (is_due(*state().segments[i])) splices.push_back({i, 1, {merged(i, i + 1)}});
+    }
+    return splices;
+  }
+
   /// Passes over the results of earlier merges while they outweigh the rest, so that a row is rewritten few times.
   [[nodiscard]] std::size_t skip_settled(std::size_t first, std::size_t end) const {
     std::uint64_t rest = 0;
@@ -111,8 +102,8 @@ class segment_rewriter {
         const segment& next = *state().segments[last];
         for (const column_slot& slot : *next.layout) ids.insert(slot.id);
         bytes += weight(last);
-        rows += next.data.rows;
-        present += next.data.rows * next.layout->size();
+        rows += next.rows();
+        present += next.rows() * next.layout->size();
       }
       if (last - first > 1) splices.push_back({first, last - first, {merged(first, last)}});
       first = last;
@@ -145,34 +136,19 @@ class segment_rewriter {
     for (std::size_t i = first; i < end; ++i) {
       const batch part = segment_view(table_, i).read(held);
       whole.rows += part.rows;
-      for (std::size_t c = 0; c < builders.size(); ++c) {
+      if (end - first == 1) whole.columns = part.columns;
+      for (std::size_t c = 0; end - first > 1 && c < builders.size(); ++c) {
         for (std::size_t row = 0; row < part.rows; ++row) builders[c].append_row(part.columns[c], row);
       }
-      for (const origin& o : state().segments[i]->origins) {
+      for (const origin& o : origins_of(*state().segments[i])) {
         if (origins.empty() || origins.back().load != o.load) origins.push_back({o.load, 0});
         origins.back().rows += o.rows;
       }
     }
-    for (const column_builder& builder : builders) whole.columns.push_back(builder.finish());
+    for (std::size_t c = whole.columns.size(); c < builders.size(); ++c) whole.columns.push_back(builders[c].finish());
     const auto shape =
         held.size() == layout()->size() ? layout() : std::make_shared<const column_layout>(std::move(places));
     return std::make_shared<const segment>(segment{turn_.put(whole), shape, std::move(origins)});
-  }
-
-  template <class Goes>
-  std::vector<segment_ptr> filtered(std::size_t index, const Goes& goes) {
-    std::vector<origin> kept;
-    std::vector<std::uint32_t> rows;
-    std::uint64_t first = 0;
-    for (const origin& o : state().segments[index]->origins) {
-      if (!goes(o)) {
-        kept.push_back(o);
-        for (std::uint64_t i = 0; i < o.rows; ++i) rows.push_back(static_cast<std::uint32_t>(first + i));
-      }
-      first += o.rows;
-    }
-    if (rows.empty()) return {};
-    return {write(take(read(index), rows), std::move(kept))};
   }
 
   store_turn& turn_;

@@ -9,11 +9,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <firn/column/column.hpp>
 #include <firn/column/range.hpp>
 #include <firn/io/bytes.hpp>
+#include <firn/store/row_mask.hpp>
 
 namespace firn::detail {
 
@@ -94,9 +96,43 @@ struct origin {
 struct segment {
   stored_rows data{};
   std::shared_ptr<const column_layout> layout{};
-  std::vector<origin> origins{};
+  std::vector<origin> origins{};              ///< Of all stored rows. See `origins_of`.
+  std::shared_ptr<const row_mask> removed{};  ///< Stored rows that the table no longer has. Null for none.
+
+  [[nodiscard]] std::size_t rows() const { return data.rows - (removed ? removed->count() : 0); }
 };
 using segment_ptr = std::shared_ptr<const segment>;
+
+/// Of the rows that the table still has.
+inline std::vector<origin> origins_of(const segment& of) {
+  if (!of.removed) return of.origins;
+  std::vector<origin> left = of.origins;
+  std::size_t at = 0;
+  std::uint64_t end = of.origins.front().rows;
+  of.removed->for_each([&](std::size_t row) {
+    while (row >= end) end += of.origins[++at].rows;
+    --left[at].rows;
+  });
+  std::erase_if(left, [](const origin& from) { return from.rows == 0; });
+  return left;
+}
+
+/// `rows` are numbered as they are stored.
+inline segment_ptr without_stored_rows(segment from, const row_mask& rows) {
+  row_mask all = from.removed ? *from.removed : row_mask(from.data.rows);
+  rows.for_each([&](std::size_t row) { all.add(row); });
+  from.removed = std::make_shared<const row_mask>(std::move(all));
+  return std::make_shared<const segment>(std::move(from));
+}
+
+/// `rows` are numbered as they are read.
+inline segment_ptr without_rows(const segment_ptr& from, const row_mask& rows) {
+  if (rows.count() == 0) return from;
+  row_mask all = from->removed ? *from->removed : row_mask(from->data.rows);
+  all.add_among_others(rows);
+  return std::make_shared<const segment>(
+      segment{from->data, from->layout, from->origins, std::make_shared<const row_mask>(std::move(all))});
+}
 
 inline std::uint64_t weight_of(const batch& rows) {
   std::uint64_t bytes = 0;

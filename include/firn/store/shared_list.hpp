@@ -55,6 +55,10 @@ struct detail::list_writer {
   static void append(shared_list<T>& list, T item) {
     list.push_back(std::move(item));
   }
+  template <class T>
+  static void keep_first(shared_list<T>& list, std::size_t count) {
+    list.size_ = std::min(list.size_, count);
+  }
 };
 
 }  // namespace firn

@@ -18,6 +18,7 @@
 #include <firn/store/catalog.hpp>
 #include <firn/store/pinned_table.hpp>
 #include <firn/store/segment.hpp>
+#include <firn/store/undo_steps.hpp>
 
 // What differs between the places in which tables are kept.
 namespace firn::detail {
@@ -36,18 +37,28 @@ class commit_conflict : public error {
                .remedy = "run it again"}) {}
 };
 
+/// The commit that an undo would take back.
+struct undo_target {
+  std::uint64_t commit = 0;
+  timestamp time{};
+  std::shared_ptr<const table_state> before{};  ///< The table as undo would leave it. Null if the commit made it.
+};
+
 /// One writer's turn at one table. Rows that were put and not committed are discarded when it ends.
 class store_turn : public interface {
  public:
   /// Any thread may call `put` and `open` at once.
   virtual stored_rows put(const batch& rows) = 0;
   virtual std::shared_ptr<const segment_source> open(const stored_rows& rows) = 0;
+  /// Whether a segment can stay with some of its rows removed. If not, an edit has a splice for it.
+  [[nodiscard]] virtual bool marks_removed_rows() const { return false; }
 
   // Each of these is all or nothing, and the last call of the turn. `in` is the store that gave the turn.
   virtual commit_result change_table(store& in, table_change change) = 0;
   /// For a record that only drops tables and edits properties.
   virtual void change_catalog(commit_record record) = 0;
   virtual void compact(store& in, const std::string& table) = 0;
+  virtual void undo(store& /*in*/, const pinned_table& /*now*/) { throw_usage("this table cannot undo a commit"); }
 };
 
 class store : public interface {
@@ -58,6 +69,15 @@ class store : public interface {
   /// Waits for writers in other processes. The caller holds a `thread_turn`.
   virtual std::unique_ptr<store_turn> take_turn(const std::string& table) = 0;
   virtual std::vector<diagnostic> check() = 0;
+  /// Nothing if no commit is left to undo.
+  virtual std::optional<undo_target> undo_target_of(const pinned_table& now) {
+    if (now.state->undo_steps.empty()) return std::nullopt;
+    const undo_step& step = *now.state->undo_steps.back();
+    if (!step.before) return undo_target{step.commit, step.time};
+    auto before = std::make_shared<table_state>(*now.state);
+    undo_last_step(*before);
+    return undo_target{step.commit, step.time, std::move(before)};
+  }
   /// The real path under which files that belong to the database lie. Without `makes`, empty if there are none yet.
   virtual std::string folder(bool makes) { return scratch_.path(makes); }
 

@@ -54,7 +54,8 @@ class table {
   /// Removes the rows and the load history, so that the same files load again.
   FIRN_ENTRY_POINT void truncate() const;
 
-  /// Merges small segments and gives back all unused room. Commits do the most pressing of this by themselves.
+  /// Merges small segments and gives back all unused room, after which no earlier commit can be undone. Commits do
+  /// the most pressing of this by themselves, and keep what undo needs.
   FIRN_ENTRY_POINT void compact() const;
 
  private:

@@ -79,9 +79,9 @@ class transaction {
     const segment_rewriter reader(turn(), table);
     const table_state shape{.columns = std::make_shared<const schema>(std::move(columns))};
     segment_rewriter writer(turn(), {std::make_shared<const table_state>(shape)});
-    splice all{0, table.state->segments.size()};
-    for (std::size_t i = 0; i < all.removed; ++i) {
-      all.added.push_back(writer.write(change(reader.read(i)), table.state->segments[i]->origins));
+    std::vector<segment_ptr> all;
+    for (const segment_ptr& each : table.state->segments) {
+      all.push_back(writer.write(change(reader.read(all.size())), origins_of(*each)));
     }
     return commit(std::move(request), std::move(all));
   }
@@ -95,7 +95,13 @@ class transaction {
     end();
   }
 
-  /// Merges small segments and gives back all unused room. No row changes.
+  /// Takes back the commit that `store::undo_target_of` names for `base`.
+  void undo() {
+    turn().undo(*store_, pinned(*base_));
+    end();
+  }
+
+  /// Merges small segments and gives back all unused room, with that which undo needs. No row changes.
   void compact() {
     turn().compact(*store_, name_);
     end();
@@ -107,7 +113,7 @@ class transaction {
     return *turn_;
   }
 
-  commit_result commit(commit_request request, std::optional<splice> rewritten) {
+  commit_result commit(commit_request request, std::optional<std::vector<segment_ptr>> rewritten) {
     if (!base_ && !request.columns) throw_no_table(*store_, name_);
     commit_result done = turn().change_table(*store_, {name_, base_ ? std::optional(pinned(*base_)) : std::nullopt,
                                                        std::move(request), std::move(rewritten)});

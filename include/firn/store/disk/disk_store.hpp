@@ -108,7 +108,11 @@ class disk_store final : public store {
     attempt([&] { fresh.inspect([&](const catalog& now) { state = now; }); });
     for (const auto& entry : state.tables) {
       const auto table = fresh.pin(entry.first);
-      for (std::size_t i = 0; table && i < table->state->segments.size(); ++i) attempt([&] { verify(*table, i); });
+      if (!table) continue;
+      std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
+      for_each_kept_segment(*table->state, [&](const segment& each) {
+        if (seen.emplace(each.data.place.file, each.data.place.offset).second) attempt([&] { verify(*table, each); });
+      });
     }
     return found;
   }
@@ -126,8 +130,8 @@ class disk_store final : public store {
     return is_made_;
   }
 
-  static void verify(const pinned_table& table, std::size_t index) {
-    const auto source = table.open(table.state->segments[index]->data);
+  static void verify(const pinned_table& table, const segment& part) {
+    const auto source = table.open(part.data);
     for (std::size_t position = 0; position < source->width(); ++position) static_cast<void>(source->summary(position));
     static_cast<void>(source->read_all());
   }

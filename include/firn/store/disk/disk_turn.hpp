@@ -86,7 +86,14 @@ class disk_turn final : public logged_turn {
 
   void reclaim(bool everything) override {
     for (const auto& [number, use] : files()) {
-      if (use.size - use.live > (everything ? 0 : std::max(use.live, tolerated_waste))) evacuate(number);
+      const auto is_due = [&, size = use.size](std::uint64_t needed) {
+        return size - needed > (everything ? 0 : std::max(needed, tolerated_waste));
+      };
+      if (!is_due(use.live)) continue;
+      const std::map<std::uint64_t, segment_place> places = places_in(number);
+      std::uint64_t needed = 0;
+      for (const auto& entry : places) needed += entry.second.size;
+      if (is_due(needed)) evacuate(number, places);
     }
     const log_position log = position();
     const bool has_doubled = log.end > (2 * log.header.checkpoint_end) + tolerated_waste;
@@ -134,21 +141,22 @@ class disk_turn final : public logged_turn {
     return appender_.emplace(folder_, used.rbegin()->first, used.rbegin()->second.size);
   }
 
-  /// Copies a file's live segments to a new one.
-  void evacuate(std::uint64_t number) {
-    const auto before = table();
+  /// The segments of a file that the table has or that undo needs, by their offsets.
+  std::map<std::uint64_t, segment_place> places_in(std::uint64_t number) {
+    std::map<std::uint64_t, segment_place> places;
+    for_each_kept_segment(*table(), [&](const segment& each) {
+      if (each.data.place.file == number) places.try_emplace(each.data.place.offset, each.data.place);
+    });
+    return places;
+  }
+
+  /// Copies these segments of a file to a new one.
+  void evacuate(std::uint64_t number, const std::map<std::uint64_t, segment_place>& places) {
     const file old = folder_.io->open(folder_.segments(number), O_RDONLY);
     table_edit edit{.name = name_};
-    for (std::size_t i = 0; i < before->segments.size(); ++i) {
-      if (before->segments[i]->data.place.file != number) continue;
-      segment moved = *before->segments[i];
-      segment_place& place = moved.data.place;
-      appender(true).append(folder_.io->read_exactly(old, place.offset, place.size), place);
-      if (edit.splices.empty() || edit.splices.back().first + edit.splices.back().removed != i) {
-        edit.splices.push_back({i});
-      }
-      ++edit.splices.back().removed;
-      edit.splices.back().added.push_back(std::make_shared<const segment>(std::move(moved)));
+    for (auto [offset, place] : places) {
+      appender(true).append(folder_.io->read_exactly(old, offset, place.size), place);
+      edit.moves.push_back({number, offset, place.file, place.offset});
     }
     commit({next_commit(), std::move(edit)});
     sweep();

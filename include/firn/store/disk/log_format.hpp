@@ -59,7 +59,21 @@ struct log_header {
   }
 };
 
-void transfer(auto& io, form_of<table_settings> auto& s) { io(s.evolves, s.max_new_columns, s.evolution); }
+/// A flag of version 1 that also tells, by having 2 added, whether the record goes on with what version 2 adds.
+bool transfer_flag(auto& io, auto& flag, bool goes_on) {
+  unsigned both = (flag ? 1U : 0U) | (goes_on ? 2U : 0U);
+  io(both);
+  io.require(both < 4, "a number is out of range");
+  if constexpr (requires { flag = true; }) flag = (both & 1U) != 0;
+  return both >= 2;
+}
+
+void transfer(auto& io, form_of<table_settings> auto& s) {
+  const bool goes_on = transfer_flag(io, s.evolves, s.undo_commits != table_settings{}.undo_commits);
+  io(s.max_new_columns, s.evolution);
+  if (goes_on) io(s.undo_commits);
+}
+
 void transfer(auto& io, form_of<property_edit> auto& e) { io(e.key, e.value); }
 void transfer(auto& io, form_of<column_slot> auto& s) { io(s.id, s.position); }
 void transfer(auto& io, form_of<origin> auto& o) { io(o.load, o.rows); }
@@ -71,12 +85,50 @@ void transfer(auto& io, form_of<load_record> auto& r) {
   io(r.size);
   // Version 1 ends after the commit. A later record tells by its status that it goes on, so a log may hold both.
   constexpr unsigned goes_on = 4;
-  unsigned status = static_cast<unsigned>(r.status) | goes_on;
+  constexpr unsigned has_replaced = 8;
+  unsigned status = static_cast<unsigned>(r.status) | goes_on | (r.rows_replaced != 0 ? has_replaced : 0);
   io(status);
-  io.require(status < 2 * goes_on, "a number is out of range");
+  io.require(status < 2 * has_replaced, "a number is out of range");
   if constexpr (requires { r.status = load_status{}; }) r.status = static_cast<load_status>(status % goes_on);
   io(r.rows_parsed, r.rows_loaded, r.errors_seen, r.errors, r.time, r.commit);
-  if (status >= goes_on) io(r.modified, r.purged, r.moved_from);
+  if ((status & goes_on) != 0) io(r.modified, r.purged, r.moved_from);
+  if ((status & has_replaced) != 0) io(r.rows_replaced);
+}
+
+/// The gaps between its rows, or a bitmap if that is smaller.
+inline void transfer(binary_writer& out, const row_mask& rows) {
+  out(rows.size(), rows.count());
+  if (rows.count() > bitmap_size(rows.size())) {
+    std::string bits(bitmap_size(rows.size()), '\0');
+    rows.for_each([&](std::size_t row) { set_bit(bits.data(), row); });
+    return out.raw(bits);
+  }
+  std::size_t next = 0;
+  rows.for_each([&](std::size_t row) { out(row - std::exchange(next, row + 1)); });
+}
+
+inline void transfer(binary_reader& in, row_mask& rows) {
+  rows = row_mask(in.at_most(max_segment_rows));
+  const std::size_t count = in.at_most(rows.size());
+  if (count > bitmap_size(rows.size())) {
+    const std::string_view bits = in.raw(bitmap_size(rows.size()));
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (test_bit(bits.data(), row)) rows.add(row);
+    }
+    return;
+  }
+  for (std::size_t next = 0; rows.count() < count; ++next) {
+    next += in.at_most(rows.size());
+    in.require(next < rows.size(), "a removed row is not there");
+    rows.add(next);
+  }
+}
+
+void transfer(auto& io, form_of<segment_removal> auto& r) { io(r.segment, r.rows); }
+
+void transfer(auto& io, form_of<segment_move> auto& m) {
+  io(m.from_file, m.from_offset, m.file, m.offset);
+  io.require(m.file != 0 && m.offset < std::uint64_t{1} << 56U, "a segment's place is out of range");
 }
 
 void transfer(auto& io, form_of<stored_rows> auto& s) {
@@ -93,8 +145,10 @@ inline void transfer(binary_writer& out, const splice& s) {
   const column_layout* last = nullptr;
   for (const segment_ptr& added : s.added) {
     const bool differs = last == nullptr || (last != added->layout.get() && *last != *added->layout);
-    out(added->data, added->origins, differs);
+    out(added->data, added->origins);
+    transfer_flag(out, differs, added->removed != nullptr);
     if (differs) out(*(last = added->layout.get()));
+    if (added->removed) out(*added->removed);
   }
 }
 
@@ -104,11 +158,17 @@ inline void transfer(binary_reader& in, splice& s) {
   for (std::size_t left = in.count(); left > 0; --left) {
     segment added;
     in(added.data, added.origins);
-    if (in.read<bool>()) {
+    bool differs = false;
+    const bool has_removed = transfer_flag(in, differs, false);
+    if (differs) {
       layout = std::make_shared<const column_layout>(in.read<column_layout>());
       in.require(std::is_sorted(layout->begin(), layout->end()), "a segment's columns are out of order");
     }
     added.layout = layout;
+    if (has_removed) {
+      added.removed = std::make_shared<const row_mask>(in.read<row_mask>());
+      in.require(added.removed->size() == added.data.rows && added.rows() != 0, "a removed row is not there");
+    }
     uint128 rows = 0;
     for (const origin& o : added.origins) rows += o.rows;
     in.require(layout && rows == added.data.rows, "a segment's rows do not add up");
@@ -116,8 +176,14 @@ inline void transfer(binary_reader& in, splice& s) {
   }
 }
 
+void transfer(auto& io, form_of<stored_step> auto& s) {
+  io(s.commit, s.time, s.properties, s.made_table, s.columns, s.splices);
+  io(s.shared_changes, s.shared_loads, s.other_loads);
+}
+
 void transfer(auto& io, form_of<table_edit> auto& e) {
-  io(e.name, e.drops, e.clears);
+  io(e.name, e.drops);
+  const bool goes_on = transfer_flag(io, e.clears, true);
   // 0 for no schema, or else one more than the columns that stay. Version 1 has only 0 and 1.
   std::uint64_t mark = e.columns ? e.kept_columns + 1 : 0;
   io(mark);
@@ -129,6 +195,10 @@ void transfer(auto& io, form_of<table_edit> auto& e) {
   }
   if (e.columns) io(*e.columns);
   io(e.last_column_id, e.settings, e.splices, e.changes, e.loads, e.properties, e.files);
+  if (!goes_on) return;
+  io(e.removals, e.forgotten_loads, e.moves, e.steps);
+  io.choice(e.undo, undo_action::forgets_steps);
+  if (e.undo == undo_action::adds_step) io(e.time);
 }
 
 /// Takes out of a record the first columns that its table has already, so that the log grows by the change alone.
@@ -153,6 +223,38 @@ inline void transfer(binary_reader& in, commit_record& r) {
   if (!in.rest().empty()) in(r.others);
 }
 
+/// Returns the number of segments after the splices.
+inline std::uint64_t check_splices(const binary_reader& in, const std::vector<splice>& splices, std::uint64_t segments,
+                                   std::uint64_t commit) {
+  std::uint64_t next = 0;
+  std::uint64_t after = segments;
+  for (const splice& s : splices) {
+    in.require(s.first >= next && s.first <= segments && s.removed <= segments - s.first, "a segment is not there");
+    next = s.first + s.removed;
+    after = after - s.removed + s.added.size();
+    for (const segment_ptr& added : s.added) in.require(added->data.place.file <= commit, "a file is too new");
+  }
+  return after;
+}
+
+/// `kept` is what the edit finds of the table.
+inline void check_rows(const binary_reader& in, const table_edit& edit, const table_state& kept, std::uint64_t commit) {
+  std::uint64_t next = 0;
+  for (const segment_removal& part : edit.removals) {
+    in.require(part.segment >= next && part.segment < kept.segments.size(), "a segment is not there");
+    const segment& from = *kept.segments[part.segment];
+    in.require(part.rows.size() == from.data.rows && part.rows.count() < from.rows(), "a removed row is not there");
+    next = part.segment + 1;
+  }
+  std::uint64_t segments = check_splices(in, edit.splices, kept.segments.size(), commit);
+  for (const stored_step& step : edit.steps) segments = check_splices(in, step.splices, segments, commit);
+  for (const segment_move& move : edit.moves) in.require(move.file <= commit, "a file is too new");
+  in.require(std::is_sorted(edit.forgotten_loads.begin(), edit.forgotten_loads.end()), "loads are out of order");
+  const bool has_step = !kept.undo_steps.empty() && kept.undo_steps.back()->before;
+  in.require(edit.undo != undo_action::undoes || (has_step && !changes_content(edit) && edit.steps.empty()),
+             "there is nothing to undo");
+}
+
 /// Reads a record, and checks that `catalog::apply` can take it.
 inline commit_record decode_record(std::string_view bytes, const std::string& path, const catalog& before) {
   binary_reader in(bytes, path);
@@ -160,7 +262,8 @@ inline commit_record decode_record(std::string_view bytes, const std::string& pa
   in.require_end();
   bool starts_empty = record.table && record.table->clears;
   for (const table_edit& other : record.others) {
-    in.require(before.find(other.name) && other.splices.empty() && !other.clears && !other.columns,
+    in.require(before.find(other.name) && !changes_content(other) && other.moves.empty() && other.steps.empty() &&
+                   other.undo == undo_action::none,
                "a table is not there");
     starts_empty = starts_empty || (record.table && record.table->name == other.name);
   }
@@ -168,13 +271,7 @@ inline commit_record decode_record(std::string_view bytes, const std::string& pa
   const auto table = before.find(record.table->name);
   in.require(record.table->kept_columns <= (table && record.others.empty() ? table->columns->size() : 0),
              "a column is not there");
-  const std::uint64_t segments = table && !starts_empty ? table->segments.size() : 0;
-  std::uint64_t next = 0;
-  for (const splice& s : record.table->splices) {
-    in.require(s.first >= next && s.first <= segments && s.removed <= segments - s.first, "a segment is not there");
-    next = s.first + s.removed;
-    for (const segment_ptr& added : s.added) in.require(added->data.place.file <= record.id, "a file is too new");
-  }
+  check_rows(in, *record.table, *(table && !starts_empty ? table : std::make_shared<const table_state>()), record.id);
   return record;
 }
 
@@ -221,7 +318,8 @@ inline std::string encode_checkpoint(const catalog& state) {
                     .splices = {{0, 0, {table->segments.begin(), table->segments.end()}}},
                     .changes = {table->changes.begin(), table->changes.end()},
                     .loads = {table->loads.begin(), table->loads.end()},
-                    .properties = edits_for(*table->properties)};
+                    .properties = edits_for(*table->properties),
+                    .steps = stored_steps_of(*table)};
     for (const auto& [number, use] : table->files) edit.files.push_back({number, use.size});
     append_frame(log, log.size(), encode_record({state.last_commit, std::move(edit)}));
   }
