@@ -17,8 +17,10 @@
 #include <firn/store/rows.hpp>
 #include <firn/store/shred/paths.hpp>
 #include <firn/stream/read_rows.hpp>
+#include <firn/structs/decimal_math.hpp>
 #include <firn/structs/from_rows.hpp>
 #include <firn/version.hpp>
+#include <firn/write/ostream.hpp>
 
 // The calls of `pipeline`, with every policy at its default.
 namespace firn {

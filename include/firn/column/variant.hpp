@@ -61,6 +61,10 @@ std::string to_string(const value& any) {
 }  // namespace firn
 
 template <>
+struct fmt::formatter<firn::value> : firn::detail::string_formatter<firn::value> {};
+template <>
+struct fmt::formatter<firn::binary> : firn::detail::string_formatter<firn::binary> {};
+template <>
 struct fmt::formatter<firn::nested> : firn::detail::string_formatter<firn::nested> {};
 template <>
 struct fmt::formatter<firn::nested_view> : firn::detail::string_formatter<firn::nested_view> {};

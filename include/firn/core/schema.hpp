@@ -51,6 +51,8 @@ struct schema {
 
   [[nodiscard]] std::size_t size() const { return fields.size(); }
   [[nodiscard]] const field& operator[](std::size_t index) const { return fields[index]; }
+  /// The column that `index_of` finds.
+  [[nodiscard]] const field& operator[](std::string_view name) const { return fields[index_of(name)]; }
   [[nodiscard]] auto begin() const { return fields.begin(); }
   [[nodiscard]] auto end() const { return fields.end(); }
 

@@ -93,6 +93,12 @@ constexpr bool is_null(const value& item) { return std::holds_alternative<std::m
 
 namespace detail {
 
+/// Of a NUMBER or a BIGINT.
+inline decimal decimal_in(const value& exact) {
+  const auto* whole = std::get_if<std::int64_t>(&exact);
+  return whole != nullptr ? decimal{*whole} : std::get<decimal>(exact);
+}
+
 /// Nanoseconds since 1970, if 64 bits hold them.
 inline std::optional<std::int64_t> total_nanos(timestamp item) {
   const int128 nanos = (int128{item.micros} * 1000) + item.nanos;

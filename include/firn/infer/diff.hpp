@@ -12,6 +12,7 @@
 
 #include <firn/core/options.hpp>
 #include <firn/core/schema.hpp>
+#include <firn/core/unicode.hpp>
 #include <firn/infer/profile.hpp>
 #include <firn/plan/target_table.hpp>
 #include <firn/scan/nested_shape.hpp>
@@ -37,6 +38,15 @@ struct difference {
 
   friend bool operator==(const difference&, const difference&) = default;
 };
+
+/// One line that is safe for a terminal: `WIDEN price: NUMBER(4,2) to NUMBER(6,2)`.
+inline std::string to_string(const difference& d) {
+  std::string text = to_string(d.drift) + ' ' + (d.before ? d.before->name : d.after.value_or(field{}).name) + ": ";
+  if (d.before) text += type_name(*d.before);
+  if (d.after && d.drift != drift::drop_not_null) text += (d.before ? " to " : "") + type_name(*d.after);
+  if (!d.refused.empty()) text += " (refused: " + d.refused + ')';
+  return detail::printable(text);
+}
 
 struct schema_diff {
   std::vector<difference> differences{};
@@ -160,3 +170,6 @@ inline schema_diff diff(const profile& before, const profile& after, const optio
 }
 
 }  // namespace firn
+
+template <>
+struct fmt::formatter<firn::difference> : firn::detail::string_formatter<firn::difference> {};

@@ -10,6 +10,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/small.hpp>
 #include <firn/lattice/column_state.hpp>
+#include <firn/lattice/spellings.hpp>
 #include <firn/text/word_filter.hpp>
 
 namespace firn::detail {
@@ -99,7 +100,7 @@ class cell_rules {
 
   /// Leaves one spelling, or for `undecided` only the values that read one way.
   void settle(spelling how) {
-    const bool mark = how == spelling::decimal_point || how == spelling::decimal_comma;
+    const bool mark = is_decimal_mark(how);
     if (mark || (how == spelling::undecided && spelled.decimal_mark == spelling::none)) spelled.decimal_mark = how;
     if (!mark && how != spelling::none) spelled.date_order = how;
   }

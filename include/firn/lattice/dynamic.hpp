@@ -23,7 +23,7 @@ struct any_lattice {
   }
   template <lattice_policy Lattice>
   static any_lattice for_converting() {
-    return {for_checking<Lattice>().start, reader_under<Lattice>, printer_under<Lattice>};
+    return {for_checking<Lattice>().start, run_reader_for<Lattice>, printer_for<Lattice>};
   }
 };
 

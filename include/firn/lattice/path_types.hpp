@@ -31,9 +31,7 @@ class path_types {
     }
     if (found == kind::boolean) return observe("true", cell_kind::boolean, start);
     if (!is_exact_number(found)) return observe(type{found});
-    const value number = item.scalar();
-    const auto* whole = std::get_if<std::int64_t>(&number);
-    observe(as_text(whole != nullptr ? decimal{*whole} : std::get<decimal>(number)), cell_kind::number, start);
+    observe(as_text(decimal_in(item.scalar())), cell_kind::number, start);
   }
 
   void observe(const type& known) {

@@ -38,8 +38,7 @@ std::string printed_by(const value& item, const type& of) {
     return print(std::get<std::string>(item));
   } else if constexpr ((std::is_integral_v<stored> && !std::is_same_v<stored, bool>) ||
                        std::is_same_v<stored, decimal>) {
-    const auto* whole = std::get_if<std::int64_t>(&item);
-    const decimal number = whole != nullptr ? decimal{*whole} : std::get<decimal>(item);
+    const decimal number = decimal_in(item);
     if constexpr (std::is_same_v<stored, decimal>) {
       return print(number);
     } else {
@@ -52,7 +51,7 @@ std::string printed_by(const value& item, const type& of) {
 
 /// That of the rule which gives a user's type, or null.
 template <lattice_policy Lattice>
-value_printer printer_under(const type& named) {
+value_printer printer_for(const type& named) {
   value_printer found = nullptr;
   const typename Lattice::state start;
   Lattice::for_each_rule(

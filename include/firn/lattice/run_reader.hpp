@@ -10,6 +10,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include <firn/column/column.hpp>
+#include <firn/core/one_of.hpp>
 #include <firn/core/value.hpp>
 #include <firn/lattice/column_state.hpp>
 #include <firn/lattice/kernel.hpp>
@@ -51,23 +53,20 @@ using reader_ptr = std::unique_ptr<const run_reader>;
 /// outlive it.
 using reader_maker = reader_ptr (*)(const column_state&, const candidate&, const rule_options&);
 
-template <class T, class... Others>
-concept one_of_types = (std::same_as<T, Others> || ...);
-
 /// The types that a kernel writes straight into a column.
 template <class T>
-concept stored_as_is = one_of_types<T, bool, std::int64_t, int128, double, date, time_of_day>;
+concept stored_as_is = is_one_of<T, bool, std::int64_t, int128, double, date, time_of_day>;
 template <class T>
-concept stored_type = stored_as_is<T> || one_of_types<T, decimal, timestamp, zoned_timestamp, std::string_view>;
+concept stored_type = stored_as_is<T> || is_one_of<T, decimal, timestamp, zoned_timestamp, std::string_view>;
 
 /// Whether values of a kernel's `Stored` make a column of this type.
 template <class Stored>
 constexpr bool stores(const type& t) {
-  constexpr int narrow = 18;
   if (std::same_as<Stored, std::int64_t>) {
-    return t.kind == kind::bigint || t.kind == kind::timestamp_ntz || (t.kind == kind::number && t.precision <= narrow);
+    return t.kind == kind::bigint || t.kind == kind::timestamp_ntz ||
+           (t.kind == kind::number && t.precision <= max_narrow_precision);
   }
-  if (std::same_as<Stored, int128>) return t.kind == kind::number && t.precision > narrow;
+  if (std::same_as<Stored, int128>) return t.kind == kind::number && t.precision > max_narrow_precision;
   if (std::same_as<Stored, decimal>) return is_exact_number(t.kind);
   if (std::same_as<Stored, bool>) return t.kind == kind::boolean;
   if (std::same_as<Stored, double>) return t.kind == kind::real;
@@ -159,7 +158,7 @@ reader_ptr reader_of_rule(const typename R::state& seen, const candidate& as, bo
 
 /// The `reader_maker` for the states of a lattice.
 template <lattice_policy Lattice>
-reader_ptr reader_under(const column_state& state, const candidate& as, const rule_options& opts) {
+reader_ptr run_reader_for(const column_state& state, const candidate& as, const rule_options& opts) {
   reader_ptr made;
   bool found = false;
   Lattice::for_each_rule(

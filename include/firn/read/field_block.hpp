@@ -66,8 +66,8 @@ using string_map = std::unordered_map<std::string, T, string_hash, std::equal_to
 
 class block_state;
 
-[[noreturn, gnu::cold]] inline void refuse_reader(const std::string& slip, const char* remedy) {
-  throw_usage("the reader " + slip, remedy);
+[[noreturn, gnu::cold]] inline void refuse_reader(const std::string& mistake, const char* remedy) {
+  throw_usage("the reader " + mistake, remedy);
 }
 
 }  // namespace detail

@@ -81,7 +81,7 @@ class orc_reader final : public arrow_reader {
 /// Reads ORC files, a stripe on each thread. Needs the target firn::arrow.
 struct orc : orc_signature {
   [[nodiscard]] static std::unique_ptr<batch_reader> open(const opened_file& file, const options& opts,
-                                                          const context& /*host*/) {
+                                                          const context& /*ctx*/) {
     return std::make_unique<detail::orc_reader>(file, opts);
   }
 };

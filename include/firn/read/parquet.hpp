@@ -43,7 +43,7 @@ class parquet_reader final : public arrow_reader {
       first_rows_.push_back(first_rows_.back() + static_cast<std::uint64_t>(group_at(group)->num_rows()));
     }
     if (ids.empty()) add_range_index();
-    // Arrow's own pool has a thread for each core, so it is used only if the host allows as many.
+    // Arrow's own pool has a thread for each core, so it is used only if the context allows as many.
     splits_columns_ = first_rows_.size() - 1 < thread_count(ctx) && thread_count(ctx) >= thread_count({});
   }
 

@@ -105,8 +105,7 @@ struct xml {
 
   [[nodiscard]] static claim claims(const opened_file& file) {
     if (detail::ends_ignoring_case(file.name, ".xml")) return claim::by_name;
-    std::string_view head = file.head;
-    if (head.starts_with(detail::utf8_byte_order_mark)) head.remove_prefix(detail::utf8_byte_order_mark.size());
+    const std::string_view head = detail::without_byte_order_mark(file.head);
     if (head.starts_with("<?xml ")) return claim::by_look;
     // A CSV header such as `<DATE>,<OPEN>` closes no tag.
     const std::size_t first = head.find_first_not_of(detail::xml_spaces);

@@ -100,6 +100,11 @@ struct column_goal : field_names {
                        .column = name,
                        .value = std::string(text)};
     if (explain_spelling(trimmed(text), problem)) return problem;
+    if (wanted.fixed_type() == nullptr && !wanted.held.type.extension().empty() && !start->only_for(wanted.held.type)) {
+      problem.reason = "the lattice of this load has no rule for that type";
+      problem.remedy = "load with the lattice that made the column";
+      return problem;
+    }
     if (wanted.fixed_type() != nullptr) {
       problem.reason = "the type was declared";
     } else if (place.column) {

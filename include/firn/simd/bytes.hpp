@@ -28,10 +28,6 @@ class bytes32 {
   FIRN_KERNEL_STEP explicit bytes32(const char* at) { std::memcpy(&v_, at, sizeof v_); }
 
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal(char c) const { return mask(char_lanes(v_ == c)); }
-  /// `small` is a small letter, and its capital counts too.
-  [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t equal_letter(char small) const {
-    return mask(char_lanes((v_ | 0x20) == small));
-  }
   /// The sum moves the digits to the ten highest signed values.
   [[nodiscard]] FIRN_KERNEL_STEP std::uint32_t non_digits() const {
     using signed_lanes = signed char __attribute__((vector_size(32)));
@@ -64,9 +60,6 @@ class bytes32 {
     const uint8x16_t wanted = vdupq_n_u8(static_cast<std::uint8_t>(c));
     return mask(vceqq_u8(v_.val[0], wanted), vceqq_u8(v_.val[1], wanted));
   }
-  [[nodiscard]] std::uint32_t equal_letter(char small) const {
-    return equal(small) | equal(static_cast<char>(small ^ 0x20));
-  }
   [[nodiscard]] std::uint32_t non_digits() const { return mask(above(v_.val[0], '0', 9), above(v_.val[1], '0', 9)); }
   [[nodiscard]] std::uint32_t non_ascii() const { return mask(above(v_.val[0], 0, 127), above(v_.val[1], 0, 127)); }
 
@@ -90,9 +83,6 @@ class bytes32 {
   explicit bytes32(const char* at) : at_(at) {}
   [[nodiscard]] std::uint32_t equal(char c) const {
     return mask([c](char byte) { return byte == c; });
-  }
-  [[nodiscard]] std::uint32_t equal_letter(char small) const {
-    return equal(small) | equal(static_cast<char>(small ^ 0x20));
   }
   [[nodiscard]] std::uint32_t non_digits() const {
     return mask([](char byte) { return byte < '0' || byte > '9'; });

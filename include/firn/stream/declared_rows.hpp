@@ -91,7 +91,7 @@ class declared_rows {
     return fields;
   }
 
-  /// Else a name is a slip of the pen, which the two passes report.
+  /// If not, a name is misspelt, which the two passes report.
   [[nodiscard]] bool uses_each_declaration() const {
     const auto is_used = [&](const std::string& name) {
       return std::any_of(fields_.begin(), fields_.end(), [folded = case_folded(name)](const field_profile& own) {

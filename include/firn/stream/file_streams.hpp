@@ -126,9 +126,9 @@ class file_streams final : public one_pass {
 
   std::unique_ptr<file_rows> open(const input& from, file_profile& file, bool once) const {
     const wanted_fields wanted(call_, wanted_, from.name);
-    std::unique_ptr<block_rows> rows;
+    std::unique_ptr<block_converter> rows;
     auto top = std::make_unique<file_top>(
-        call_, from, [&](file_top& seen) { rows = std::make_unique<block_rows>(call_, wanted, seen); });
+        call_, from, [&](file_top& seen) { rows = std::make_unique<block_converter>(call_, wanted, seen); });
     file.format = top->reader().format;
     if (!rows) return std::make_unique<typed_stream>(call_, std::move(top), wanted, from.size.value_or(0));
     file.bytes_read = top->chunks().layout().first_byte;

@@ -103,7 +103,7 @@ class file_top {
     return true;
   }
 
-  /// Returns whether a bad record made the parser think better of how the file is written.
+  /// Returns whether a bad record made the parser revise what it had detected.
   bool parse_and_revise() {
     const record_layout& layout = parser().layout();
     for (const std::string& name : layout.names) {

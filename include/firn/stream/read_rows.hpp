@@ -9,6 +9,7 @@
 
 #include <firn/core/context.hpp>
 #include <firn/core/entry_point.hpp>
+#include <firn/core/one_of.hpp>
 #include <firn/core/options.hpp>
 #include <firn/io/source.hpp>
 #include <firn/lattice/dynamic.hpp>
@@ -68,7 +69,7 @@ wanted_column wanted_for() {
   wanted_column own{std::string(Member::name), std::is_same_v<held, value> ? type::unknown() : column_type_of<held>(),
                     takes_null<typename Member::type>, suits<held>};
   if constexpr (!holds_all<held> || std::is_same_v<held, double>) own.check = check_values<typename Member::type>;
-  if constexpr (ruled_type<held>) {
+  if constexpr (type_with_rule<held>) {
     own.use_own_rule = [](policies& rules) {
       rules.lattice = any_lattice::for_converting<lattice::of<typename held::rule>>();
     };

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <firn/stream/block_rows.hpp>
+#include <firn/stream/block_converter.hpp>
 #include <firn/stream/file_top.hpp>
 
 namespace firn::detail {
@@ -22,7 +22,7 @@ namespace firn::detail {
 /// another. Each chunk ahead has a thread, and is done again if it began at a wrong guess or from outdated states.
 class text_stream final : public file_rows {
  public:
-  text_stream(const job& call, std::unique_ptr<file_top> top, std::unique_ptr<block_rows> rows)
+  text_stream(const job& call, std::unique_ptr<file_top> top, std::unique_ptr<block_converter> rows)
       : top_(std::move(top)),
         rows_(std::move(rows)),
         known_(rows_->start()),
@@ -66,8 +66,8 @@ class text_stream final : public file_rows {
   struct task {
     block_state block;
     chunk part;
-    block_rows::states_ptr from;  ///< Null until it is begun.
-    block_rows::states_ptr after;
+    block_converter::states_ptr from;  ///< Null until it is begun.
+    block_converter::states_ptr after;
     parsed_extent extent;
     found_rows found;
     std::exception_ptr thrown;
@@ -147,8 +147,8 @@ class text_stream final : public file_rows {
   }
 
   std::unique_ptr<file_top> top_;
-  std::unique_ptr<block_rows> rows_;
-  block_rows::states_ptr known_;
+  std::unique_ptr<block_converter> rows_;
+  block_converter::states_ptr known_;
   arriving_bytes* pipe_;
   std::size_t most_ahead_;
   std::size_t chunk_size_ = 0;

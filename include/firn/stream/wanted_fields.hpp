@@ -85,7 +85,7 @@ class wanted_fields {
       throw error({.cause = fmt::format("there is no column for the member {}", wanted_[i].name),
                    .reason = "the columns are " + shortened(joined(own_names, ", "), 200),
                    .option = has_header ? "RENAME" : "PARSE_HEADER",
-                   .remedy = has_header ? "rename the member, or the column with RENAME"
+                   .remedy = has_header ? "rename or remove the member, or rename the column with RENAME"
                                         : "set PARSE_HEADER=true if the first row has the names, or "
                                           "MATCHING=by_position if there are none"});
     }

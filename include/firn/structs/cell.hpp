@@ -12,6 +12,7 @@
 #include <firn/column/column.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/core/calendar.hpp>
+#include <firn/core/one_of.hpp>
 #include <firn/structs/members.hpp>
 #include <firn/structs/value_steps.hpp>
 
@@ -92,7 +93,7 @@ struct cell : value_place {
   [[nodiscard]] T scalar_as(const value& found) const {
     if constexpr (std::is_same_v<T, value>) {
       return found;
-    } else if constexpr (ruled_type<T>) {
+    } else if constexpr (type_with_rule<T>) {
       return by_rule<T>(found);
     } else if constexpr (named_enum<T>) {
       return enumerator<T>(std::get<std::string>(found));
@@ -103,8 +104,7 @@ struct cell : value_place {
       if (static_cast<T>(whole) != whole) refuse_value(found, "is out of range", "use a wider integer");
       return static_cast<T>(whole);
     } else if constexpr (std::is_same_v<T, decimal>) {
-      const auto* whole = std::get_if<std::int64_t>(&found);
-      return whole != nullptr ? decimal{*whole} : std::get<decimal>(found);
+      return decimal_in(found);
     } else if constexpr (std::is_same_v<T, double>) {
       return std::get<double>(std::holds_alternative<double>(found) ? found : exactly(found, type::real()));
     } else if constexpr (std::is_same_v<T, float>) {

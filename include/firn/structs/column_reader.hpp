@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <firn/core/one_of.hpp>
 #include <firn/structs/cell.hpp>
 
 // Reading a batch as C++ types. How to convert is chosen once for the batch, and rare values are left to `cell`.

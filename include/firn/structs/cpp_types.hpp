@@ -12,14 +12,12 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/one_of.hpp>
 #include <firn/core/type.hpp>
 #include <firn/core/value.hpp>
 
 // The C++ types that values can be read as. Those of <chrono> are known by their members, as it is slow to compile.
 namespace firn::detail {
-
-template <class T, class... Among>
-inline constexpr bool is_one_of = (std::is_same_v<T, Among> || ...);
 
 template <class T>
 struct without_optional {
@@ -59,11 +57,11 @@ concept named_enum = std::is_enum_v<T> && requires(T item) { firn_texts(item).si
 
 /// A user's type. `T::rule` reads its text, `stored()` gives what a column holds, and `T{stored}` makes it again.
 template <class T>
-concept ruled_type = requires(const T& item) {
+concept type_with_rule = requires(const T& item) {
   { T::rule::type } -> std::convertible_to<type>;
   T{item.stored()};
 };
-template <ruled_type T>
+template <type_with_rule T>
 using stored_of = std::remove_cvref_t<decltype(std::declval<const T&>().stored())>;
 
 template <class T>
@@ -72,15 +70,15 @@ concept hana_struct = boost::hana::Struct<T>::value;
 /// Boost.PFR gives the names of its members.
 template <class T>
 concept plain_struct = BOOST_VERSION >= 108400 && std::is_class_v<T> && std::is_aggregate_v<T> && !held_by_value<T> &&
-                       !ruled_type<T> && !requires(T& items) { items.begin(); };
+                       !type_with_rule<T> && !requires(T& items) { items.begin(); };
 
 template <class T>
-concept row_struct = std::is_class_v<T> && !ruled_type<T> && (hana_struct<T> || plain_struct<T>);
+concept row_struct = std::is_class_v<T> && !type_with_rule<T> && (hana_struct<T> || plain_struct<T>);
 
 template <class T>
 concept readable = held_by_value<T> || is_one_of<T, value, float, std::string_view> || whole_number<T> ||
                    chrono_duration<T> || chrono_sys_time<T> || chrono_local_time<T> || chrono_date<T> ||
-                   named_enum<T> || ruled_type<T> || std_vector<T> || row_struct<T>;
+                   named_enum<T> || type_with_rule<T> || std_vector<T> || row_struct<T>;
 
 /// Also looks into optionals and vectors. A struct's members are checked when they are visited.
 template <class T>
@@ -99,7 +97,7 @@ inline constexpr bool takes_null = !std::is_same_v<T, typename without_optional<
 /// Whether values of a kind can be a `T` at all. Range and digits are checked value by value.
 template <class T>
 constexpr bool can_hold(kind k) {
-  if constexpr (ruled_type<T>) return k == kind::text || can_hold<stored_of<T>>(k);
+  if constexpr (type_with_rule<T>) return k == kind::text || can_hold<stored_of<T>>(k);
   if (std::is_same_v<T, value>) return true;
   switch (k) {
     case kind::unknown: return true;
@@ -124,7 +122,7 @@ constexpr bool can_hold(kind k) {
 template <class T>
 constexpr bool suits(const type& of) {
   using held = typename without_optional<T>::type;
-  if constexpr (ruled_type<held>) {
+  if constexpr (type_with_rule<held>) {
     if (!of.extension().empty() && of.extension() != held::rule::type.extension()) return false;
   }
   return can_hold<held>(of.kind) && !(whole_number<held> && of.kind == kind::number && of.scale != 0);
@@ -136,7 +134,7 @@ inline constexpr type any_decimal = type::number(type::max_precision, 18);
 /// The type of a column that is made for a `T`.
 template <class T>
 constexpr type column_type_of() {
-  if constexpr (ruled_type<T>) {
+  if constexpr (type_with_rule<T>) {
     return T::rule::type;
   } else if constexpr (whole_number<T>) {
     if (sizeof(T) > 8) return type::number(type::max_precision);

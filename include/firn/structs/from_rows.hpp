@@ -35,12 +35,12 @@ class struct_range_of final : public struct_rows {
       : struct_rows(schema_of<row_type>(), std::forward_iterator<decltype(std::begin(rows))>),
         rows_(std::forward<Rows>(rows)) {}
 
-  void walk(row_taker& taker) override {
+  void walk(member_receiver& receiver) override {
     for (const row_type& row : rows_) {
       for_each_member<row_type>([&]<class Member>(Member /*tag*/) {
-        if (taker.wants(Member::index)) taker.take(Member::index, member_value(Member::of(row)));
+        if (receiver.wants(Member::index)) receiver.take(Member::index, member_value(Member::of(row)));
       });
-      taker.end_row();
+      receiver.end_row();
     }
   }
 

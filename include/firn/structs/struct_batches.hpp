@@ -27,7 +27,7 @@
 namespace firn::detail {
 
 /// Takes values member by member, and knows where it is if one throws.
-class row_taker : public interface {
+class member_receiver : public interface {
  public:
   [[nodiscard]] bool wants(std::size_t member) {
     member_ = member;
@@ -57,7 +57,7 @@ class struct_rows : public interface {
  public:
   struct_rows(schema members, bool walks_again) : columns(std::move(members)), repeats(walks_again) {}
 
-  virtual void walk(row_taker& taker) = 0;
+  virtual void walk(member_receiver& receiver) = 0;
 
   schema columns;
   bool repeats;
@@ -68,23 +68,23 @@ FIRN_ENTRY_POINT input input_of(std::shared_ptr<struct_rows> rows, std::string n
 
 #ifdef FIRN_DEFINES_ENGINE
 
-inline void walk_rows(struct_rows& rows, row_taker& taker) {
+inline void walk_rows(struct_rows& rows, member_receiver& receiver) {
   if (std::exchange(rows.walked, true) && !rows.repeats) {
     throw_usage("this range can be read only once", "make a new one for each call");
   }
   try {
-    rows.walk(taker);
+    rows.walk(receiver);
   } catch (const error& failure) {
-    if (taker.member() == SIZE_MAX) throw;
+    if (receiver.member() == SIZE_MAX) throw;
     diagnostic problem = failure.details();
-    problem.column = rows.columns[taker.member()].name;
-    problem.row = taker.rows() + 1;
+    problem.column = rows.columns[receiver.member()].name;
+    problem.row = receiver.rows() + 1;
     throw error(std::move(problem));
   }
 }
 
 /// Finds the digits that each `firn::decimal` member needs, so that a table does not widen to hold any.
-class digit_counter final : public row_taker {
+class digit_counter final : public member_receiver {
  public:
   static void narrow(struct_rows& rows) {
     const auto is_open = [](const field& own) { return own.type == any_decimal; };
@@ -123,13 +123,13 @@ class struct_batches final : public batch_reader {
   [[nodiscard]] const firn::schema& schema() const override { return rows_->columns; }
 
   void read(std::size_t /*part*/, const std::function<void(batch)>& deliver) override {
-    filler taker(rows_->columns, deliver);
-    walk_rows(*rows_, taker);
-    taker.flush();
+    filler receiver(rows_->columns, deliver);
+    walk_rows(*rows_, receiver);
+    receiver.flush();
   }
 
  private:
-  class filler final : public row_taker {
+  class filler final : public member_receiver {
    public:
     filler(const firn::schema& columns, const std::function<void(batch)>& deliver) : deliver_(&deliver) {
       for (const field& own : columns) builders_.emplace_back(own.type);

@@ -35,7 +35,7 @@ value member_value(const T& item) {
     return item ? member_value(*item) : value();
   } else if constexpr (held_by_value<T> || std::is_same_v<T, value>) {
     return item;
-  } else if constexpr (ruled_type<T>) {
+  } else if constexpr (type_with_rule<T>) {
     return member_value(item.stored());
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     return std::string(item);

@@ -107,7 +107,7 @@ class csv_writer {
     append_row(columns, row, false);
     if (header_line_.empty()) return;
     const std::string_view line = std::string_view(text).substr(begin);
-    if (line == header_line_ || (row_ == 1 && detail::is_rule(line, delimiter_))) [[unlikely]] {
+    if (line == header_line_ || (row_ == 1 && detail::is_horizontal_rule(line, delimiter_))) [[unlikely]] {
       text.resize(begin);
       append_row(columns, row, true);
     } else if (row_ == 1 && columns.size() > 1) {

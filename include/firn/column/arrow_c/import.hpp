@@ -19,6 +19,7 @@
 #include <firn/column/arrow_c/values.hpp>
 #include <firn/column/builder.hpp>
 #include <firn/column/column.hpp>
+#include <firn/simd/bytes.hpp>
 
 namespace firn::detail {
 
@@ -92,7 +93,7 @@ class arrow_bulk_import {
   [[nodiscard]] bool all_of(const Test& test) const {
     const char* from = in_.slot(0);
     bool all = true;
-    for (std::size_t i = 0; i < rows_; ++i) all &= test(arrow_view::load<From>(from + (i * sizeof(From))));
+    for (std::size_t i = 0; i < rows_; ++i) all &= test(load<From>(from + (i * sizeof(From))));
     return all;
   }
 
@@ -102,7 +103,7 @@ class arrow_bulk_import {
     const char* from = in_.slot(0);
     To* to = writable<To>(result);
     for (std::size_t i = 0; i < count; ++i) {
-      to[i] = static_cast<To>(convert(arrow_view::load<From>(from + (i * sizeof(From)))));
+      to[i] = static_cast<To>(convert(load<From>(from + (i * sizeof(From)))));
     }
     return result;
   }
@@ -268,14 +269,14 @@ class arrow_importer {
 
   void append_each(column_builder& built, const arrow_view& in, const field& target) const {
     column_output out{built};
-    arrow_nester nester(opts_);
+    arrow_nested_encoder encoder(opts_);
     for (std::int64_t row = 0; row < in.array->length; ++row) {
       const arrow_cell cell = arrow_cell{in, row}.resolved();
       if (cell.is_null()) {
         if (!target.nullable) throw_bad_value("it has a NULL, though it is declared NOT NULL");
         built.append_null();
       } else if (is_nested(target.type.kind)) {
-        built.append(nester.encode(cell));
+        built.append(encoder.encode(cell));
       } else {
         add_arrow_scalar(out, cell, opts_);
       }

@@ -8,13 +8,14 @@
 #include <firn/column/typed_values.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/column/variant/builder.hpp>
+#include <firn/simd/bytes.hpp>
 
 namespace firn::detail {
 
 /// Encodes Arrow's values as nested ones.
-class arrow_nester {
+class arrow_nested_encoder {
  public:
-  explicit arrow_nester(const options& opts) : opts_(&opts) {}
+  explicit arrow_nested_encoder(const options& opts) : opts_(&opts) {}
 
   /// The bytes last until the next call.
   std::string_view encode(const arrow_cell& cell) {
@@ -70,7 +71,7 @@ class arrow_nester {
       return with_text(key.in.bytes(key.row), *opts_, [&](std::string_view text) { out_.key(text); });
     }
     if (key.in.type->kind == arrow_kind::integer) return out_.key(as_text(key.in.integer(key.row)));
-    arrow_nester other(*opts_);
+    arrow_nested_encoder other(*opts_);
     const nested_view encoded(other.encode(key));
     out_.key(is_nested(encoded.kind()) ? to_string(encoded) : to_string(encoded.scalar()));
   }
@@ -133,7 +134,7 @@ class arrow_nester {
   void add_interval(const arrow_cell& cell) {
     const arrow_type& type = *cell.in.type;
     const char* at = cell.in.slot(cell.row);
-    const auto narrow = [&](int offset) { return arrow_view::load<std::int32_t>(at + offset); };
+    const auto narrow = [&](int offset) { return load<std::int32_t>(at + offset); };
     out_.begin_object();
     if (type.kind == arrow_kind::duration) {
       const char* fine = type.per_second == micros_per_second ? "microseconds" : "nanoseconds";
@@ -146,7 +147,7 @@ class arrow_nester {
       add_count(out_, "months", narrow(0));
       if (type.width == 16) {
         add_count(out_, "days", narrow(4));
-        add_count(out_, "nanoseconds", arrow_view::load<std::int64_t>(at + 8));
+        add_count(out_, "nanoseconds", load<std::int64_t>(at + 8));
       }
     }
     out_.end_object();

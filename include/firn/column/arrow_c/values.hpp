@@ -15,6 +15,7 @@
 #include <firn/column/buffer.hpp>
 #include <firn/column/typed_values.hpp>
 #include <firn/column/variant/scalar.hpp>
+#include <firn/simd/bytes.hpp>
 
 // Reads any `ArrowArray` one value at a time. Its buffers are trusted to be laid out as its type says.
 namespace firn::detail {
@@ -40,13 +41,6 @@ struct arrow_view {
     return test_bit(buffer_at(index), static_cast<std::size_t>(array->offset + row));
   }
   [[nodiscard]] bool has_validity() const { return array->null_count != 0 && array->buffers[0] != nullptr; }
-
-  template <class T>
-  static T load(const char* at) {
-    T result;
-    std::memcpy(&result, at, sizeof result);
-    return result;
-  }
 
   [[nodiscard]] std::int64_t integer(std::int64_t row, std::int64_t index = 1) const {
     const char* at = slot(row, index);
@@ -127,7 +121,7 @@ struct arrow_cell {
     const auto index = static_cast<std::size_t>(std::find(ids.begin(), ids.end(), in.buffer_at(0)[at]) - ids.begin());
     if (index >= in.type->children.size()) throw_bad_value("a union has a value of no declared type");
     if (in.type->kind == arrow_kind::sparse_union) return member(index);
-    return {in.child(index), arrow_view::load<std::int32_t>(in.buffer_at(1) + (4 * at))};
+    return {in.child(index), load<std::int32_t>(in.buffer_at(1) + (4 * at))};
   }
 };
 
@@ -141,8 +135,8 @@ inline double from_half_float(std::uint16_t bits) {
 }
 
 inline double arrow_real(const arrow_view& in, std::int64_t row) {
-  if (in.type->width == 2) return from_half_float(arrow_view::load<std::uint16_t>(in.slot(row)));
-  return in.type->width == 4 ? arrow_view::load<float>(in.slot(row)) : arrow_view::load<double>(in.slot(row));
+  if (in.type->width == 2) return from_half_float(load<std::uint16_t>(in.slot(row)));
+  return in.type->width == 4 ? load<float>(in.slot(row)) : load<double>(in.slot(row));
 }
 
 inline date arrow_date(const arrow_view& in, std::int64_t row) {

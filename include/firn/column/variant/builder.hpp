@@ -46,9 +46,6 @@ class variant_builder : public variant_scalar_writer<variant_assembler> {
     parts_.clear();
     return bytes;
   }
-  /// Ends the value and appends it.
-  void finish(std::string& out) { out.append(finish()); }
-
   /// Forgets a value that was left unfinished.
   void clear() { parts_.clear(); }
 

@@ -69,7 +69,7 @@ class detected_csv final : public csv_parser {
     const csv_scanner scanner(plan.dialect, text, true);
     csv_record record;
     scanner.read_record(bytes_before, 1, record);
-    const bool fits = plan.shape.fits(record.width, record.ends_void) || !plan.shape.exact_width;
+    const bool fits = plan.shape.fits(record.width, record.last_is_empty) || !plan.shape.exact_width;
     return scanner.is_comment(bytes_before) || (record.fault == quote_fault::none && fits);
   }
 
@@ -128,7 +128,7 @@ class detected_csv final : public csv_parser {
       for (; at < text.size(); at = record.next) {
         const line_kind kind = read(scanner, at, record);
         if (kind == line_kind::cut_off) break;
-        const bool whole = record.fault == quote_fault::none && plan_.shape.fits(record.width, record.ends_void);
+        const bool whole = record.fault == quote_fault::none && plan_.shape.fits(record.width, record.last_is_empty);
         if (kind == line_kind::row && whole) check.add(record);
       }
       if (text.size() < size) return check.holds();

@@ -70,8 +70,8 @@ struct csv_shape {
     line = without_byte_order_mark(line);
     return !line.empty() && (line == header || line == second_header);
   }
-  [[nodiscard]] bool fits(std::size_t fields, bool ends_void) const {
-    return fields == width || (trailing_delimiter && fields == width + 1 && ends_void);
+  [[nodiscard]] bool fits(std::size_t fields, bool last_is_empty) const {
+    return fields == width || (trailing_delimiter && fields == width + 1 && last_is_empty);
   }
 };
 

@@ -53,9 +53,9 @@ class csv_footer {
   [[nodiscard, FIRN_SMALL]] footer_line kind_of(const csv_record& record, std::string_view line) const {
     if (!shape_->finds_footer || record.fault != quote_fault::none) return footer_line::none;
     if (is_end_mark(line)) return footer_line::end_mark;
-    const bool fits = shape_->fits(record.width, record.ends_void);
+    const bool fits = shape_->fits(record.width, record.last_is_empty);
     if (fits && record.filled > 1 && is_total_label(label_of(record).text)) return footer_line::total;
-    if (shape_->printed && is_rule(line, dialect_->delimiter)) return footer_line::closing;
+    if (shape_->printed && is_horizontal_rule(line, dialect_->delimiter)) return footer_line::closing;
     if (line == code_fence && !fits) return footer_line::closing;
     if (is_row_count(line) && is_lone_count(line, fits)) return footer_line::closing;
     return after_blank_ && shape_->finds_notes && is_note(record, line, fits) ? footer_line::note : footer_line::none;

@@ -107,12 +107,12 @@ class header_reader {
     std::size_t plain = 0;  // Rows as wide as the first without its trailing delimiter.
     std::size_t trailing = 0;
     std::size_t full = 0;
-    const std::size_t width = top.width - (top.ends_void && top.width > 1 ? 1 : 0);
+    const std::size_t width = top.width - (top.last_is_empty && top.width > 1 ? 1 : 0);
     for (std::size_t i = 1; i < sample_.rows.size(); ++i) {
       const sample_row& row = sample_.rows[i];
       if (row.broken || row.looks_like_comment()) continue;
       plain += row.width == width && !(row.after_blank && trailing != 0) ? 1 : 0;
-      if (row.width == width + 1) ++(row.ends_void ? trailing : full);
+      if (row.width == width + 1) ++(row.last_is_empty ? trailing : full);
     }
     const bool seen = width < top.width ? full == 0 : trailing != 0 && plain == 0;
     plan_.shape.trailing_delimiter = opts_.trailing_delimiter.value_or(seen);
@@ -150,7 +150,9 @@ class header_reader {
   /// Lines that begin with `#` are comments if one in the table is not a row.
   [[FIRN_SMALL]] void find_comments() {
     const auto& rows = sample_.rows;
-    const auto fits = [&](const sample_row& row) { return !row.broken && plan_.shape.fits(row.width, row.ends_void); };
+    const auto fits = [&](const sample_row& row) {
+      return !row.broken && plan_.shape.fits(row.width, row.last_is_empty);
+    };
     for (const sample_row& row : rows) {
       if (!row.looks_like_comment()) continue;
       // A quote in a comment may have swallowed such a row.

@@ -109,7 +109,7 @@ inline bool is_total_label(std::string_view text) {
 }
 
 /// A line that is drawn between the parts of a printed table: `----+---`, `|:---|`, `--- ----` or `├───┼───┤`.
-[[FIRN_SMALL]] inline bool is_rule(std::string_view line, std::string_view delimiter = {}) {
+[[FIRN_SMALL]] inline bool is_horizontal_rule(std::string_view line, std::string_view delimiter = {}) {
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::string_view rest = line.substr(at);
     if (rest.starts_with("\xE2\x94") || rest.starts_with("\xE2\x95")) {  // Unicode's box drawings.

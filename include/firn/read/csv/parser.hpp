@@ -118,7 +118,7 @@ class csv_parser : public record_parser {
       if (!scanner.read_record(at, shape_.width + 1, record)) return line_kind::cut_off;
       if (shape_.repeats_header(scanner.text_of(record))) return line_kind::header;
       if (!comment) return is_skipped(record) ? line_kind::blank : line_kind::row;
-      if (record.fault == quote_fault::none && shape_.fits(record.width, record.ends_void)) return line_kind::row;
+      if (record.fault == quote_fault::none && shape_.fits(record.width, record.last_is_empty)) return line_kind::row;
     }
     return scanner.read_line(at, record) ? line_kind::comment : line_kind::cut_off;
   }
@@ -238,7 +238,7 @@ class csv_parser : public record_parser {
 
   void add_row(const row_target& target, const csv_scanner& scanner, const csv_record& record,
                std::string& scratch) const {
-    if (record.fault != quote_fault::none || (shape_.exact_width && !shape_.fits(record.width, record.ends_void))) {
+    if (record.fault != quote_fault::none || (shape_.exact_width && !shape_.fits(record.width, record.last_is_empty))) {
       return reject(target.block, scanner, record);
     }
     add_fields(target, scanner, record, scratch);
@@ -254,7 +254,7 @@ class csv_parser : public record_parser {
       if (field.escaped) {
         block.add_copy(column, scanner.unescape(field, scratch), kind);
       } else {
-        block_state::of(block).add_unchecked(column, field.text, kind);
+        block.add_unchecked(column, field.text, kind);
       }
     }
     block.end_record(scanner.text_of(record));

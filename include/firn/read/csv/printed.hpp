@@ -43,17 +43,18 @@ struct printed_table {
     if (has_part(header, "│")) found.bar = "│";
     const std::size_t bars = count_parts(header, found.bar);
     const bool has_names = header.find_first_not_of(" \t|│") != std::string_view::npos;
-    if (has_names && is_rule(rule) && !is_rule(header)) {
+    if (has_names && is_horizontal_rule(rule) && !is_horizontal_rule(header)) {
       std::string_view rest = text;
       const std::string_view next = take_line(rest);
       found.framed = trimmed(header).starts_with(found.bar);
       // psql prints one column with no bar, but with a space before its name.
       const bool lone = header.starts_with(' ') && !has_part(trimmed(header), "  ") && next.starts_with(' ') &&
                         rule.find_first_not_of('-') == std::string_view::npos;
-      const bool goes_on = count_parts(next, found.bar) >= bars || next.empty() || is_rule(next) || is_row_count(next);
+      const bool goes_on =
+          count_parts(next, found.bar) >= bars || next.empty() || is_horizontal_rule(next) || is_row_count(next);
       if (bars != 0 ? goes_on : lone) return found;
     }
-    if (bars != 0 && !is_rule(header)) break;
+    if (bars != 0 && !is_horizontal_rule(header)) break;
     header = rule;
   }
   return std::nullopt;

@@ -18,7 +18,7 @@ struct sample_row {
   std::size_t first_field = 0;
   std::size_t width = 0;
   std::size_t filled = 0;
-  bool ends_void = false;
+  bool last_is_empty = false;
   bool broken = false;  ///< By a fault in its quotes.
   bool after_blank = false;
   bool usual = false;  ///< Whether it is as wide as most, give or take a delimiter at its end.
@@ -70,7 +70,7 @@ class csv_sample {
  private:
   void add(const csv_record& record, std::string_view text, bool after_blank) {
     const bool broken = record.fault != quote_fault::none;
-    rows.push_back({text, fields_.size(), record.width, record.filled, record.ends_void, broken, after_blank});
+    rows.push_back({text, fields_.size(), record.width, record.filled, record.last_is_empty, broken, after_blank});
     for (const csv_field& field : record.fields) {
       fields_.push_back(field);
       quoted_fields += field.quoted ? 1 : 0;
@@ -102,7 +102,7 @@ class csv_sample {
     double usual = 0;
     double counted = 0;
     for (sample_row& row : rows) {
-      row.usual = !row.broken && (row.width == width || (row.width == width + 1 && row.ends_void));
+      row.usual = !row.broken && (row.width == width || (row.width == width + 1 && row.last_is_empty));
       if (row.usual) fullest = std::max(fullest, row.filled);
       usual += row.usual ? 1 : 0;
       counted += row.usual || !row.looks_like_comment() ? 1 : 0;
@@ -117,7 +117,7 @@ class csv_sample {
 };
 
 /// Whether a field's quotes or type show where it begins and ends.
-[[FIRN_SMALL]] inline bool is_marked_value(const csv_field& field) {
+[[FIRN_SMALL]] inline bool is_quoted_or_typed(const csv_field& field) {
   return field.quoted || is_typed(look_of(field.text));
 }
 

@@ -20,7 +20,7 @@ struct csv_field {
   bool quoted = false;
   bool escaped = false;  ///< Whether `text` still needs `csv_scanner::unescape`.
 
-  [[nodiscard]] bool is_void() const { return text.empty() && !quoted; }
+  [[nodiscard]] bool is_empty_and_bare() const { return text.empty() && !quoted; }
 };
 
 enum class quote_fault : std::uint8_t {
@@ -33,8 +33,8 @@ enum class quote_fault : std::uint8_t {
 struct csv_record {
   std::vector<csv_field> fields{};  ///< The first few: as many as were asked for.
   std::size_t width = 0;
-  std::size_t filled = 0;  ///< The fields that are not void.
-  bool ends_void = false;
+  std::size_t filled = 0;  ///< The fields that are quoted or not empty.
+  bool last_is_empty = false;
   bool has_strays = false;  ///< Whether a stray quote was taken as data.
   quote_fault fault = quote_fault::none;
   std::size_t fault_at = 0;
@@ -199,8 +199,8 @@ class csv_scanner {
       // Ending a broken record with the line on which its field began saves the rows that a lost quote would swallow.
       if (record.fault != quote_fault::none) return end_at(find_line_end(at), record);
       if (record.width++ < keep) record.fields.push_back(field);
-      record.ends_void = field.is_void();
-      record.filled += record.ends_void ? 0 : 1;
+      record.last_is_empty = field.is_empty_and_bare();
+      record.filled += record.last_is_empty ? 0 : 1;
       const std::size_t delimiter = delimiter_at(at);
       if (delimiter == 0) return end_at(at, record);
       at += delimiter;

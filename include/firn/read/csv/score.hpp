@@ -27,7 +27,7 @@ namespace firn::detail {
 }
 
 /// Compares two ways to read the quotes around one delimiter.
-inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
+inline bool reads_better(const csv_sample& a, const csv_sample& b) {
   return a.regularity != b.regularity ? a.regularity > b.regularity : a.broken_rows < b.broken_rows;
 }
 
@@ -41,7 +41,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
       if (!sample.rows[i].usual) continue;
       const csv_field& field = sample.fields(i)[column];
       some = some || field.quoted;
-      all = field.quoted || field.is_void();
+      all = field.quoted || field.is_empty_and_bare();
     }
     count += some && all ? 1 : 0;
   }
@@ -76,8 +76,8 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
   return count == 0 ? 0 : sum / count;
 }
 
-[[FIRN_SMALL]] inline double share_of_marked_values(const csv_sample& sample) {
-  return mean_of_fields(sample, [](const csv_field& field) { return is_marked_value(field) ? 1.0 : 0.0; });
+[[FIRN_SMALL]] inline double share_quoted_or_typed(const csv_sample& sample) {
+  return mean_of_fields(sample, [](const csv_field& field) { return is_quoted_or_typed(field) ? 1.0 : 0.0; });
 }
 
 /// Whether an unquoted field of the first row has a quote that it does not pair. An apostrophe counts at its end only.
@@ -138,7 +138,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
   if (reads_as_prose(sample.fields(top)) && !set_apart && sample.width < 4) return false;
   if (usual < 2 && !set_apart) return false;
   const bool one_word = !has_byte(sample.rows[sample.top].text, ' ');
-  if (one_word && !set_apart && sample.width == 2 && share_of_marked_values(sample) == 0) return false;
+  if (one_word && !set_apart && sample.width == 2 && share_quoted_or_typed(sample) == 0) return false;
   // Notes below the table count no more than titles above it.
   const std::size_t end = sample.first_usual + usual;
   const bool notes_follow = usual > 2 && end < sample.rows.size() && sample.rows[end].after_blank;
@@ -159,7 +159,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
     return share_of_rows(sample, [](std::span<const csv_field> fields) { return fields.size() > 1; }) > 0.5;
   }
   for (const sample_row& row : sample.rows) {  // Only a table has a rule in pieces, as in `----,--,---`.
-    if (row.filled > 2 && is_rule(row.text, sample.dialect.delimiter)) return true;
+    if (row.filled > 2 && is_horizontal_rule(row.text, sample.dialect.delimiter)) return true;
   }
   return has_row_names(sample) || has_table_below_title(sample);
 }
@@ -175,7 +175,7 @@ inline bool is_sounder(const csv_sample& a, const csv_sample& b) {
   if (is_typed(look_of(sample.rows.back().text))) return false;
   // `Room 12` is one value, unless a header has two names for it.
   const bool named = count_quoted(top) == 0 && !has_typed_value(top);
-  return share_of_marked_values(sample) > (named || sample.width > 2 ? 0.2 : 0.9);
+  return share_quoted_or_typed(sample) > (named || sample.width > 2 ? 0.2 : 0.9);
 }
 
 }  // namespace firn::detail

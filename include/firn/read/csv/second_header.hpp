@@ -22,8 +22,8 @@ enum class second_row : std::uint8_t { data, rule, units, names };
 [[FIRN_SMALL]] inline std::size_t group_of(std::span<const csv_field> upper, std::span<const csv_field> lower,
                                            std::size_t column) {
   std::size_t head = column;
-  while (head > 0 && upper[head].is_void() && !lower[head].is_void()) --head;
-  return upper[head].is_void() || lower[head].is_void() ? column : head;
+  while (head > 0 && upper[head].is_empty_and_bare() && !lower[head].is_empty_and_bare()) --head;
+  return upper[head].is_empty_and_bare() || lower[head].is_empty_and_bare() ? column : head;
 }
 
 /// A symbol or a common name of a unit, or any text in brackets.
@@ -75,7 +75,7 @@ class second_row_judge {
   }
 
   [[nodiscard, FIRN_SMALL]] bool is_all_dashes(const sample_row& row) const {
-    return row.filled >= sample_.width && is_rule(row.text, sample_.dialect.delimiter);
+    return row.filled >= sample_.width && is_horizontal_rule(row.text, sample_.dialect.delimiter);
   }
 
   [[nodiscard, FIRN_SMALL]] static bool are_same(const csv_field& a, const csv_field& b) {
@@ -85,7 +85,7 @@ class second_row_judge {
   [[nodiscard, FIRN_SMALL]] static bool has_repeated_name(std::span<const csv_field> names) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       for (std::size_t before = 0; before < i; ++before) {
-        if (!names[i].is_void() && are_same(names[before], names[i])) return true;
+        if (!names[i].is_empty_and_bare() && are_same(names[before], names[i])) return true;
       }
     }
     return false;
@@ -104,15 +104,16 @@ class second_row_judge {
       const csv_field& group = upper_[group_of(upper_, lower_, i)];
       bool shared = false;
       for (std::size_t other = 0; other < upper_.size(); ++other) {
-        if (other == i || group.is_void() || !are_same(upper_[group_of(upper_, lower_, other)], group)) continue;
+        if (other == i || group.is_empty_and_bare() || !are_same(upper_[group_of(upper_, lower_, other)], group))
+          continue;
         if (are_same(lower_[other], lower_[i])) return false;
         shared = true;
       }
       const bool typed = is_text_above_type(i);
-      const bool has_both = !group.is_void() && !lower_[i].is_void() && !are_same(group, lower_[i]);
+      const bool has_both = !group.is_empty_and_bare() && !lower_[i].is_empty_and_bare() && !are_same(group, lower_[i]);
       if (!shared && has_both && !typed) return false;
       has_typed_group = has_typed_group || (shared && typed);
-      has_lone_name = has_lone_name || (!shared && !group.is_void());
+      has_lone_name = has_lone_name || (!shared && !group.is_empty_and_bare());
     }
     return has_typed_group && !may_be_title(has_lone_name);
   }
@@ -132,7 +133,8 @@ class second_row_judge {
   /// A dash is the unit of a plain count. With nothing else in the row, there is no value that could be lost.
   [[nodiscard, FIRN_SMALL]] bool holds_only_dashes(const sample_row& row) const {
     for (std::size_t i = 0; i < lower_.size(); ++i) {
-      if (!lower_[i].is_void() && (lower_[i].text != "-" || judge_.column_look(i) != look::number)) return false;
+      if (!lower_[i].is_empty_and_bare() && (lower_[i].text != "-" || judge_.column_look(i) != look::number))
+        return false;
     }
     return row.filled < lower_.size() && !has_typed_value(upper_);
   }

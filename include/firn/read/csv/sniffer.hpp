@@ -163,7 +163,7 @@ class csv_sniffer {
 
   [[FIRN_SMALL]] void try_change(csv_sample& leader, const csv_dialect& dialect) const {
     if (!delimiter_stands_apart(dialect)) return;
-    if (csv_sample rival(dialect, text_, at_end_); is_sounder(rival, leader)) take(leader, rival);
+    if (csv_sample rival(dialect, text_, at_end_); reads_better(rival, leader)) take(leader, rival);
   }
 
   [[FIRN_SMALL]] void try_line_ends(csv_sample& leader) const {
@@ -197,9 +197,9 @@ class csv_sniffer {
     if (!has("\\") || leader.width == 1 || !delimiter_stands_apart(dialect)) return;
     csv_sample rival(dialect, text_, at_end_);
     for (std::size_t i = rival.first_usual; i < rival.rows.size() && (i == 0 || !rival.rows[i].after_blank); ++i) {
-      if (!rival.rows[i].usual && !is_rule(rival.rows[i].text)) return;
+      if (!rival.rows[i].usual && !is_horizontal_rule(rival.rows[i].text)) return;
     }
-    if (rival.width > 1 && is_sounder(rival, leader)) take(leader, rival);
+    if (rival.width > 1 && reads_better(rival, leader)) take(leader, rival);
   }
 
   /// `a, "b, c"`: the quotes count only once the spaces before them are dropped.
@@ -209,8 +209,8 @@ class csv_sniffer {
     csv_dialect dialect = leader.dialect;
     dialect.trim_space = true;
     csv_sample rival(dialect, text_, at_end_);
-    if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival)) return;
-    if (is_sounder(rival, leader) || count_quoted_columns(rival) > count_quoted_columns(leader)) take(leader, rival);
+    if (rival.quoted_fields <= leader.quoted_fields || reads_better(leader, rival)) return;
+    if (reads_better(rival, leader) || count_quoted_columns(rival) > count_quoted_columns(leader)) take(leader, rival);
   }
 
   /// Quotes are data where they go wrong more often than right. An unclosed one stays an error, as the sign of a
@@ -236,9 +236,9 @@ class csv_sniffer {
     csv_sample rival(dialect, text_, at_end_);
     try_padded_quotes(rival);
     mend_quotes(rival);
-    if (rival.quoted_fields <= leader.quoted_fields || is_sounder(leader, rival) || rival.regularity <= 0.8) return;
+    if (rival.quoted_fields <= leader.quoted_fields || reads_better(leader, rival) || rival.regularity <= 0.8) return;
     if (swallows_a_row(rival, leader)) return;
-    if (is_sounder(rival, leader) || count_quoted_columns(rival) != 0) take(leader, rival);
+    if (reads_better(rival, leader) || count_quoted_columns(rival) != 0) take(leader, rival);
   }
 
   /// Whether a row of `rival` takes in two lines that are whole rows to `leader`.

@@ -18,7 +18,7 @@ namespace firn::detail {
   for (const sample_row& row : sample.rows) {
     const auto fields = sample.fields(row);
     for (std::size_t i = 1; row.usual && i < fields.size(); ++i) {
-      if (fields[i].quoted || (fields[i].is_void() && i + 1 == row.width)) continue;
+      if (fields[i].quoted || (fields[i].is_empty_and_bare() && i + 1 == row.width)) continue;
       if (!fields[i].text.starts_with(' ')) return false;
       some = true;
     }
@@ -51,7 +51,7 @@ namespace firn::detail {
     quoted = quoted && fields[0].quoted;
     for (std::size_t before = 1; before < end; ++before) quoted &= sample.fields(before)[0].text != fields[0].text;
     has_bare = has_bare || count_quoted(fields) < fields.size();
-    fills_last = fills_last || !rows[end].ends_void;
+    fills_last = fills_last || !rows[end].last_is_empty;
   }
   // Texts above bare values are the header, and the row above them a title.
   const bool second_is_header = has_bare && !has_typed_value(sample.fields(1));
@@ -82,7 +82,8 @@ namespace firn::detail {
   return typed || sample.dialect.delimiter.size() > 1;
 }
 
-/// How many columns, counted from one end of the rows, reach to the last whose values are nearly all marked or empty.
+/// How many columns, counted from one end of the rows, reach to the last whose values are nearly all quoted, typed or
+/// empty.
 [[FIRN_SMALL]] inline std::size_t count_anchored_columns(const csv_sample& sample, bool from_right) {
   std::size_t anchored = 0;
   for (std::size_t column = 0; column < sample.rows[0].width; ++column) {
@@ -90,7 +91,7 @@ namespace firn::detail {
     for (std::size_t row = 1; row < sample.rows.size(); ++row) {
       const auto fields = sample.fields(row);
       const csv_field& field = fields[from_right ? fields.size() - 1 - column : column];
-      marked += field.is_void() || is_marked_value(field) ? 1 : 0;
+      marked += field.is_empty_and_bare() || is_quoted_or_typed(field) ? 1 : 0;
     }
     if (marked * 10 >= (sample.rows.size() - 1) * 9) anchored = column + 1;
   }

@@ -64,7 +64,7 @@ namespace firn::detail {
   const std::size_t comments = opts.comment ? 0 : count_top_comments(sample, opts);
   if (sample.width == 1) return comments;
   const auto is_full = [&](const sample_row& row) {
-    const bool wide_enough = row.usual || (row.width + 1 == sample.width && rows.back().ends_void);
+    const bool wide_enough = row.usual || (row.width + 1 == sample.width && rows.back().last_is_empty);
     return wide_enough && row.filled > 1 && row.filled * 2 > sample.fullest;
   };
   std::size_t first = comments;

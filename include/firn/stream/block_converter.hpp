@@ -16,13 +16,13 @@
 
 namespace firn::detail {
 
-/// Checks and converts the wanted columns of a text file's blocks, each block for good.
-class block_rows {
+/// Checks and converts the wanted columns of a text file's blocks, each block in its final form.
+class block_converter {
  public:
   /// What the blocks before have shown. It changes a few times in a file, and is a new one each time.
   using states_ptr = std::shared_ptr<const std::vector<field_progress>>;
 
-  block_rows(const job& call, wanted_fields wanted, file_top& top)
+  block_converter(const job& call, wanted_fields wanted, file_top& top)
       : call_(&call), wanted_(std::move(wanted)), line_end_(top.chunks().layout().line_end) {
     const record_layout& layout = top.chunks().layout();
     const bool has_header =
@@ -68,7 +68,7 @@ class block_rows {
     static constexpr bool converts = true;
     using converter = std::unique_ptr<column_converter>;
 
-    const block_rows* rows;
+    const block_converter* rows;
     const checked_column* first;
     arena* memory;
 
@@ -85,7 +85,7 @@ class block_rows {
     return (*copy)[index];
   }
 
-  /// A column that is still open after the usual top gets a longer one, and then the word of the other columns.
+  /// A spelling that the first 64 KB leave open is settled by the first megabyte, or else by the other columns.
   void settle_from(file_top& top, std::vector<field_progress>& fields) {
     constexpr std::size_t long_top = std::size_t{1} << 20U;
     for (const std::size_t bytes : {file_top::usual_size, long_top}) {
