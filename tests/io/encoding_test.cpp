@@ -52,7 +52,7 @@ TEST_CASE("text that grows as it is decoded loses nothing") {
 }
 
 TEST_CASE("bad bytes are refused with their place, or replaced if that is asked for") {
-  CHECK_THROWS_WITH(decode("a\0\n\0\x00\xDC"s, {.encoding = "UTF16LE"}), doctest::Contains(":2: byte 4"));
+  CHECK_THROWS_WITH(decode("a\0\n\0\x00\xDC"s, {.encoding = "UTF16LE"}), doctest::Contains("line 2: byte 4"));
   CHECK_THROWS_WITH(decode("a\0b"s, {.encoding = "UTF16LE"}), doctest::Contains("REPLACE_INVALID_CHARACTERS"));
   CHECK(decode("\x00\xDC"
                "a\0b"s,

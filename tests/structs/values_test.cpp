@@ -69,6 +69,12 @@ TEST_CASE("values and schemas go to streams and to fmt") {
   CHECK_THROWS_WITH_AS(static_cast<void>(columns["cost"]), doctest::Contains("day, Price"), firn::error);
 }
 
+TEST_CASE("a place with no file begins with its line or row") {
+  CHECK(to_string(firn::diagnostic{.cause = "bad", .row = 2}) == "row 2: bad");
+  CHECK(to_string(firn::diagnostic{.cause = "bad", .line = 3, .row = 2}) == "line 3: bad");
+  CHECK(to_string(firn::diagnostic{.cause = "bad", .file = "f", .row = 2}) == "f, row 2: bad");
+}
+
 TEST_CASE("a difference prints as one line") {
   const auto before = firn::infer(firn::bytes("a,b,c\n1,2,3\n"));
   const auto after = firn::infer(firn::bytes("a,b,d\n1.5,x,3\n"));

@@ -90,7 +90,8 @@ TEST_CASE("entities from outside the file are refused, never fetched or left out
 }
 
 TEST_CASE("bad XML names the line and the cause") {
-  CHECK_THROWS_WITH(records_of("<a/>\n<a>\n<b></a>"), doctest::Contains(":3: the XML is not valid: mismatched tag"));
+  CHECK_THROWS_WITH(records_of("<a/>\n<a>\n<b></a>"),
+                    doctest::Contains("line 3: the XML is not valid: mismatched tag"));
   CHECK_THROWS_WITH(records_of("<r><a/>", {.strip_outer_element = true}), doctest::Contains("cut off"));
   CHECK_THROWS_AS(records_of("<a/>junk"), firn::error);
   CHECK_THROWS_WITH(records_of("<a>\xE9 </a>"), doctest::Contains("ENCODING"));

@@ -71,9 +71,7 @@ inline std::string list_repeats(std::span<const diagnostic* const> group) {
   constexpr std::size_t most = 5;
   std::vector<std::string> places;
   for (const diagnostic* d : group.subspan(1, std::min(most, group.size() - 1))) {
-    std::string place = d->file == group.front()->file ? "" : d->file;
-    if (d->line != 0) place += fmt::format("{}{}", place.empty() ? "line " : ":", d->line);
-    if (d->line == 0 && d->row != 0) place += fmt::format("{}row {}", place.empty() ? "" : ", ", d->row);
+    std::string place = place_text(*d, d->file == group.front()->file ? "" : d->file);
     if (!d->value.empty()) place += fmt::format("{}(\"{}\")", place.empty() ? "" : " ", shortened(d->value, 20));
     if (!place.empty()) places.push_back(printable(place));
   }

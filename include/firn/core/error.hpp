@@ -43,14 +43,19 @@ struct diagnostic {
   friend bool operator==(const diagnostic&, const diagnostic&) = default;
 };
 
+namespace detail {
+
+/// `file:3` or `file, row 2`; with no file, `line 3` or `row 2`.
+[[FIRN_SMALL]] inline std::string place_text(const diagnostic& d, const std::string& file) {
+  if (d.line != 0) return fmt::format("{}{}{}", file, file.empty() ? "line " : ":", d.line);
+  return d.row != 0 ? fmt::format("{}{}row {}", file, file.empty() ? "" : ", ", d.row) : file;
+}
+
+}  // namespace detail
+
 /// One line that is safe for a terminal: place, cause and way out.
 [[FIRN_SMALL]] inline std::string to_string(const diagnostic& d) {
-  std::string text = d.file;
-  if (d.line != 0) {
-    text += fmt::format(":{}", d.line);
-  } else if (d.row != 0) {
-    text += fmt::format(", row {}", d.row);
-  }
+  std::string text = detail::place_text(d, d.file);
   if (!text.empty()) text += ": ";
   if (!d.column.empty()) text += fmt::format("column \"{}\": ", detail::shortened(d.column));
   text += d.cause;
