@@ -99,6 +99,7 @@ use_build_tools() {
 
 use_test_tools() {
   have git || install_debian_packages git
+  have pkg-config || install_debian_packages pkgconf
   if [[ $chosen_route == conda ]]; then
     local prefix
     prefix=${FIRN_TEST_ENV:-$(conda_environment environment-test)}
@@ -118,7 +119,8 @@ use_spark() {
 use_check_tools() {
   [[ $chosen_route == conda ]] || die "the linters, sanitizers and fuzzers come from conda-forge: install micromamba"
   checkers=${FIRN_CHECK_ENV:-$(conda_environment environment-check)}/bin
-  export ASAN_SYMBOLIZER_PATH=$checkers/llvm-symbolizer-22 UBSAN_OPTIONS=print_stacktrace=1
+  export ASAN_SYMBOLIZER_PATH=$checkers/llvm-symbolizer-22 UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
+  export ASAN_OPTIONS=exitcode=99 # Not 1, which a test of the command may expect.
 }
 
 use_clang() {

@@ -41,8 +41,3 @@ if(TARGET example_consume_kafka)
     target_link_libraries(${program} PRIVATE ${FIRN_RDKAFKA_LIBRARY})
   endforeach()
 endif()
-
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-add_subdirectory(cli)
-set(firn_command ${PROJECT_BINARY_DIR}/bin/firn PARENT_SCOPE)

@@ -1,5 +1,7 @@
 # Finds the libraries behind each of firn's targets, for firn's own build and for the installed package.
 
+set(FIRN_COMPILED_FLAGS "" CACHE STRING "More compiler flags for the compiled targets, such as -O2 in a debug build")
+
 set(firn_components arrow codecs js xlsx xml zip)
 
 # The two macros add to the `found` and `absent` lists of firn_find_dependencies.
@@ -41,7 +43,7 @@ endmacro()
 macro(_firn_use_files_as_needed name header library)
   if(NOT TARGET firn_dependency::${name})
     _firn_use_files(${name} ${header} ${library})
-    if(TARGET firn_dependency::${name})
+    if(TARGET firn_dependency::${name} AND NOT APPLE) # Apple's linker has no such flags.
       # One item, as CMake would reorder three. The folder keeps the library in the program's run path.
       cmake_path(GET FIRN_${library}_LIBRARY PARENT_PATH folder)
       set_target_properties(firn_dependency::${name} PROPERTIES INTERFACE_LINK_DIRECTORIES "${folder}"
@@ -103,12 +105,21 @@ function(firn_find_dependencies component targets missing)
   set(${missing} "${absent}" PARENT_SCOPE)
 endfunction()
 
+# Defines firn::NAME, which links the other arguments. It is an imported target and not an alias, so a library that
+# links it can be exported: CMake then writes just this name, which find_package(firn) defines for the library's users.
+function(firn_add_public_name name)
+  add_library(firn::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(firn::${name} INTERFACE ${ARGN})
+  set_target_properties(firn::${name} PROPERTIES SYSTEM OFF)
+endfunction()
+
 function(_firn_add_sources name)
   add_library(firn_${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
-  add_library(firn::${name} ALIAS firn_${name})
+  firn_add_public_name(${name} firn_${name})
   set_target_properties(firn_${name} PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
   # Otherwise GCC inlines no entry point in position-independent code.
   target_compile_options(firn_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  target_compile_options(firn_${name} PRIVATE ${FIRN_COMPILED_FLAGS})
 endfunction()
 
 # Defines firn::compiled and firn::compiled_queries from the sources below `include_dir`. Each is built only if

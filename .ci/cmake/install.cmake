@@ -1,4 +1,4 @@
-# The install rules, the CMake package and the CPack archive.
+# The install rules, the CMake package, the pkg-config file and the CPack archive.
 
 include(CMakePackageConfigHelpers)
 
@@ -10,6 +10,17 @@ install(TARGETS firn EXPORT firn-targets)
 install(EXPORT firn-targets NAMESPACE firn:: DESTINATION ${package_dir})
 install(FILES .ci/cmake/firn-config.cmake .ci/cmake/firn-dependencies.cmake
   ${PROJECT_BINARY_DIR}/firn-config-version.cmake DESTINATION ${package_dir})
+
+# Its paths start from its own folder, so an unpacked archive works wherever it lies.
+file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+string(REGEX REPLACE "/$" "" prefix_from_pkgconfig ${prefix_from_pkgconfig})
+set(pkgconfig_includedir "\${prefix}")
+cmake_path(APPEND pkgconfig_includedir ${CMAKE_INSTALL_INCLUDEDIR})
+if(FIRN_iconv_LIBRARY)
+  set(pkgconfig_iconv " -liconv")
+endif()
+configure_file(.ci/cmake/firn.pc.in firn.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/firn.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -1,5 +1,8 @@
 # The firn command.
 
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/arrow_module\\.cpp$")
 add_executable(firn_command ${sources})
@@ -25,6 +28,9 @@ if(FIRN_edit_INCLUDE_DIR AND FIRN_edit_LIBRARY)
   target_compile_definitions(firn_command PRIVATE FIRN_COMMAND_HAS_LIBEDIT)
 endif()
 
+if(NOT FIRN_INSTALL)
+  return()
+endif()
 install(TARGETS firn_command)
 
 # firn_install_printed(FILE FOLDER WORD...): installs what the command prints for these words.

@@ -5,7 +5,7 @@ import resource
 import subprocess
 import unittest
 
-from support import CommandTest, settings
+from support import SANITIZED, CommandTest, settings
 
 MB = 1 << 20
 
@@ -15,6 +15,8 @@ class Limits(CommandTest):
         """Runs the command and returns its output and messages. `endless` is a start and a piece for its input."""
 
         def cap():
+            if SANITIZED:  # The sanitizers reserve terabytes of addresses, and slow everything down.
+                return
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes * MB,) * 2)
             resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
 

@@ -12,6 +12,7 @@ from decimal import Decimal
 SOURCE_DIR = pathlib.Path(__file__).resolve().parents[2]
 COMMAND = os.path.abspath(os.environ.get("FIRN_COMMAND", SOURCE_DIR / "build/bin/firn"))
 COMPONENTS = os.environ.get("FIRN_COMPONENTS", "arrow,codecs,js,xlsx,xml,zip").split(",")
+SANITIZED = "FIRN_TEST_SANITIZED" in os.environ
 
 
 def exact_json(text):

@@ -1,7 +1,9 @@
 // libFuzzer's entry point for every target. The environment variable FIRN_FUZZ_TARGET picks one.
 
 #include <fmt/format.h>
+#include <sanitizer/common_interface_defs.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -24,6 +26,10 @@ const fuzz_target* chosen_target = nullptr;
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  // This starts the program that names functions in reports, which a confined thread could not do.
+  std::array<char, 64> function{};
+  __sanitizer_symbolize_pc(__builtin_return_address(0), "%f", function.data(), function.size());
+
   const char* name = std::getenv("FIRN_FUZZ_TARGET");
   for (const auto& target : fuzz_targets) {
     if (name != nullptr && target.name == name) chosen_target = &target;

@@ -22,11 +22,20 @@ endif()
 
 list(TRANSFORM components PREPEND firn::)
 
-# These two compile the engine, which takes minutes, so the tests only generate their builds.
-add_executable(infer_from_headers EXCLUDE_FROM_ALL infer.cpp describe.cpp)
-target_link_libraries(infer_from_headers PRIVATE firn::firn)
-add_executable(infer_from_compiled EXCLUDE_FROM_ALL infer.cpp describe.cpp)
-target_link_libraries(infer_from_compiled PRIVATE firn::compiled)
+# A static library that is exported, inside a shared library, inside a program.
+add_library(loader STATIC loader.cpp)
+set_target_properties(loader PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(loader PRIVATE firn::compiled ${components})
+install(TARGETS loader EXPORT loader-targets)
+install(EXPORT loader-targets NAMESPACE prices:: DESTINATION share/cmake/loader)
 
-add_executable(consumer version.cpp describe.cpp)
-target_link_libraries(consumer PRIVATE firn::firn ${components})
+add_library(plugin SHARED plugin.cpp)
+target_link_libraries(plugin PRIVATE loader)
+
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE plugin)
+
+# The other two targets can be exported as well.
+add_library(others INTERFACE)
+target_link_libraries(others INTERFACE firn::firn firn::compiled_queries)
+install(TARGETS others EXPORT loader-targets)

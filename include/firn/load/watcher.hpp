@@ -168,7 +168,7 @@ class watcher {
 
   /// A fault in reading a file falls under `ON_ERROR`, so one of the system that gets here is the store's.
   static bool is_fault_of_files(const diagnostic& problem) {
-    return (problem.fault == fault::data || problem.fault == fault::limit) && !is_store_file(last_name(problem.file));
+    return (problem.fault == fault::data || problem.fault == fault::limit) && !is_store_file(last_part(problem.file));
   }
 
   static load_report refusal_of(const input& file, diagnostic problem) {

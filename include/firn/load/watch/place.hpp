@@ -33,8 +33,6 @@ inline sighting sighting_of(input file, const stamp_parts& more = {}) {
   return {std::move(file), stamp};
 }
 
-inline std::string_view last_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 inline bool is_store_file(std::string_view name) {
   return name == store_folder::log_name || name == store_folder::draft_name || store_folder::number_in(name);
 }

@@ -20,7 +20,7 @@ namespace firn::detail {
 
 /// A string, number or literal.
 struct json_scalar {
-  std::string_view text;  ///< For a string, what stands between the quotes.
+  std::string_view text{};  ///< For a string, what stands between the quotes.
   cell_kind kind = cell_kind::null;
   bool as_written = true;  ///< False if it has escapes or is octal, so that `json_lexer::decoded` must give its value.
 };

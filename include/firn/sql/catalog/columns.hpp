@@ -40,7 +40,8 @@ inline void read_column_type(session_state& session, cursor& in, column_definiti
   const place at = in.here();
   const bool is_one_character = (in.at("CHAR") || in.at("CHARACTER") || in.at("NCHAR")) && !in.peek(1).is("VARYING");
   const std::size_t open = in.peek(1).is("VARYING") ? 2 : 1;
-  const auto size = in.peek(open).is("(") ? parse_unsigned(in.peek(open + 1).text) : std::nullopt;
+  std::optional<std::uint64_t> size;
+  if (in.peek(open).is("(")) size = parse_unsigned(in.peek(open + 1).text);
   field typed = parse_type(in);
   const kind of = typed.type.kind;
   column.field.type = typed.type;

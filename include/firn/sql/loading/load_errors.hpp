@@ -21,11 +21,11 @@ class error_wording {
   /// The table's columns must outlive it.
   error_wording(const diagnostic& problem, const catalog_object& table, const schema& columns)
       : problem_(problem), message_(problem.cause) {
-    const std::optional<std::size_t> index = problem.column.empty() ? std::nullopt : columns.find(problem.column);
-    if (index)
+    if (!problem.column.empty()) column_ = problem.column;
+    if (const auto index = columns.find(problem.column); index && !problem.column.empty()) {
       column_ =
           fmt::format("{}[{}:{}]", double_quoted(table.name.name), double_quoted(columns[*index].name), *index + 1);
-    if (!index && !problem.column.empty()) column_ = problem.column;
+    }
     if (problem.option == "ERROR_ON_COLUMN_COUNT_MISMATCH") {
       message_ = "Number of columns in file does not match that of the corresponding table: " + problem.cause;
       class_ = {"parsing", 100080, "22000"};

@@ -1,0 +1,3 @@
+void print_prices(const char* folder);
+
+int main() { print_prices("warehouse"); }
