@@ -22,7 +22,8 @@ class error_wording {
   error_wording(const diagnostic& problem, const catalog_object& table, const schema& columns)
       : problem_(problem), message_(problem.cause) {
     if (!problem.column.empty()) column_ = problem.column;
-    if (const auto index = columns.find(problem.column); index && !problem.column.empty()) {
+    const auto index = columns.find(problem.column);
+    if (index && !problem.column.empty()) {
       column_ =
           fmt::format("{}[{}:{}]", double_quoted(table.name.name), double_quoted(columns[*index].name), *index + 1);
     }
@@ -35,7 +36,7 @@ class error_wording {
     } else if (problem.cause.ends_with("is NOT NULL")) {
       message_ = "NULL result in a non-nullable column";
       class_ = {"check_constraint", 100072, "22000"};
-    } else if (index && problem.cause.find("' does not fit ") != std::string::npos) {
+    } else if (index && !problem.column.empty() && problem.cause.find("' does not fit ") != std::string::npos) {
       word_misfit(columns[*index].type);
     }
   }
