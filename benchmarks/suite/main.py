@@ -7,6 +7,7 @@ parts (all of them, in this order, unless some are named):
   variants  infer and load on other kinds of data
   scaling   threads, schema evolution, many files, and memory on large files
   rows      read_rows beside fast-cpp-csv-parser, and its memory on a pipe
+  keys      1% of ten million rows replaced by key, beside DuckDB
   build     compile time, code size and speed of the default pipeline and of a lean one
   micro     the Google Benchmark cases
   scripts   the comparisons in benchmarks/peers
@@ -31,6 +32,7 @@ import time
 
 import comparison
 import inputs
+import keys
 import peer
 import programs
 import rows
@@ -81,8 +83,9 @@ def prepare(bench):
 
 # Each part yields (name, function) pairs. A function returns its result as JSON data, or None if it has none.
 PARTS = {"prepare": prepare, "peers": comparison.peers, "everyday": comparison.everyday,
-         "variants": comparison.variants, "scaling": scaling.scaling, "rows": rows.rows, "build": programs.build,
-         "micro": programs.micro, "scripts": programs.scripts, "study": programs.study, "spark": spark.spark}
+         "variants": comparison.variants, "scaling": scaling.scaling, "rows": rows.rows, "keys": keys.keys,
+         "build": programs.build, "micro": programs.micro, "scripts": programs.scripts, "study": programs.study,
+         "spark": spark.spark}
 
 
 @functools.cache
@@ -102,9 +105,9 @@ def chosen_measurements(bench, names):
         if own := [name for name in names if name.split("/")[0] == part]:
             found = {f"{part}/{key}": measure for key, measure in measurements(bench)}
             picks = {name: [key for key in found if fnmatch.fnmatch(f"{key}/", f"{name}/*")] for name in own}
-            if unknown := [name for name, keys in picks.items() if not keys]:
+            if unknown := [name for name, picked in picks.items() if not picked]:
                 sys.exit(f"no measurement is named {', '.join(unknown)}; see --list")
-            yield from {key: found[key] for keys in picks.values() for key in keys}.items()
+            yield from {key: found[key] for picked in picks.values() for key in picked}.items()
 
 
 class Results(dict):

@@ -3,6 +3,7 @@ import itertools
 import statistics
 
 from comparison import COSTS, PEERS, SETS, reads
+from keys import WAYS
 
 TITLES = {"firn": "firn", "arrow": "Arrow", "polars": "Polars", "duckdb": "DuckDB", "fread": "fread"}
 KINDS = {"peers": "machine-written", "everyday": "everyday"}
@@ -193,6 +194,14 @@ def spark(results):
                f"{own['spark'] / own['firn']:.1f}")
 
 
+def keys(results):
+    yield "Key", "firn, ms", "firn, MB", "DuckDB's quickest way", "DuckDB, ms", "DuckDB, MB"
+    for name, own in under(results, "keys").items():
+        way = min(WAYS, key=lambda each, own=own: own[each]["seconds"])
+        yield (name, figure(1000 * own["firn"]["seconds"]), figure(own["firn"]["memory"]), way,
+               figure(1000 * own[way]["seconds"]), figure(own[way]["memory"]))
+
+
 TABLES = {table.__name__: table for table in (machine, summary, variants, threads, scaling, build, ratios, micro,
-                                              formats, queries, study, spark, structs)}
+                                              formats, queries, study, spark, structs, keys)}
 TABLES |= {job: job_table(job) for job in JOBS}

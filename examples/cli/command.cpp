@@ -25,6 +25,7 @@ const std::vector<command>& commands() {
                     "table, csv, jsonl, arrow, parquet, iceberg"};
   constexpr flag output{"output", "FILE", "Writes to a file, whole or not at all, compressed as its ending says", "",
                         'o'};
+  constexpr flag key{"key", "COLUMNS", "Lets a row replace the one with the same values in these columns, from now on"};
   constexpr flag limit{"limit", "N", "Stops after this many rows"};
   constexpr std::string_view reading_options =
       "FIELD_DELIMITER, PARSE_HEADER, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_ERROR, SAMPLING";
@@ -65,6 +66,7 @@ const std::vector<command>& commands() {
        "DB TABLE PATH...",
        "Loads files into a table, which it creates or evolves",
        {{"dry-run", "", "Shows the changes and errors, and stores nothing"},
+        key,
         {"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"},
         {"rename", "OLD=NEW", "Loads the field OLD into the column NEW"}},
        run_load,
@@ -73,10 +75,18 @@ const std::vector<command>& commands() {
       {"watch",
        "DB [TABLE] [DIR]",
        "Loads files as they arrive, until it is stopped",
-       {},
+       {key},
        run_watch,
        {"watch warehouse sales incoming/"},
        "ON_ERROR, PATTERN, SETTLE_SECONDS, PURGE"},
+      {"undo",
+       "DB TABLE",
+       "Takes back the table's last commit: its rows, schema changes and load history",
+       {{"dry-run", "", "Shows what would be taken back, and changes nothing"},
+        {"force", "", "Also undoes the load of a purged file, whose rows are then lost"},
+        {"keep", "N", "Undoes nothing, but sets how many commits can be undone; at first 10"}},
+       run_undo,
+       {"undo warehouse sales --dry-run", "undo warehouse sales --keep 30"}},
       {"describe",
        "DB [TABLE]",
        "Lists the tables, or a table's columns",

@@ -41,6 +41,7 @@ int run_list(session& job);
 int run_cat(session& job);
 int run_load(session& job);
 int run_watch(session& job);
+int run_undo(session& job);
 int run_describe(session& job);
 int run_export(session& job);
 int run_diff(session& job);

@@ -36,11 +36,20 @@ void apply_setting(firn::options& options, const flag& used, std::string_view wo
   firn::set_option(options, prefix + std::string(word.substr(0, sign)), word.substr(sign + 1));
 }
 
+/// `--key a --key b` is `--key a,b`.
+void add_key(firn::options& options, const std::string& columns) {
+  firn::options given;
+  firn::set_option(given, "KEY", columns);
+  if (given.key.empty()) refuse_usage("--key needs a column", "write --key id, or --key shop,day");
+  options.key.insert(options.key.end(), given.key.begin(), given.key.end());
+}
+
 }  // namespace
 
 session::session(arguments words, console& terminal) : given(std::move(words)), out(terminal), ctx(lent_by_command()) {
   for (const auto& [used, value] : given.flags) {
     if (used->name == "set" || used->name == "type" || used->name == "rename") apply_setting(options, *used, value);
+    if (used->name == "key") add_key(options, value);
   }
   if (given.has("quiet")) out.be_quiet();
   ctx.threads = std::min(given.number("threads").value_or(0), max_threads);

@@ -10,6 +10,8 @@
 #include <firn/lattice/shipped.hpp>
 #include <firn/load/channel.hpp>
 #include <firn/load/dataset.hpp>
+#include <firn/load/set_key.hpp>
+#include <firn/load/undo.hpp>
 #include <firn/load/watch.hpp>
 #include <firn/pipeline.hpp>
 #include <firn/read/json.hpp>

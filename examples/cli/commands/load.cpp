@@ -1,6 +1,7 @@
 #include "../load.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -77,14 +78,21 @@ std::string totals(const session& job, const firn::load_report& done) {
 std::string result_text(const session& job, const firn::load_report& done) {
   const bool previews = job.options.validation_mode.returns == firn::validation_mode::result::rows;
   if (job.wants_json()) {
-    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}{}}}\n", report_of(done.files).json(),
+    return fmt::format("{{\"files\": {}, \"changes\": {}, \"errors\": {}{}{}{}}}\n", report_of(done.files).json(),
                        report_of(done.changes).json(), report_of(done.errors).json(),
                        done.rows_removed != 0 ? fmt::format(", \"rows_removed\": {}", done.rows_removed) : "",
+                       done.key.empty() ? ""
+                                        : fmt::format(R"(, "rows_inserted": {}, "rows_replaced": {})",
+                                                      done.rows_inserted, done.rows_replaced),
                        previews ? ", \"rows\": " + preview_of(done).json() : "");
   }
   if (previews) return preview_of(done).table();
   std::string text = file_table(done);
   for (const firn::schema_change& change : done.changes) text += to_string(change) + '\n';
+  if (!done.key.empty()) {
+    text += fmt::format("by key {}: {} inserted, {} replaced\n", fmt::join(done.key, ","), done.rows_inserted,
+                        done.rows_replaced);
+  }
   return text;
 }
 

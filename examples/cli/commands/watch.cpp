@@ -29,6 +29,11 @@ void print_events(session& job, const firn::load_report& done, const named_value
   std::string lines;
   for (const firn::schema_change& change : done.changes) lines += event_line("change", more, described(change));
   for (const firn::load_record& file : done.files) lines += event_line("load", more, described(file));
+  if (!done.key.empty()) {
+    lines += event_line(
+        "key", more,
+        {{"rows_inserted", count_value(done.rows_inserted)}, {"rows_replaced", count_value(done.rows_replaced)}});
+  }
   print_after("the load is stored", [&] { job.out.print(lines); });
 }
 

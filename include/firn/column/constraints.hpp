@@ -44,6 +44,13 @@ inline std::optional<value> bytes_as_text(const value& item, const type& /*to*/)
           .remedy = "give it a value, or drop NOT NULL from the column"};
 }
 
+[[gnu::cold]] inline diagnostic null_key_refused(std::string column) {
+  return {.cause = "the row has no value in this column, which is part of the key",
+          .column = std::move(column),
+          .option = "ON_ERROR",
+          .remedy = "give it one"};
+}
+
 [[noreturn]] inline void refuse_misfit(const value& item, const field& to) {
   const std::string text = to_string(item);
   throw error({.cause = fmt::format("'{}' does not fit {}", shortened(text), to.type),

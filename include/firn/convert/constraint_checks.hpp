@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,24 +19,26 @@
 // The rows of a block that break a table's constraints.
 namespace firn::detail {
 
-/// The rows that have no value for a column that is NOT NULL. `absent` names one that the block lacks, if any.
+/// The rows that have no value for a key or a NOT NULL column. `absent` tells of one that the block lacks, if any.
 inline std::vector<bad_row> rows_with_refused_nulls(const block_state& block, std::span<const checked_column> columns,
-                                                    const std::string& absent) {
+                                                    const std::optional<diagnostic>& absent) {
   std::vector<std::size_t> strict;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].goal->place.rejects_null) strict.push_back(i);
   }
   std::vector<bad_row> bad;
   std::string scratch;
-  for (std::uint32_t row = 0; row < block.rows() && !(strict.empty() && absent.empty()); ++row) {
+  for (std::uint32_t row = 0; row < block.rows() && !(strict.empty() && !absent); ++row) {
     const auto lacking = std::find_if(strict.begin(), strict.end(), [&](std::size_t i) {
       const cells column = block.column(i);
       const std::size_t at = cell_of_row(column, row);
       if (at == column.size) return !columns[i].goal->place.constraints.has_default();
-      return columns[i].goal->rules.content_of(column.value(at, scratch), column.kind(at)) != cell_content::value;
+      const cell_content content = columns[i].goal->rules.content_of(column.value(at, scratch), column.kind(at));
+      return content == cell_content::marker ? !columns[i].goal->place.takes_markers : content != cell_content::value;
     });
-    if (lacking != strict.end()) bad.push_back({row, null_refused(columns[*lacking].goal->name)});
-    if (lacking == strict.end() && !absent.empty()) bad.push_back({row, null_refused(absent)});
+    if (lacking != strict.end())
+      bad.push_back({row, columns[*lacking].goal->place.null_problem(columns[*lacking].goal->name)});
+    if (lacking == strict.end() && absent) bad.push_back({row, *absent});
   }
   return bad;
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -35,7 +36,7 @@ class loading_job final : public block_job {
 
   void check(const scanned_file& file, workspace& space, block_findings& found) const override {
     block_state& block = space.block;
-    const std::string absent = block.typed ? absent_required(file, found.columns) : "";
+    const auto absent = block.typed ? absent_required(file, found.columns) : std::nullopt;
     if (auto rows = rows_with_refused_nulls(block, found.columns, absent); !rows.empty()) {
       refuse_rows(block, found, std::move(rows));
     }
@@ -71,13 +72,20 @@ class loading_job final : public block_job {
             call_->rules.lattice.make_reader};
   }
 
-  /// A NOT NULL column that no record of the block has, and that the file's path does not give either.
-  [[nodiscard]] std::string absent_required(const scanned_file& file, std::span<const checked_column> columns) const {
+  /// A key or NOT NULL column that no record of the block has, and that the file's path does not give either.
+  [[nodiscard]] std::optional<diagnostic> absent_required(const scanned_file& file,
+                                                          std::span<const checked_column> columns) const {
     for (std::size_t i = 0; i < table_->columns.size(); ++i) {
       if (table_->columns[i].nullable || table_->allows_nulls(i) || table_->has_default(i) || is_added(file, i))
         continue;
       const auto fills = [&](const checked_column& own) { return own.goal->place.column == i; };
-      if (std::none_of(columns.begin(), columns.end(), fills)) return table_->columns[i].name;
+      if (std::none_of(columns.begin(), columns.end(), fills)) return null_refused(table_->columns[i].name);
+    }
+    for (const key_column& key : table_->key) {
+      const auto fills = [&](const checked_column& own) { return own.goal->place.key == &key; };
+      const auto gives = [&](const auto& entry) { return case_folded(entry.first) == key.folded_name; };
+      if (std::none_of(columns.begin(), columns.end(), fills) && !adds_any(file, gives))
+        return null_key_refused(key.name);
     }
     return {};
   }
@@ -95,7 +103,11 @@ class loading_job final : public block_job {
   }
 
   [[nodiscard]] bool is_added(const scanned_file& file, std::size_t column) const {
-    const auto gives = [&](const auto& entry) { return table_->columns.find(entry.first) == column; };
+    return adds_any(file, [&](const auto& entry) { return table_->columns.find(entry.first) == column; });
+  }
+
+  template <class Gives>
+  [[nodiscard]] bool adds_any(const scanned_file& file, const Gives& gives) const {
     const auto folders = partitions_of(file.source.name, call_->opts);
     return std::any_of(folders.begin(), folders.end(), gives) ||
            std::any_of(call_->opts.include_metadata.begin(), call_->opts.include_metadata.end(), gives);

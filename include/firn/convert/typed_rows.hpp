@@ -60,7 +60,8 @@ class typed_cast {
     if (!placed.column && !rescues) return;
     const column_constraints& constraints = view_->file->goals[field].place.constraints;
     cast_result made = placed.column && !placed.foreign ? constraints.cast(own, placed.reading.type) : nothing_of(own);
-    const bool nullable = !placed.column || view_->plan->columns[*placed.column].field.nullable;
+    const bool is_key = view_->file->goals[field].place.key != nullptr;
+    const bool nullable = !placed.column || (view_->plan->columns[*placed.column].field.nullable && !is_key);
     for (const std::uint32_t row : made.failed_rows) {
       if (rescues && nullable) {
         rescued_.push_back({row, field, own.at(row)});
@@ -90,7 +91,7 @@ class typed_cast {
   [[nodiscard]] diagnostic problem(std::uint32_t row, std::size_t field) const {
     const column& own = from_->columns[field];
     const column_goal& goal = view_->file->goals[field];
-    diagnostic found = null_refused(goal.name);
+    diagnostic found = goal.place.null_problem(goal.name);
     if (too_long_.contains(row)) {
       found = goal.place.constraints.too_long(goal.name, to_string(own.at(row)));
     } else if (!own.is_null(row)) {

@@ -208,6 +208,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                                "NONE loads by position; AUTO follows MATCHING"),
     option_for<&options::column_list>("loading", "COLUMN_LIST", as::list, "",
                                       "The columns that take the fields, by position"),
+    option_for<&options::key>("loading", "KEY", as::list, "",
+                              "The columns by which a row replaces an earlier one; the table remembers them"),
     option_for<&options::include_metadata>("loading", "INCLUDE_METADATA", as::metadata_columns, "",
                                            "Fills columns with facts about the file, as in source=METADATA$FILENAME"),
     option_for<&options::on_changed_file>(

@@ -106,6 +106,7 @@ struct options {
   bool ignore_case = false;
   std::vector<std::pair<std::string, metadata>> include_metadata{};
   bool infer_nested_types = false;
+  std::vector<std::string> key{};
   std::optional<firn::match_by_column_name> match_by_column_name{};
   std::string matching{};
   std::uint64_t max_columns = 100'000;

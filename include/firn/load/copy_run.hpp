@@ -18,6 +18,7 @@
 #include <firn/load/copy_extras.hpp>
 #include <firn/load/headerless.hpp>
 #include <firn/load/history.hpp>
+#include <firn/load/key/keyed_load.hpp>
 #include <firn/load/purge.hpp>
 #include <firn/load/rejects.hpp>
 #include <firn/load/report.hpp>
@@ -58,6 +59,7 @@ class copy_run {
         call_, *table_, waits ? batch_stager() : [&](const batch& rows) { return std::any(turn_->stage(rows)); },
         started_);
     run_.scan({&work});
+    if (keyed_load::refuses_markers(run_, *table_)) run_.scan({&work});
     if (!check_last_rows()) run_.settle();
     if (!check_headers()) run_.settle();
     while (!finish_files()) run_.settle();
@@ -69,6 +71,7 @@ class copy_run {
     if (turn_ != nullptr && (report_.schema.size() != 0 || !how_.keeps_history)) {
       commit();
     } else {
+      if (!how_.preview_rows) keys_.try_out(run_, {history_.replaced.begin(), history_.replaced.end()}, report_);
       save_rejects();
     }
     complete_report();
@@ -249,6 +252,7 @@ class copy_run {
   void commit() {
     commit_request wanted = request();
     if (extras_.before_commit) extras_.before_commit(wanted);
+    keys_.add_to(wanted, report_.schema);
     throw_if_stopped(call_.ctx);
     save_rejects();
     const bool replaces = !wanted.replaced.empty();
@@ -268,14 +272,16 @@ class copy_run {
   }
 
   void count_removed_rows(const snapshot& after) {
-    const std::uint64_t without_removal = base_->size() + report_.rows_loaded();
+    const std::uint64_t without_removal = base_->size() + report_.rows_loaded() - keys_.rows_displaced();
     report_.rows_removed = without_removal - std::min(without_removal, after.size());
+    if (report_.rows_removed == 0 && !table_->key.empty()) return;
     report_.notes.push_back({.cause = fmt::format("the replace removed {} earlier row{}", report_.rows_removed,
                                                   report_.rows_removed == 1 ? "" : "s"),
                              .option = "ON_CHANGED_FILE"});
   }
 
   void complete_report() {
+    keys_.complete(report_);
     for (const scanned_file& file : run_.files) {
       report_.notes.insert(report_.notes.end(), file.profile.notes.begin(), file.profile.notes.end());
       report_.errors.insert(report_.errors.end(), file.profile.errors.begin(), file.profile.errors.end());
@@ -308,6 +314,7 @@ class copy_run {
   timestamp started_ = now();
   history_check history_{call_, how_, base_};
   purger purger_{call_.ctx, extras_.remote};
+  keyed_load keys_{base_, call_};
   load_report report_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <firn/column/column.hpp>
@@ -15,9 +16,12 @@ struct load_report {
   std::vector<schema_change> changes{};
   std::vector<diagnostic> errors{};  ///< Rows and files that were skipped, up to `MAX_ERRORS_KEPT`.
   std::vector<diagnostic> notes{};
-  firn::schema schema{};           ///< The table's, after the load.
-  std::vector<batch> preview{};    ///< For `RETURN_n_ROWS`: the first rows, in that schema.
-  std::uint64_t rows_removed = 0;  ///< By `ON_CHANGED_FILE=replace`.
+  firn::schema schema{};            ///< The table's, after the load.
+  std::vector<batch> preview{};     ///< For `RETURN_n_ROWS`: the first rows, in that schema.
+  std::uint64_t rows_removed = 0;   ///< By `ON_CHANGED_FILE=replace`.
+  std::vector<std::string> key{};   ///< The table's. Without one, the two counts below are 0.
+  std::uint64_t rows_inserted = 0;  ///< Under keys that the table did not have.
+  std::uint64_t rows_replaced = 0;  ///< Of those that the table had.
 
   [[nodiscard]] std::uint64_t rows_loaded() const {
     std::uint64_t rows = 0;

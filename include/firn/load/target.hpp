@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -9,12 +11,14 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <firn/load/commit_settings.hpp>
 #include <firn/plan/target_table.hpp>
 #include <firn/scan/policies.hpp>
 #include <firn/store/lookups.hpp>
 #include <firn/store/table_constraints.hpp>
+#include <firn/store/table_key.hpp>
 
 // A stored table as the checks see it.
 namespace firn::detail {
@@ -65,6 +69,21 @@ inline number_extent read_numbers(const snapshot& table, std::size_t index) {
   return found;
 }
 
+/// The key of a load: the table's, or else the one in the options. Columns that the table has get their own names.
+inline std::vector<std::string> key_for_load(const std::optional<snapshot>& table, const options& opts) {
+  std::vector<std::string> stored = table ? key_of(*table) : std::vector<std::string>();
+  std::vector<std::string> given = opts.key;
+  for (std::string& name : given) {
+    if (const auto index = table ? table->schema().find(name) : std::nullopt) name = table->schema()[*index].name;
+  }
+  if (given.empty() || std::is_permutation(given.begin(), given.end(), stored.begin(), stored.end())) return stored;
+  if (!stored.empty() && table->size() != 0) {
+    refuse_option("KEY", fmt::format("the table's key is {}, not {}", fmt::join(stored, ","), fmt::join(given, ",")),
+                  "leave it out, or change the key: firn reload with this --key");
+  }
+  return given;
+}
+
 /// `rules` are already `under` the options, which must outlive the result.
 inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& base, const policies& rules,
                                                const options& opts) {
@@ -93,6 +112,9 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
       const auto found = properties_of(table).find(origin_key(table.schema()[column]));
       return found != properties_of(table).end() ? found->second : std::string();
     };
+  }
+  for (const std::string& name : key_for_load(base, opts)) {
+    target->key.push_back({name, case_folded(name), rules.matching.key(name, SIZE_MAX)});
   }
   target->match_with(rules.matching);
   return target;

@@ -40,6 +40,7 @@ class table_changes {
     for (std::size_t f = 0; f < files_.size(); ++f) {
       if (!files_[f]->failed && !files_[f]->fields.empty()) check_file(*files_[f], plan_.files[f]);
     }
+    for (const key_column& own : table_->key) require_key_column(own);
     for (std::size_t i = 0; i < old_size(); ++i) {
       settle_nullability(i);
       check_assumed_mark(i);
@@ -103,6 +104,26 @@ class table_changes {
                              .file = file.name,
                              .option = "EVOLUTION",
                              .remedy = fmt::format("to keep them, {} or set EVOLUTION=rescue", evolve)});
+    }
+  }
+
+  void require_key_column(const key_column& key) {
+    std::vector<bool> has_it(files_.size());
+    for (const joined_column& column : plan_.columns) {
+      if (case_folded(column.field.name) != key.folded_name) continue;
+      for (const member_field member : column.members) has_it[member.file] = true;
+    }
+    for (std::size_t f = 0; f < files_.size(); ++f) {
+      const file_profile& file = *files_[f];
+      if (has_it[f] || file.failed || file.fields.empty() || plan_.files[f].refusal) continue;
+      if (file.rows == 0 && file.fields.front().origin != field_origin::typed) continue;
+      name_list names;
+      for (const field_profile& own : file.fields) names.add(own.name);
+      plan_.files[f].refusal = {.cause = "the file lacks this column, which is part of the key",
+                                .column = key.name,
+                                .reason = "its fields are " + names.text(),
+                                .option = "KEY",
+                                .remedy = "if one of them is meant, rename it"};
     }
   }
 

@@ -52,6 +52,20 @@ class target_table final : public table_rules {
     }
   }
 
+  void aim_at_key(column_goal& goal) const override {
+    table_place& place = goal.place;
+    for (const key_column& own : key) {
+      const bool is_its = place.column ? columns[*place.column].name == own.name
+                                       : case_folded(goal.name) == own.folded_name || goal.key == own.matching_key;
+      if (!is_its) continue;
+      place.takes_markers = !place.rejects_null && goal.wanted.how == wanted_type::mode::any && !own.refuses_markers;
+      place.key = &own;
+      place.rejects_null = true;
+      place.rescues = false;
+      return;
+    }
+  }
+
   [[nodiscard]] std::optional<candidate> admit(std::size_t column, const held_type& held,
                                                std::span<const candidate> candidates, spelling how) const override {
     for (candidate item : candidates) {

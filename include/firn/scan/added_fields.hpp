@@ -70,7 +70,9 @@ inline std::string partition_text(const column_goal& goal, const std::string& te
     field_tally tally(goal_for(name));
     text = partition_text(*tally.goal, text);
     if (!tally.observe(text, cell_kind::bare, 0)) throw error(tally.goal->misfit(text, cell_kind::bare));
-    if (tally.goal->place.rejects_null && tally.values == 0) throw error(null_refused(name));
+    const table_place& place = tally.goal->place;
+    if (place.rejects_null && tally.values + (place.takes_markers ? tally.markers : 0) == 0)
+      throw error(place.null_problem(name));
     file.profile.fields.push_back(tally.profile(field_origin::partition));
     file.profile.fields.back().values *= file.profile.rows;
     file.partitions.push_back(std::move(text));

@@ -62,6 +62,12 @@ struct table_place {
   bool rejects_null = false;
   bool rescues = false;  ///< Whether a value that does not fit goes to `_rescued`, and leaves a NULL.
   column_constraints constraints{};
+  const key_column* key = nullptr;
+  bool takes_markers = false;  ///< Although it rejects NULL, as it may turn out to be TEXT.
+
+  [[nodiscard]] diagnostic null_problem(const std::string& name) const {
+    return key != nullptr ? null_key_refused(name) : null_refused(name);
+  }
 };
 
 /// What is asked of one field of one file. Threads share it.

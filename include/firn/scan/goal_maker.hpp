@@ -83,6 +83,7 @@ class goal_maker {
     if (json && !opts_->record_column.empty()) goal.wanted = wanted_type::fixed(type::variant(), true);
     if (known != nullptr && known->column) goal.place.column = *known->column;
     if (goal.place.column) table_->aim(goal, *goal.place.column);
+    if (table_ != nullptr) table_->aim_at_key(goal);
     const bool widening = goal.wanted.how == wanted_type::mode::widening;
     if (widening && known != nullptr && known->held) goal.wanted.held = *known->held;
 

@@ -31,6 +31,14 @@ struct held_type {
   friend bool operator==(const held_type&, const held_type&) = default;
 };
 
+/// A column of the key by which a load replaces rows. The table may not have it yet.
+struct key_column {
+  std::string name{};
+  std::string folded_name{};
+  std::string matching_key{};
+  bool refuses_markers = false;  ///< Whether it is known to be no TEXT, so that a text such as `NA` is NULL.
+};
+
 /// What scanning and planning ask of the table that files go into. Plain inference has none, so a program that only
 /// infers compiles nothing about tables. Any thread may ask.
 class target : public interface {
@@ -38,6 +46,7 @@ class target : public interface {
   schema columns;
   column_index index;
   std::vector<column_constraints> constraints;  ///< For each column, or none.
+  std::vector<key_column> key;
 
   [[nodiscard]] bool has_default(std::size_t column) const {
     return column < constraints.size() && constraints[column].has_default();
@@ -45,6 +54,9 @@ class target : public interface {
 
   /// Gives the goal of a field that goes to a column what that column asks of it.
   virtual void aim(column_goal& goal, std::size_t column) const = 0;
+
+  /// Makes a field's NULLs bad rows if it is part of the key.
+  virtual void aim_at_key(column_goal& goal) const = 0;
 
   /// The first of a spelling's candidates that a typed column can widen to hold, with the type that this gives the
   /// column. Nothing if there is none or the policy refuses it: a refused NUMBER must not come back as REAL.

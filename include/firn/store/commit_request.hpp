@@ -96,6 +96,12 @@ struct commit_request {
   throw error({.fault = fault::usage, .cause = std::move(cause), .column = f.name, .remedy = std::move(remedy)});
 }
 
+inline std::uint32_t checked_undo_commits(std::uint64_t count) {
+  if (count <= table_settings::max_undo_commits) return static_cast<std::uint32_t>(count);
+  throw_usage("a table cannot keep that many commits for undo",
+              fmt::format("give a whole number from 0 to {}", table_settings::max_undo_commits));
+}
+
 inline void require_well_formed(const std::vector<field>& fields, int depth = 0) {
   std::unordered_set<std::string_view> names;
   for (const field& f : fields) {

@@ -22,6 +22,7 @@ struct table_settings {
   std::string evolution{};
   /// How many of the last commits can be undone. Rows that they removed take room for that long.
   std::uint32_t undo_commits = 10;
+  static constexpr std::uint32_t max_undo_commits = 1000;
 
   friend bool operator==(const table_settings&, const table_settings&) = default;
 };

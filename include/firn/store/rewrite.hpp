@@ -39,9 +39,10 @@ class segment_rewriter {
     return splices;
   }
 
-  /// Rewrites the segments that have lost over a third of their rows.
+  /// Rewrites the segments that have lost over a third of their rows, unless they are too small to be worth a commit.
   std::vector<splice> without_much_removed() {
-    return rewritten_where([](const segment& each) { return 3 * each.rows() < 2 * each.data.rows; });
+    return rewritten_where(
+        [](const segment& each) { return 3 * each.rows() < 2 * each.data.rows && each.data.weight >= 4096; });
   }
 
   /// Rewrites the segments that hold a dropped column or a removed row.

@@ -17,7 +17,7 @@
 #include <firn/store/shared_list.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
-#include <firn/store/catalog.hpp>
+#include <firn/store/table_state.hpp>
 #endif
 
 namespace firn {
@@ -31,6 +31,8 @@ class snapshot {
   [[nodiscard]] const firn::schema& schema() const& { return detail::columns_of(table_); }
   [[nodiscard]] firn::schema schema() const&& { return detail::columns_of(table_); }
   [[nodiscard]] FIRN_ENTRY_POINT table_settings settings() const;
+  /// The columns by which loads replace rows. Empty if there are none.
+  [[nodiscard]] FIRN_ENTRY_POINT std::vector<std::string> key() const;
   /// The number of rows.
   [[nodiscard]] FIRN_ENTRY_POINT std::uint64_t size() const;
   /// Oldest first.
@@ -86,6 +88,7 @@ class snapshot {
 #ifdef FIRN_DEFINES_ENGINE
 
 table_settings snapshot::settings() const { return table_.state->settings; }
+std::vector<std::string> snapshot::key() const { return detail::key_of(*table_.state); }
 std::uint64_t snapshot::size() const { return table_.state->rows; }
 shared_list<schema_change> snapshot::changes() const { return table_.state->changes; }
 shared_list<load_record> snapshot::loads() const { return table_.state->loads; }

@@ -112,6 +112,7 @@ inline table_edit edit_for(table_change change, store_turn& turn, std::uint64_t 
         settle_ids(*edit.columns, *before, keeps && before->rows != 0 && !change.rewritten, request.numbers_checked);
     carry_key(*before, *edit.columns, keeps, request.table_properties);
   }
+  if (request.settings) checked_undo_commits(request.settings->undo_commits);
   if (request.settings != before->settings) edit.settings = request.settings;
   const schema& columns = edit.columns ? *edit.columns : *before->columns;
   edit_rows(change, *(keeps ? before : std::make_shared<const table_state>()), columns, turn, edit);

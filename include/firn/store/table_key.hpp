@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -16,15 +14,7 @@
 // The columns by which loads replace a table's rows. Their names are a property of the table.
 namespace firn::detail {
 
-inline constexpr std::string_view key_property = "key";
-
-/// Empty if the table has none.
-inline std::vector<std::string> key_of(const table_state& table) {
-  const auto found = table.properties->find(key_property);
-  if (found == table.properties->end()) return {};
-  return binary_reader(found->second, "the table's key").read<std::vector<std::string>>();
-}
-inline std::vector<std::string> key_of(const snapshot& table) { return key_of(*pinned(table).state); }
+inline std::vector<std::string> key_of(const snapshot& table) { return table.key(); }
 
 inline property_edit key_edit(const std::vector<std::string>& names) {
   if (names.empty()) return {std::string(key_property)};

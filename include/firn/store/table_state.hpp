@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/binary_io.hpp>
 #include <firn/core/change.hpp>
 #include <firn/core/schema.hpp>
 #include <firn/store/load_index.hpp>
@@ -83,6 +84,15 @@ inline void edit_properties(table_state& table, std::vector<property_edit> edits
   property_map properties = *table.properties;
   edit_properties(properties, std::move(edits));
   table.properties = std::make_shared<const property_map>(std::move(properties));
+}
+
+inline constexpr std::string_view key_property = "key";
+
+/// The columns by which loads replace rows. Empty if the table has none.
+inline std::vector<std::string> key_of(const table_state& table) {
+  const auto found = table.properties->find(key_property);
+  if (found == table.properties->end()) return {};
+  return binary_reader(found->second, "the table's key").read<std::vector<std::string>>();
 }
 
 inline void add_segment(table_state& table, const segment_ptr& added) {

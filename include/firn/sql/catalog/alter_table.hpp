@@ -110,6 +110,8 @@ class table_alteration {
       settings_.max_new_columns = first.max_new_columns;
     } else if (key.text == "EVOLUTION") {
       settings_.evolution = first.evolution;
+    } else if (key.text == "UNDO_COMMITS") {
+      settings_.undo_commits = first.undo_commits;
     } else if (key.text == "COMMENT") {
       object_.comment.clear();
       store_object();

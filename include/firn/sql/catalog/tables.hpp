@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <firn/core/option_table.hpp>
+#include <firn/core/parse_unsigned.hpp>
 #include <firn/sql/catalog/columns.hpp>
 #include <firn/sql/catalog/insert.hpp>
 #include <firn/sql/catalog/objects.hpp>
@@ -34,6 +35,9 @@ inline bool apply_table_setting(const setting& given, table_settings& settings) 
   } else if (given.key == "EVOLUTION") {
     at_place(given.value_at, [&] { set_option(checked, given.key, given.text); });
     settings.evolution = checked.evolution;
+  } else if (given.key == "UNDO_COMMITS") {
+    const auto count = parse_unsigned(given.text);
+    at_place(given.value_at, [&] { settings.undo_commits = checked_undo_commits(count.value_or(UINT64_MAX)); });
   } else {
     // These only say how Snowflake keeps old versions.
     return is_among(given.key, " DATA_RETENTION_TIME_IN_DAYS MAX_DATA_EXTENSION_TIME_IN_DAYS CHANGE_TRACKING ");
