@@ -33,6 +33,7 @@ inline bool is_function_name(const std::string& name) {
 }
 
 [[noreturn]] inline void throw_no_function(std::string_view name) {
+  if (is_window_name(name)) throw_usage(fmt::format("{} needs a window", name), "follow it with OVER (ORDER BY ...)");
   std::vector<std::string> names(aggregate_names.begin(), aggregate_names.end());
   for (const auto table : builtin_tables()) {
     for (const builtin& function : table) names.emplace_back(function.name);
@@ -118,6 +119,7 @@ inline term bind_user_call(expr_node& node) {
 inline term bind_aggregate(expr_node& node, const scope& columns) {
   for (const term& argument : node.arguments) {
     if (argument->has_aggregate) throw_usage(fmt::format("{} cannot hold another aggregate", node.name));
+    if (argument->has_window) throw_usage(fmt::format("{} cannot hold a window function", node.name));
   }
   const bool lists = node.name == "ARRAY_AGG" || node.name == "LISTAGG";
   if (!lists && !node.order.empty()) throw_usage(fmt::format("{} takes no WITHIN GROUP", node.name));
@@ -149,12 +151,76 @@ inline term bind_aggregate(expr_node& node, const scope& columns) {
   return finished(std::move(node));
 }
 
+/// For a function with OVER, whose keys have been set aside.
+inline term bind_window_aggregate(expr_node& node, const terms& keys, const scope& columns) {
+  const bool lists = node.name == "ARRAY_AGG" || node.name == "LISTAGG";
+  if ((lists || node.distinct) && !node.over->takes_whole_partition()) {
+    throw_usage(fmt::format("{} over a part of a partition is not supported", lists ? node.name : "DISTINCT"),
+                "leave ORDER BY out of its window");
+  }
+  // Its arguments may be aggregates of groups, so columns stand in for them. It may become several aggregates, as AVG does.
+  const terms given = node.arguments;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (!given[i]->folded) node.arguments[i] = column_term(i, plain_text(given[i]), given[i]->type);
+  }
+  const auto over = std::exchange(node.over, nullptr);
+  node.form = expr_form::aggregate;
+  return rewritten(bind_aggregate(node, columns), [&](const term& part) -> term {
+    if (part->form != expr_form::aggregate) return nullptr;
+    expr_node call = *part;
+    for (term& argument : call.arguments)
+      argument = rewritten(argument, [&](const term& inner) { return inner->index ? given[*inner->index] : nullptr; });
+    call.arguments.insert(call.arguments.end(), keys.begin(), keys.end());
+    call.form = expr_form::window;
+    call.over = over;
+    return make_term(std::move(call));
+  });
+}
+
+/// Gives LAG or LEAD all three arguments, and the offset as its constant.
+inline void bind_shift(expr_node& node) {
+  terms& given = node.arguments;
+  check_argument_count(node.name, given.size(), 1, 3);
+  if (given.size() == 1) given.push_back(constant_term(std::int64_t{1}, type::bigint()));
+  if (given.size() == 2) given.push_back(constant_term({}, {}));
+  const value offset = constant_argument(given, 1, "the offset of " + node.name);
+  node.constant = cast_value(offset, type::bigint()).value_or(value());
+  if (is_null(node.constant)) throw_usage(fmt::format("the offset of {} must be a whole number", node.name));
+  unify(node.name, {&given.front(), &given.back()});
+  node.type = given.front()->type;
+}
+
+inline term bind_window(expr_node& node, const scope& columns) {
+  for (const term& argument : node.arguments) {
+    if (argument->has_window)
+      throw_usage(fmt::format("{} cannot hold another window function", node.name), "make that a column first");
+  }
+  const auto& [first, last, with_ties] = node.over->bounds;
+  if (first && last && *first > *last) throw_usage("the window's rows end before they begin");
+  if (with_ties && (first.value_or(0) != 0 || last.value_or(0) != 0))
+    throw_usage("RANGE with a distance is not supported", "count ROWS instead");
+  const auto own_end = node.arguments.end() - static_cast<std::ptrdiff_t>(node.over->key_count());
+  const terms keys(own_end, node.arguments.end());
+  node.arguments.erase(own_end, node.arguments.end());
+  if (is_aggregate_name(node.name)) return bind_window_aggregate(node, keys, columns);
+  if (node.over->has_own_bounds) throw_usage(fmt::format("{} takes no ROWS or RANGE", node.name));
+  if (node.name == "LAG" || node.name == "LEAD") {
+    bind_shift(node);
+  } else {
+    check_argument_count(node.name, node.arguments.size(), 0, 0);
+    node.type = type::number(max_narrow_precision);
+  }
+  node.arguments.insert(node.arguments.end(), keys.begin(), keys.end());
+  return finished(std::move(node));
+}
+
 /// Apart from `bind_term`, to keep the frames of that recursion small.
 [[gnu::noinline]] inline term bind_node(const expr_node& unbound, terms arguments, const scope& columns) {
   expr_node node = unbound;
   node.arguments = std::move(arguments);
   if (node.is_cast()) return cast_term(node.arguments.front(), node.type, node.form);
   if (node.form == expr_form::aggregate) return bind_aggregate(node, columns);
+  if (node.over) return bind_window(node, columns);
   if (node.form == expr_form::call) return node.user ? bind_user_call(node) : bind_call(node, columns);
   if (node.form == expr_form::literal) return finished(std::move(node));
   const term& from = node.arguments.front();
@@ -189,8 +255,10 @@ inline term bind_term(const term& tree, const scope& columns) {
   return bind_node(*tree, std::move(arguments), columns);
 }
 
-/// For a place in which no aggregate may stand.
-inline term bind_scalar(const term& tree, const scope& columns, std::string_view place) {
+/// For a place in which no aggregate may stand, and no window function unless it `takes_windows`.
+inline term bind_scalar(const term& tree, const scope& columns, std::string_view place, bool takes_windows = false) {
+  if (tree->has_window && !takes_windows)
+    throw_usage(fmt::format("{} cannot hold a window function: {}", place, brief_text(tree)), "make it a column first");
   if (tree->has_aggregate) {
     throw_usage(fmt::format("{} cannot hold an aggregate: {}", place, brief_text(tree)),
                 "group first, and name its column");

@@ -26,7 +26,7 @@ inline term finished(expr_node node) {
       std::all_of(node.arguments.begin(), node.arguments.end(), [](const term& t) { return t->folded; });
   if (node.form == expr_form::literal) {
     node.folded = std::make_shared<const column>(one_row(node.type, node.constant));
-  } else if (constant && !node.user && node.form != expr_form::aggregate) {
+  } else if (constant && !node.user && node.form != expr_form::aggregate && !node.over) {
     try {
       node.folded = std::make_shared<const column>(evaluate_lazily(node, {batch{.rows = 1}}));
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): it fails again if a row ever comes to it.

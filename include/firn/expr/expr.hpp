@@ -5,6 +5,9 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -19,6 +22,7 @@ namespace firn {
 
 class expr;
 struct sort_key;
+struct window_spec;
 
 namespace detail {
 
@@ -84,6 +88,8 @@ class expr {
   }
   /// For `ARRAY_AGG` and `LISTAGG`: the order of the values.
   [[nodiscard]] expr within_group(const std::vector<sort_key>& keys) const;
+  /// For an aggregate or a function of `win`: computes it for each row, from the rows of that row's partition.
+  [[nodiscard]] expr over(const window_spec& window) const;
 
   [[nodiscard]] sort_key asc() const;
   [[nodiscard]] sort_key desc() const;
@@ -132,6 +138,31 @@ struct sort_key {
   expr key;
   detail::ordering order;
 };
+
+/// SQL's `OVER (PARTITION BY ... ORDER BY ... ROWS ...)`. Rows with equal keys keep their order.
+struct window_spec {
+  std::vector<expr> partition_by{};
+  std::vector<sort_key> order_by{};
+  /// For an aggregate. By default it takes the rows up to the current one, and those that tie with it.
+  std::optional<window_bounds> rows{};
+};
+
+inline expr expr::over(const window_spec& window) const {
+  detail::expr_node copy = *node_;
+  if (copy.form != detail::expr_form::aggregate && !(copy.is_call(copy.name) && detail::is_window_name(copy.name))) {
+    detail::throw_usage("OVER needs an aggregate, ROW_NUMBER, RANK, DENSE_RANK, LAG or LEAD");
+  }
+  detail::window_clause clause{.partition_keys = window.partition_by.size(), .has_own_bounds = window.rows.has_value()};
+  clause.bounds = window.rows.value_or(clause.bounds);
+  for (const expr& key : window.partition_by) copy.arguments.push_back(node_of(key));
+  for (const sort_key& each : window.order_by) {
+    copy.arguments.push_back(node_of(each.key));
+    clause.order.push_back(each.order);
+  }
+  copy.form = detail::expr_form::window;
+  copy.over = std::make_shared<const detail::window_clause>(std::move(clause));
+  return expr(detail::make_term(std::move(copy)));
+}
 
 inline sort_key expr::asc() const { return {*this, false}; }
 inline sort_key expr::desc() const { return {*this, true}; }
@@ -230,5 +261,20 @@ inline expr min(const expr& of) { return call("MIN", {of}); }
 inline expr max(const expr& of) { return call("MAX", {of}); }
 inline expr array(const expr& of) { return call("ARRAY_AGG", {of}); }
 }  // namespace agg
+
+/// The functions that only a window can compute. Follow each with `.over(...)`.
+namespace win {
+inline expr row_number() { return call("ROW_NUMBER"); }
+/// Rows that tie share a rank. `rank` then leaves a gap, and `dense_rank` does not.
+inline expr rank() { return call("RANK"); }
+inline expr dense_rank() { return call("DENSE_RANK"); }
+/// The value in an earlier or a later row of the partition, or `otherwise` if there is no such row.
+inline expr lag(const expr& of, std::int64_t offset = 1, const expr& otherwise = lit(value())) {
+  return call("LAG", {of, lit(offset), otherwise});
+}
+inline expr lead(const expr& of, std::int64_t offset = 1, const expr& otherwise = lit(value())) {
+  return call("LEAD", {of, lit(offset), otherwise});
+}
+}  // namespace win
 
 }  // namespace firn

@@ -18,6 +18,7 @@
 #include <firn/column/column.hpp>
 #include <firn/core/error.hpp>
 #include <firn/expr/place.hpp>
+#include <firn/expr/window_bounds.hpp>
 
 // The one expression tree. Binding makes a copy that knows its types and where its columns lie.
 namespace firn::detail {
@@ -26,7 +27,7 @@ namespace firn::detail {
 inline constexpr std::size_t max_expr_depth = 250;
 inline constexpr std::size_t max_expr_size = 200'000;
 
-enum class expr_form : std::uint8_t { literal, column, star, path, cast, try_cast, call, aggregate };
+enum class expr_form : std::uint8_t { literal, column, star, path, cast, try_cast, call, aggregate, window };
 
 /// A key of an object or an index of an array.
 using expr_step = std::variant<std::string, std::size_t>;
@@ -34,6 +35,19 @@ using expr_step = std::variant<std::string, std::size_t>;
 struct ordering {
   bool descending = false;
   bool nulls_first = false;
+};
+
+/// OVER. The keys of the partitions and then those of the order are the last arguments of its node.
+struct window_clause {
+  std::size_t partition_keys = 0;
+  std::vector<ordering> order{};
+  window_bounds bounds{.last = 0, .with_ties = true};
+  bool has_own_bounds = false;
+
+  [[nodiscard]] std::size_t key_count() const { return partition_keys + order.size(); }
+  [[nodiscard]] bool takes_whole_partition() const {
+    return (!bounds.first && !bounds.last) || (bounds.with_ties && order.empty());
+  }
 };
 
 struct user_function {
@@ -63,6 +77,7 @@ struct expr_node {
   std::vector<ordering> order{};  ///< WITHIN GROUP. Its keys are the last arguments.
   std::shared_ptr<const user_function> user{};
   bool distinct = false;
+  std::shared_ptr<const window_clause> over{};  ///< Set if the form is `window`.
   script_place place{};  ///< For the errors of computing it, if it came from SQL.
 
   bool bound = false;
@@ -71,6 +86,7 @@ struct expr_node {
 
   // Set by `make_term`.
   bool has_aggregate = false;
+  bool has_window = false;
   std::size_t depth = 1;
   std::size_t size = 1;
 
@@ -80,9 +96,11 @@ struct expr_node {
 
 inline term make_term(expr_node node) {
   node.has_aggregate = node.form == expr_form::aggregate;
+  node.has_window = node.form == expr_form::window;
   node.depth = node.size = 1;
   for (const term& argument : node.arguments) {
     node.has_aggregate = node.has_aggregate || argument->has_aggregate;
+    node.has_window = node.has_window || argument->has_window;
     node.depth = std::max(node.depth, argument->depth + 1);
     node.size += argument->size;
   }
@@ -94,6 +112,11 @@ inline term make_term(expr_node node) {
                  .remedy = "make some of it a column first"});
   }
   return std::make_shared<const expr_node>(std::move(node));
+}
+
+/// The functions that need OVER.
+inline bool is_window_name(std::string_view name) {
+  return name == "ROW_NUMBER" || name == "RANK" || name == "DENSE_RANK" || name == "LAG" || name == "LEAD";
 }
 
 inline term call_term(std::string name, terms arguments) {

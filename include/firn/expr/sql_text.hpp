@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -81,6 +82,7 @@ class sql_printer {
       case expr_form::star: return "*";
       case expr_form::path: return path(node, a[0]);
       case expr_form::aggregate: return aggregate(node, std::move(a));
+      case expr_form::window: return window(node, std::move(a));
       case expr_form::call: return duck_ && !node.user ? duckdb_call(node, std::move(a)) : plain_call(node, a);
       default: return conversion(node, a[0]);
     }
@@ -114,17 +116,46 @@ class sql_printer {
     return (node.form == expr_form::try_cast ? "TRY_" : "") + cast(text, node.type);
   }
 
-  [[nodiscard]] std::string aggregate(const expr_node& node, texts a) const {
+  static std::string bound_text(const std::optional<std::int64_t>& rows, std::string_view side) {
+    if (!rows) return fmt::format("UNBOUNDED {}", side);
+    if (*rows == 0) return "CURRENT ROW";
+    return *rows < 0 ? std::to_string(*rows).substr(1) + " PRECEDING" : std::to_string(*rows) + " FOLLOWING";
+  }
+
+  [[nodiscard]] std::string window(const expr_node& node, texts a) const {
+    const window_clause& over = *node.over;
+    texts keys(a.end() - static_cast<std::ptrdiff_t>(over.order.size()), a.end());
+    for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = ordered(keys[i], over.order[i]);
+    a.resize(a.size() - keys.size());
+    const texts partition(a.end() - static_cast<std::ptrdiff_t>(over.partition_keys), a.end());
+    a.resize(a.size() - partition.size());
+    // Snowflake asks for an order wherever one could matter.
+    if (keys.empty() && (over.has_own_bounds || is_window_name(node.name))) keys.emplace_back("NULL");
+    texts clauses;
+    if (!partition.empty()) clauses.push_back("PARTITION BY " + joined(partition, ", "));
+    if (!keys.empty()) clauses.push_back("ORDER BY " + joined(keys, ", "));
+    if (over.has_own_bounds) {
+      clauses.push_back(fmt::format("{} BETWEEN {} AND {}", over.bounds.with_ties ? "RANGE" : "ROWS",
+                                    bound_text(over.bounds.first, "PRECEDING"),
+                                    bound_text(over.bounds.last, "FOLLOWING")));
+    }
+    const std::string clause = fmt::format(" OVER ({})", joined(clauses, " "));
+    if (!is_window_name(node.name)) return aggregate(node, std::move(a), clause);
+    const std::string text = fmt::format("{}({}){}", node.name, joined(a, ", "), clause);
+    return duck_ && a.empty() ? cast(text, node.type) : text;
+  }
+
+  [[nodiscard]] std::string aggregate(const expr_node& node, texts a, const std::string& over = {}) const {
     texts keys(a.end() - static_cast<std::ptrdiff_t>(node.order.size()), a.end());
     a.resize(a.size() - keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = ordered(keys[i], node.order[i]);
     const std::string order = keys.empty() ? "" : "ORDER BY " + joined(keys, ", ");
     if (duck_ && node.name == "LISTAGG") a.resize(2, "''");
     const std::string head = fmt::format("{}({}{}", node.name, node.distinct ? "DISTINCT " : "", joined(a, ", "));
-    if (!duck_) return head + (order.empty() ? ")" : ") WITHIN GROUP (" + order + ")");
-    if (node.name == "LISTAGG") return fmt::format("coalesce({} {}), '')", head, order);
-    if (node.name != "ARRAY_AGG") return cast(head + ")", node.type);
-    return fmt::format("coalesce(to_json({} {}) FILTER (WHERE {} IS NOT NULL)), '[]')", head, order, a[0]);
+    if (!duck_) return head + (order.empty() ? ")" : ") WITHIN GROUP (" + order + ")") + over;
+    if (node.name == "LISTAGG") return fmt::format("coalesce({} {}){}, '')", head, order, over);
+    if (node.name != "ARRAY_AGG") return cast(head + ")" + over, node.type);
+    return fmt::format("coalesce(to_json({} {}) FILTER (WHERE {} IS NOT NULL){}), '[]')", head, order, a[0], over);
   }
 
   static std::string plain_call(const expr_node& node, const texts& a) {

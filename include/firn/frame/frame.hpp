@@ -55,7 +55,7 @@ class frame {
   /// Each value is cast to its column's type, which must hold it unchanged.
   static FIRN_QUERY_ENTRY_POINT frame of_rows(const firn::schema& columns, const std::vector<row>& rows);
 
-  /// The threads and the stop token of actions, and the bytes that sorts, joins and groupings may hold.
+  /// The threads and the stop token of actions, and the bytes that sorts, joins, groupings and windows may hold.
   [[nodiscard]] frame with_context(context ctx, std::optional<std::uint64_t> memory_limit = {}) const {
     frame copy = *this;
     copy.ctx_ = std::move(ctx);
@@ -69,6 +69,7 @@ class frame {
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame select(const std::vector<expr>& items) const;
   /// Replaces the column of this name, or adds a last one.
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame with_column(const std::string& name, const expr& item) const;
+  /// A window function in the condition sees all of this frame's rows, as in SQL's QUALIFY.
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame filter(const expr& condition) const;
   /// Equal rows keep their order.
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame sort(const std::vector<sort_key>& keys) const;
@@ -172,9 +173,7 @@ frame frame::with_column(const std::string& name, const expr& item) const {
   return then(detail::with_column(plan_, name, node_of(item)));
 }
 
-frame frame::filter(const expr& condition) const {
-  return then(std::make_shared<detail::filter_plan>(plan_, node_of(condition)));
-}
+frame frame::filter(const expr& condition) const { return then(detail::filtered(plan_, node_of(condition))); }
 
 frame frame::sort(const std::vector<sort_key>& keys) const { return then(detail::sorted(plan_, keys)); }
 

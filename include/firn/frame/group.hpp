@@ -148,7 +148,7 @@ inline plan_ptr grouped(const plan_ptr& source, const terms& keys, const terms& 
   group_builder groups(bound_keys);
   auto [bound, named] = bind_items(items, source->columns());
   for (term& item : bound) item = groups.over_groups(item);
-  return std::make_shared<select_plan>(groups.groups_of(source), std::move(bound), std::move(named));
+  return select_bound(groups.groups_of(source), std::move(bound), std::move(named));
 }
 
 inline plan_ptr without_repeats(const plan_ptr& source) {

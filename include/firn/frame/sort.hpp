@@ -20,7 +20,7 @@ namespace firn::detail {
 inline constexpr std::uint64_t unlimited_rows = std::numeric_limits<std::int64_t>::max();
 
 /// Keeps equal rows in their order.
-inline void sort_rows(row_list& rows, std::span<const column> keys, std::span<const ordering> order) {
+inline void sort_rows(std::span<std::uint32_t> rows, std::span<const column> keys, std::span<const ordering> order) {
   std::stable_sort(rows.begin(), rows.end(), [&](std::uint32_t a, std::uint32_t b) {
     for (std::size_t i = 0; i < order.size(); ++i) {
       const column& key = keys[i];

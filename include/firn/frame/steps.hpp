@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/frame/plan.hpp>
+#include <firn/frame/window.hpp>
 
 // The steps that hold no rows: select, filter and union.
 namespace firn::detail {
@@ -71,9 +72,16 @@ inline std::pair<terms, scope> bind_items(const terms& items, const scope& colum
   return {std::move(bound), std::move(named)};
 }
 
+/// For bound items, which may hold window functions.
+inline plan_ptr select_bound(const plan_ptr& source, terms items, scope named) {
+  window_builder windows(source);
+  for (term& item : items) item = windows.over_windows(item);
+  return std::make_shared<select_plan>(windows.rows(), std::move(items), std::move(named));
+}
+
 inline plan_ptr selected(const plan_ptr& source, const terms& items) {
   auto [bound, named] = bind_items(items, source->columns());
-  return std::make_shared<select_plan>(source, std::move(bound), std::move(named));
+  return select_bound(source, std::move(bound), std::move(named));
 }
 
 inline plan_ptr with_alias(const plan_ptr& source, const std::string& name) {
@@ -85,14 +93,14 @@ inline plan_ptr with_alias(const plan_ptr& source, const std::string& name) {
 inline plan_ptr with_column(const plan_ptr& source, const std::string& name, const term& item) {
   scope named = source->columns();
   terms items = named.star();
-  const term bound = bind_scalar(item, named, "with_column");
+  const term bound = bind_scalar(item, named, "with_column", true);
   const expr_node wanted{.name = name};
   const std::size_t index = named.named(wanted).empty() ? named.size() : *named.find(wanted)->index;
   named.resize(std::max(named.size(), index + 1));
   items.resize(named.size());
   named[index] = {name, bound->type, named[index].qualifier};
   items[index] = bound;
-  return std::make_shared<select_plan>(source, std::move(items), std::move(named));
+  return select_bound(source, std::move(items), std::move(named));
 }
 
 class filter_plan final : public plan {
@@ -119,6 +127,15 @@ class filter_plan final : public plan {
 
   terms conditions_;
 };
+
+/// Window functions in the condition see all rows of the source, as in QUALIFY.
+inline plan_ptr filtered(const plan_ptr& source, const term& condition) {
+  if (!condition->has_window) return std::make_shared<filter_plan>(source, condition);
+  window_builder windows(source);
+  const term test = windows.over_windows(bind_scalar(condition, source->columns(), "a filter", true));
+  return std::make_shared<select_plan>(std::make_shared<filter_plan>(windows.rows(), test), source->columns().star(),
+                                       source->columns());
+}
 
 /// Its inputs have the same types.
 class union_plan final : public plan {

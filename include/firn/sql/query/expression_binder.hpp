@@ -18,6 +18,12 @@
 
 namespace firn::detail::sql {
 
+inline void refuse_window(const term& item, const place& at, std::string_view clause) {
+  if (!item->has_window) return;
+  throw_at(at, fmt::format("{} cannot hold a window function", clause),
+           clause == "WHERE" || clause == "HAVING" ? "use QUALIFY, in a SELECT" : "compute it in a subquery");
+}
+
 /// Turns expressions into bound terms. A name is a column if there is one, and otherwise an alias.
 class expression_binder {
  public:
@@ -29,17 +35,19 @@ class expression_binder {
     return with_place(at_place(tree.at, [&] { return bind(tree); }), tree.at);
   }
 
-  /// For a clause in which no aggregate may stand.
+  /// For a clause in which no aggregate or window function may stand.
   [[nodiscard]] term scalar(const expression& tree, std::string_view clause) const {
     term found = (*this)(tree);
+    refuse_window(found, tree.at, clause);
     if (!found->has_aggregate) return found;
     throw_at(tree.at, fmt::format("{} cannot hold an aggregate", clause), clause == "WHERE" ? "use HAVING" : "");
   }
 
   [[nodiscard]] term condition(const expression& tree, std::string_view clause) const {
     return at_place(tree.at, [&] {
-      return with_place(coerced(clause == "HAVING" ? (*this)(tree) : scalar(tree, clause), arg::boolean, clause),
-                        tree.at);
+      const term found = clause == "HAVING" || clause == "QUALIFY" ? (*this)(tree) : scalar(tree, clause);
+      if (clause == "HAVING") refuse_window(found, tree.at, clause);
+      return with_place(coerced(found, arg::boolean, clause), tree.at);
     });
   }
 
@@ -175,11 +183,16 @@ class expression_binder {
     const std::string name = tree.name.parts.size() == 1 ? tree.name.last().text : "";
     terms given = arguments(tree, name);
     if (is_aggregate_name(name)) return aggregate(tree, std::move(given));
+    if (tree.over && !is_window_name(name)) {
+      throw_unsupported(tree.at, "the window function " + to_string(tree.name),
+                        "firn has ROW_NUMBER, RANK, DENSE_RANK, LAG, LEAD and the aggregates");
+    }
     if (tree.distinct || !tree.order.empty()) {
       throw_usage(
           fmt::format("there is no aggregate {}", to_string(tree.name)),
           "DISTINCT and WITHIN GROUP are for " + joined({aggregate_names.begin(), aggregate_names.end()}, ", "));
     }
+    if (tree.over) return window(tree, call_term(name, std::move(given)));
     if (term found = system_call(name, given, around_)) return found;
     const function_definition function = choose_function(tree.name, given, around_);
     return user_call(function, std::move(given), around_, tree.at, bind_body);
@@ -194,7 +207,15 @@ class expression_binder {
       node.arguments.push_back((*this)(*each.key));
       node.order.push_back({each.descending, each.nulls_first});
     }
-    return bound(make_term(std::move(node)));
+    return tree.over ? window(tree, make_term(std::move(node))) : bound(make_term(std::move(node)));
+  }
+
+  [[nodiscard, gnu::noinline]] term window(const expression& tree, const term& function) const {
+    window_spec over{.rows = tree.over->bounds};
+    for (const expression_ptr& key : tree.over->partition) over.partition_by.emplace_back((*this)(*key));
+    for (const order_item& each : tree.over->order)
+      over.order_by.push_back(sort_key(expr((*this)(*each.key)), each.descending).nulls_first(each.nulls_first));
+    return bound(node_of(expr(function).over(over)));
   }
 
   [[nodiscard, gnu::noinline]] term subquery(const expression& tree) const {

@@ -107,7 +107,7 @@ inline expression_ptr parse_body(const std::string& text) {
   const query& whole = *found->rows;
   const select_block& only = whole.blocks.front();
   const bool has_clauses = !whole.with.empty() || whole.limit || whole.offset || !whole.order.empty() || only.from ||
-                           only.where || only.having || !only.group_by.empty();
+                           only.where || only.having || only.qualify || !only.group_by.empty();
   return whole.blocks.size() == 1 && only.items.size() == 1 && !has_clauses ? only.items.front().value : found;
 }
 

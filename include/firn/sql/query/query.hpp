@@ -37,6 +37,7 @@ inline std::pair<terms, scope> bind_select_list(const std::vector<select_item>& 
   select_list list(items, name_table::of(scope::of(columns), table, true), {statement, names});
   for (std::size_t i = 0; i < list.items.size(); ++i) {
     if (list.items[i]->has_aggregate) throw_at(list.places[i], "an aggregate cannot stand here");
+    refuse_window(list.items[i], list.places[i], "a load");
   }
   return {std::move(list.items), std::move(list.named)};
 }
@@ -52,9 +53,11 @@ inline void check_function(const function_definition& function, const environmen
   }
   for (const std::size_t count : {arguments.size(), needed}) {
     arguments.resize(count);
-    if (user_call(function, arguments, {statement, names}, {}, expression_binder::bind_body)->has_aggregate)
-      throw_usage(fmt::format("the body of {} has an aggregate with no FROM", function.name),
-                  "a function takes one row at a time");
+    const term body = user_call(function, arguments, {statement, names}, {}, expression_binder::bind_body);
+    if (!body->has_aggregate && !body->has_window) continue;
+    throw_usage(fmt::format("the body of {} has {} with no FROM", function.name,
+                            body->has_window ? "a window function" : "an aggregate"),
+                "a function takes one row at a time");
   }
 }
 

@@ -78,7 +78,9 @@ class select_planner {
     if (block_.where) rows_ = std::make_shared<filter_plan>(rows_, bind_.condition(*block_.where, "WHERE"));
     for (std::size_t i = 0; whole_ != nullptr && i < whole_->order.size(); ++i)
       sort_keys_.push_back(sort_key_of(*whole_->order[i].key));
+    if (block_.qualify) qualify_ = bind_.condition(*block_.qualify, "QUALIFY");
     group();
+    compute_windows();
     if (block_.distinct) drop_repeats();
     if (whole_ != nullptr) sort_and_limit();
     return std::make_shared<select_plan>(rows_, list_.items, list_.named);
@@ -106,12 +108,13 @@ class select_planner {
   [[nodiscard]] terms group_keys() const {
     terms keys;
     for (const term& item : list_.items) {
-      if (block_.group_by_all && !item->has_aggregate && !reads_only(item, 0, 0)) keys.push_back(item);
+      if (block_.group_by_all && !item->has_aggregate && !item->has_window && !reads_only(item, 0, 0)) keys.push_back(item);
     }
     for (const expression_ptr& key : block_.group_by) {
       const term item = item_at(*key, "GROUP BY");
       keys.push_back(item ? item : bind_(*key));
       if (keys.back()->has_aggregate) throw_at(key->at, "GROUP BY cannot hold an aggregate");
+      refuse_window(keys.back(), key->at, "GROUP BY");
     }
     return keys;
   }
@@ -122,7 +125,7 @@ class select_planner {
       return std::any_of(some.begin(), some.end(), [](const term& each) { return each->has_aggregate; });
     };
     if (!having && block_.group_by.empty() && !block_.group_by_all && !has_aggregate(list_.items) &&
-        !has_aggregate(sort_keys_))
+        !has_aggregate(sort_keys_) && !(qualify_ && qualify_->has_aggregate))
       return;
     group_builder groups(group_keys());
     const auto regroup = [&groups](term& item, const place& at) {
@@ -130,9 +133,21 @@ class select_planner {
     };
     for (std::size_t i = 0; i < list_.items.size(); ++i) regroup(list_.items[i], list_.places[i]);
     if (having) regroup(having, block_.having->at);
+    if (qualify_) regroup(qualify_, block_.qualify->at);
     for (std::size_t i = 0; i < sort_keys_.size(); ++i) regroup(sort_keys_[i], whole_->order[i].key->at);
     rows_ = groups.groups_of(rows_);
     if (having) rows_ = std::make_shared<filter_plan>(rows_, having);
+  }
+
+  void compute_windows() {
+    window_builder windows(rows_);
+    for (term& item : list_.items) item = windows.over_windows(item);
+    for (term& key : sort_keys_) key = windows.over_windows(key);
+    const term test = qualify_ ? windows.over_windows(qualify_) : nullptr;
+    const plan_ptr before = std::exchange(rows_, windows.rows());
+    if (!test) return;
+    if (rows_ == before) throw_at(block_.qualify->at, "QUALIFY needs a window function in its query", "use WHERE");
+    rows_ = std::make_shared<filter_plan>(rows_, test);
   }
 
   void drop_repeats() {
@@ -179,6 +194,7 @@ class select_planner {
   expression_binder bind_;
   plan_ptr rows_;
   terms sort_keys_;
+  term qualify_;
 };
 
 inline plan_ptr plan_block(const select_block& block, const query* whole, const surroundings& around) {

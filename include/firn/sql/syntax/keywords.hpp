@@ -46,9 +46,8 @@ void refuse_any(const cursor& in, const std::array<refused_construct, Count>& co
 /// What may follow an operand.
 inline void refuse_suffixes(const cursor& in) {
   static constexpr auto constructs = std::to_array<refused_construct>({
-      {"OVER", "a window function (OVER)"},
-      {"IGNORE NULLS", "a window function (IGNORE NULLS)"},
-      {"RESPECT NULLS", "a window function (RESPECT NULLS)"},
+      {"OVER", "OVER in this place", "it follows a call, as in SUM(x) OVER (...)"},
+      {"IGNORE NULLS"},
       {"FILTER ( WHERE", "FILTER", "put IFF or CASE in the aggregate"},
       {"COLLATE", {}, "compare with UPPER or ILIKE"},
       {"AT TIME ZONE"},
@@ -89,8 +88,7 @@ inline void refuse_clauses(const cursor& in) {
       {"CHANGES (", "CHANGES"},
       {"START WITH", "a hierarchy (START WITH)"},
       {"CONNECT BY", "a hierarchy (CONNECT BY)"},
-      {"QUALIFY"},
-      {"WINDOW", "a window (WINDOW)"},
+      {"WINDOW", "a named window (WINDOW)", "write it out after each OVER"},
       {"INTERSECT", {}, "use IN with a subquery"},
       {"EXCEPT", {}, "use NOT IN with a subquery"},
       {"MINUS", {}, "use NOT IN with a subquery"},

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,6 +35,10 @@ class operand_parser {
     std::size_t below = made.rows ? made.rows->depth : 0;
     for (const expression_ptr& each : made.arguments) below = std::max(below, each->depth);
     for (const order_item& each : made.order) below = std::max(below, each.key->depth);
+    if (made.over) {
+      for (const expression_ptr& each : made.over->partition) below = std::max(below, each->depth);
+      for (const order_item& each : made.over->order) below = std::max(below, each.key->depth);
+    }
     made.depth = level_above(below, made.at);
     return std::make_shared<const expression>(std::move(made));
   }
@@ -276,7 +282,54 @@ class operand_parser {
       found.order = order_list();
       in.expect(")");
     }
+    in.take("RESPECT NULLS");
+    if (in.take("OVER")) found.over = window();
     return node(std::move(found));
+  }
+
+  /// What follows OVER.
+  window_syntax window() {
+    if (in.at_name()) throw_unsupported(in.here(), "a named window", "write it out after OVER, in brackets");
+    window_syntax found;
+    in.expect("(");
+    if (in.take("PARTITION BY")) {
+      // Scripts often put all the keys in one pair of brackets.
+      const bool is_row = at_row() && in.take("(");
+      do found.partition.push_back(whole_expression());
+      while (in.take(","));
+      if (is_row) in.expect(")");
+    }
+    if (in.take("ORDER BY")) found.order = order_list();
+    if (const bool with_ties = in.take("RANGE"); with_ties || in.take("ROWS")) {
+      const bool has_both = in.take("BETWEEN");
+      found.bounds = {window_bound("PRECEDING"), 0, with_ties};
+      if (has_both) in.expect("AND");
+      if (has_both) found.bounds->last = window_bound("FOLLOWING");
+    }
+    in.expect(")");
+    return found;
+  }
+
+  /// Whether `(a, ` follows.
+  [[nodiscard]] bool at_row() const {
+    std::size_t ahead = 1;
+    while (in.at_name(ahead) && in.peek(ahead + 1).is(".")) ahead += 2;
+    return in.at("(") && in.at_name(ahead) && in.peek(ahead + 1).is(",");
+  }
+
+  /// UNBOUNDED can only be on the given side.
+  std::optional<std::int64_t> window_bound(std::string_view side) {
+    if (in.take("CURRENT ROW")) return 0;
+    if (in.take("UNBOUNDED")) {
+      in.expect(side);
+      return std::nullopt;
+    }
+    if (in.at("INTERVAL")) throw_unsupported(in.here(), "RANGE with a distance", "count ROWS instead");
+    const auto rows = static_cast<std::int64_t>(
+        std::min<std::uint64_t>(in.whole_number("UNBOUNDED, CURRENT ROW or a number of rows"), INT64_MAX));
+    if (in.take("PRECEDING")) return -rows;
+    if (!in.take("FOLLOWING")) in.throw_expected("PRECEDING or FOLLOWING");
+    return rows;
   }
 
   /// The first argument of POSITION, which ends before IN.

@@ -45,7 +45,7 @@ class query_parser final : public table_parser {
       see(each.from);
       for (const select_item& item : each.items) see(item.value);
       for (const expression_ptr& part : each.group_by) see(part);
-      for (const expression_ptr& part : {each.where, each.having, whole.limit, whole.offset}) see(part);
+      for (const expression_ptr& part : {each.where, each.having, each.qualify, whole.limit, whole.offset}) see(part);
     }
     return most;
   }
@@ -107,6 +107,7 @@ class query_parser final : public table_parser {
     if (in.take("WHERE")) found.where = whole_expression();
     if (in.take("GROUP BY")) group_keys(found);
     if (in.take("HAVING")) found.having = whole_expression();
+    if (in.take("QUALIFY")) found.qualify = whole_expression();
     found.last_position = last_position;
     return found;
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <firn/expr/window_bounds.hpp>
 #include <firn/sql/syntax/settings.hpp>
 
 // Expressions and queries as they were written. Nothing here has been looked up.
@@ -25,6 +26,13 @@ struct order_item {
   bool nulls_first = false;
 };
 
+/// OVER
+struct window_syntax {
+  std::vector<expression_ptr> partition{};
+  std::vector<order_item> order{};
+  std::optional<window_bounds> bounds{};
+};
+
 enum class expression_form : std::uint8_t {
   null,
   boolean,    ///< `text` is TRUE or FALSE.
@@ -32,11 +40,12 @@ enum class expression_form : std::uint8_t {
   string,     ///< `text`
   hex,        ///< `text`
   parameter,  ///< `number`, from 1.
+  variable,   ///< `$text`
   column,     ///< `name`, whose last part is the column's.
   position,   ///< `$number`. `name` is the table's, if it has parts.
   star,       ///< `name` is the table's, if it has parts.
   operation,  ///< `text` is the operator, as the executor names it.
-  call,       ///< `name`, `distinct` and `order`.
+  call,       ///< `name`, `distinct`, `order` and `over`.
   cast,       ///< To `type`.
   try_cast,
   subscript,    ///< `a[b]`. `a:b` is `a['b']`.
@@ -56,6 +65,7 @@ struct expression {
   firn::type type{};
   bool distinct = false;
   std::vector<order_item> order{};     ///< WITHIN GROUP
+  std::optional<window_syntax> over{};
   std::vector<identifier> excluded{};  ///< `* EXCLUDE (a, b)`
   query_ptr rows{};
   std::size_t depth = 1;  ///< Of the tree, subqueries included.
@@ -105,6 +115,7 @@ struct select_block {
   std::vector<expression_ptr> group_by{};
   bool group_by_all = false;
   expression_ptr having{};
+  expression_ptr qualify{};
   std::size_t last_position = 0;  ///< The highest `$n` in it.
 };
 
