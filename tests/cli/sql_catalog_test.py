@@ -206,19 +206,20 @@ class Catalog(CatalogCase):
     def test_what_firn_lacks_is_refused_by_name(self):
         self.sql("create table t (a int)")
         for statement, column, construct in [
-            ("update t set a = 1", 1, "UPDATE"),
+            ("begin", 1, "BEGIN"),
+            ("create stream s on table t", 8, "CREATE STREAM"),
+            ("create dynamic table d as select 1", 8, "CREATE DYNAMIC"),
+            ("create procedure p() returns int as ''", 8, "CREATE PROCEDURE"),
             ("alter session set timezone = 'UTC'", 1, "ALTER SESSION"),
             ("create task k as select 1", 8, "CREATE TASK"),
             ("create temporary schema u", 8, "TEMPORARY SCHEMA"),
             ("create table u copy grants as select 1 a", 16, "COPY GRANTS"),
-            ("create table u (a int autoincrement)", 23, "AUTOINCREMENT"),
             ("create table u (a text collate 'en-ci')", 24, "COLLATE"),
             ("create table u (a int, check (a > 0))", 24, "CHECK"),
             ("create table u (a int, b int as (a + 1))", 24, "virtual column"),
             ("create table u (a int) default_ddl_collation = 'en'", 24, "DEFAULT_DDL_COLLATION"),
-            ("create table u clone t", 16, "CLONE"),
-            ("select * from information_schema.columns", 15, "INFORMATION_SCHEMA.COLUMNS"),
-            ("alter table t swap with u", 15, "SWAP"),
+            ("create schema u clone public", 17, "CLONE"),
+            ("select * from information_schema.stages", 15, "INFORMATION_SCHEMA.STAGES"),
             ("create function f() returns int language python as ''", 42, "PYTHON"),
             ("grant select on future tables in schema public to public", 17, "FUTURE"),
         ]:

@@ -132,8 +132,6 @@ class Queries(QueryTest):
 
     def test_other_constructs_are_refused_by_name(self):
         self.check_errors("""
-            SELECT ROW_NUMBER() ‸OVER (ORDER BY id) FROM people --> window function
-            SELECT id FROM people ‸QUALIFY id = 1 --> QUALIFY is not supported
             SELECT 1 FROM people ‸RIGHT JOIN teams USING (team) --> RIGHT JOIN
             SELECT 1 FROM people p ‸FULL OUTER JOIN teams USING (team) --> FULL JOIN
             SELECT 1 FROM people ‸NATURAL JOIN teams --> NATURAL JOIN

@@ -18,8 +18,6 @@ class Refusals(QueryTest):
 
     def test_the_catalog(self):
         self.check_errors(r"""
-            ALTER TABLE t ‸RENAME TO u --> ALTER TABLE ... RENAME TO … use CREATE TABLE ... AS, and drop the old one
-            ALTER TABLE t ‸SWAP WITH one --> SWAP in ALTER TABLE is not supported
             ALTER TABLE t ADD ‸PRIMARY KEY (id) --> a key or constraint in ALTER TABLE is not supported
             ALTER TABLE t SET ENABLE_SCHEMA_EVOLUTION = ‸maybe --> ENABLE_SCHEMA_EVOLUTION takes TRUE or FALSE
             ALTER TABLE one DROP COLUMN ‸v --> a table's only column cannot be dropped … drop the table
@@ -32,7 +30,6 @@ class Refusals(QueryTest):
             CREATE TABLE ‸"" (a INT) --> a name cannot be empty
             CREATE TABLE u (‸"" INT) --> a name cannot be empty
             CREATE TABLE u (a ‸VARCHAR(0)) --> a length is at least 1
-            CREATE TABLE u (a INT ‸AUTOINCREMENT) --> AUTOINCREMENT on a column is not supported
             CREATE TABLE u (a INT, ‸CHECK (a > 0)) --> a CHECK constraint is not supported
             CREATE TABLE u (‸a) --> the column A needs a type
             CREATE TABLE u (‸a INT AS (1)) --> a virtual column in a stored table is not supported … make a view
@@ -62,7 +59,7 @@ class Refusals(QueryTest):
             GRANT SELECT ON TABLE t TO ROLE r ‸WITH GRANT OPTION --> WITH GRANT OPTION is not supported … as the owner
             GRANT ‸FLY ON TABLE t TO ROLE r --> the privilege FLY on a TABLE … there are SELECT, INSERT, UPDATE, DELETE
             REVOKE ‸OWNERSHIP ON TABLE t FROM ROLE r --> OWNERSHIP cannot be revoked … grant it to another role
-            SELECT * FROM ‸information_schema.nope --> the view INFORMATION_SCHEMA.NOPE … use SHOW or DESCRIBE
+            SELECT * FROM ‸information_schema.nope --> INFORMATION_SCHEMA.NOPE is not supported … TABLES, COLUMNS
             ALTER TABLE t SET ‸COLOUR = 'red' --> COLOUR on a table is not supported … leave it out
             CREATE TABLE u2 (a INT) ‸COLOUR = 'red' --> COLOUR on a table is not supported … leave it out
             ALTER TABLE t‸ --> expected SET, ADD, DROP, RENAME COLUMN or ALTER COLUMN, but the statement ends

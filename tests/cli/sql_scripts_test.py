@@ -35,6 +35,9 @@ class Scripts(SqlTest):
         rows = self.sql("SELECT * FROM club.raw.members")
         self.assertEqual((len(rows), len(rows[0])), (3, 7))
 
+    def test_merge(self):
+        self.check("merge")
+
     @needing("codecs")
     def test_errors(self):
         self.check("errors")

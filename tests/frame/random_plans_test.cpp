@@ -43,7 +43,7 @@ class plan_maker {
   frame plan(const frame& base, int steps) {
     if (steps == 0) return base;
     const frame in = plan(base, steps - 1);
-    switch (below(9)) {
+    switch (below(11)) {
       case 0: return in.with_column("m", number(3).try_cast(type::number(9, 2))).with_column("s", text(2));
       case 1:
         return in
@@ -58,6 +58,8 @@ class plan_maker {
       case 4: return joined(in, plan(base, 1));
       case 5: return grouped(in);
       case 6: return flattened(in);
+      case 7:
+      case 8: return windowed(in);
       default: return in.filter(condition(2));
     }
   }
@@ -125,6 +127,19 @@ class plan_maker {
     const expr list = pick({agg::array(col("k")).within_group({order("k")}), call("to_variant", {agg::max(col("s"))})});
     return in.group_by({col("k"), col("s")})
         .select({col("k"), total.as("m"), col("s"), agg::max(col("d")).as("d"), list.cast(type::variant()).as("v")});
+  }
+
+  /// Rows that tie get the same results, so it does not matter how DuckDB orders them.
+  frame windowed(const frame& in) {
+    const expr m = col("m");
+    const window_spec whole{.partition_by = {col("s")}};
+    const window_spec ordered{{col("k") % 2}, {order("d")}};
+    const window_spec rest{{}, {order("k")}, window_bounds{.first = 0, .with_ties = true}};
+    const expr list = pick({agg::array(col("k")).over({{col("k")}}), agg::max(col("s")).over(ordered)});
+    return in.select(
+        {pick({win::rank(), win::dense_rank(), agg::count(m)}).over(ordered).as("k"),
+         pick({agg::sum(m), agg::avg(m), agg::min(m)}).over(std::array{whole, ordered, rest}[below(3)]).as("m"),
+         col("s"), col("d"), list.cast(type::variant()).as("v")});
   }
 
   frame flattened(const frame& in) {

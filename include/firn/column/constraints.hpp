@@ -69,14 +69,20 @@ struct column_constraints {
   bool in_utc = false;                   ///< Whether values are cast as by `cast_in_utc`.
   bool keeps_not_null = false;           ///< Whatever the table's policy allows.
   bool could_cut = false;                ///< Whether the call has the option TRUNCATECOLUMNS.
+  bool is_numbered = false;              ///< Whether the commit numbers the rows that lack it: AUTOINCREMENT.
   std::string default_text{};            ///< The default, as SQL. Empty for none.
   std::optional<value> default_value{};  ///< Nothing if only SQL can compute it.
 
-  [[nodiscard]] bool has_default() const { return !default_text.empty(); }
+  [[nodiscard]] bool has_default() const { return !default_text.empty() || is_numbered; }
 
   /// The value of a row that lacks the column.
   [[nodiscard]] const value& default_for(const field& of) const {
     if (default_value) return *default_value;
+    if (is_numbered) {
+      throw error({.cause = "some rows have this AUTOINCREMENT column, and others lack it",
+                   .column = of.name,
+                   .remedy = "give it in all rows of a file, or in none"});
+    }
     throw error({.cause = fmt::format("a row lacks this column, and only SQL can compute its default, {}",
                                       shortened(default_text)),
                  .column = of.name,

@@ -131,7 +131,7 @@ struct file_view {
   void add_defaults(placed_rows& out) const {
     for (std::size_t i = 0; call->table != nullptr && i < call->table->constraints.size(); ++i) {
       const auto fills = [&](const staged_column& own) { return column_of(own.field) == i; };
-      if (!call->table->has_default(i) || out.rows.rows == 0 ||
+      if (!call->table->has_default(i) || call->table->constraints[i].is_numbered || out.rows.rows == 0 ||
           std::any_of(out.columns.begin(), out.columns.end(), fills))
         continue;
       const field& to = call->table->columns[i];

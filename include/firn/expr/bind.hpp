@@ -158,7 +158,8 @@ inline term bind_window_aggregate(expr_node& node, const terms& keys, const scop
     throw_usage(fmt::format("{} over a part of a partition is not supported", lists ? node.name : "DISTINCT"),
                 "leave ORDER BY out of its window");
   }
-  // Its arguments may be aggregates of groups, so columns stand in for them. It may become several aggregates, as AVG does.
+  // Its arguments may be aggregates of groups, so columns stand in for them. It may become several aggregates, as AVG
+  // does.
   const terms given = node.arguments;
   for (std::size_t i = 0; i < given.size(); ++i) {
     if (!given[i]->folded) node.arguments[i] = column_term(i, plain_text(given[i]), given[i]->type);

@@ -4,7 +4,6 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <optional>
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -78,7 +78,7 @@ struct expr_node {
   std::shared_ptr<const user_function> user{};
   bool distinct = false;
   std::shared_ptr<const window_clause> over{};  ///< Set if the form is `window`.
-  script_place place{};  ///< For the errors of computing it, if it came from SQL.
+  script_place place{};                         ///< For the errors of computing it, if it came from SQL.
 
   bool bound = false;
   const builtin* function = nullptr;

@@ -10,7 +10,8 @@ namespace firn {
 struct window_bounds {
   std::optional<std::int64_t> first{};
   std::optional<std::int64_t> last{};
-  /// Whether rows with equal keys all count as the current one, as with SQL's RANGE. An end must then be 0, if it is set.
+  /// Whether rows with equal keys all count as the current one, as with SQL's RANGE. An end must then be 0, if it is
+  /// set.
   bool with_ties = false;
 };
 

@@ -110,6 +110,7 @@ class frame {
  private:
   friend class grouped_frame;
   friend const detail::plan_ptr& plan_of(const frame& f) { return f.plan_; }
+  friend const context& context_of(const frame& f) { return f.ctx_; }
 
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame grouped(const std::vector<expr>& keys,
                                                      const std::vector<expr>& items) const;

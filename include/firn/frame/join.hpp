@@ -138,19 +138,21 @@ class join_plan final : public plan {
   [[nodiscard]] bool is_right(const term& t) const { return reads_only(t, width_, columns().size()); }
   [[nodiscard]] term in_right(const term& t) const { return substituted(t, right_columns_, width_); }
 
+  /// True if the keys say all that the condition does. Numbers that no one type holds, and text or a VARIANT against a
+  /// number, get keys that only narrow the pairs down.
   bool take_as_key(const term& condition, terms& left_keys, terms& right_keys) const {
     if (!condition->is_call("=")) return false;
     term a = condition->arguments[0];
     term b = condition->arguments[1];
     if (!is_left(a)) std::swap(a, b);
-    if (!is_left(a) || !is_right(b) || is_nested(a->type.kind) != is_nested(b->type.kind)) return false;
+    if (!is_left(a) || !is_right(b)) return false;
     const type common = *common_type(a->type, b->type);
     const bool too_wide =
         common.kind == kind::number && whole_digits(common) < std::max(whole_digits(a->type), whole_digits(b->type));
-    if (too_wide) return false;
-    left_keys.push_back(cast_term(a, common));
-    right_keys.push_back(in_right(cast_term(b, common)));
-    return true;
+    const bool is_exact = !too_wide && is_nested(a->type.kind) == is_nested(b->type.kind);
+    left_keys.push_back(cast_term(a, is_exact ? common : type::real()));
+    right_keys.push_back(in_right(cast_term(b, is_exact ? common : type::real())));
+    return is_exact;
   }
 
   row_stream start(const row_request& request, query_run& run) const override {

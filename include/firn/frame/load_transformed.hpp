@@ -193,7 +193,8 @@ load_report load_transformed(const database& target, const std::string& table, c
   for (const detail::term& item : unbound) {
     if (item->has_aggregate)
       detail::throw_usage("a load cannot hold an aggregate", "load first, and then group a frame");
-    if (item->has_window) detail::throw_usage("a load cannot hold a window function", "load first, and then use a frame");
+    if (item->has_window)
+      detail::throw_usage("a load cannot hold a window function", "load first, and then use a frame");
   }
   return policies.load(target, table, detail::transformed(list_files(from, opts, ctx), job),
                        detail::without_fields(opts), ctx);

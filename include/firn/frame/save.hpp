@@ -46,7 +46,8 @@ inline commit_request saved_rows(transaction& change, const std::string& name, s
   constraints.resize(target.size());
   for (std::uint32_t i = 0; appends && i < target.size(); ++i) {
     const bool is_given = std::find(positions.begin(), positions.end(), i) != positions.end();
-    if (!is_given && (constraints[i].has_default() || !target[i].nullable)) positions.push_back(i);
+    if (is_given || constraints[i].is_numbered) continue;
+    if (constraints[i].has_default() || !target[i].nullable) positions.push_back(i);
   }
   std::vector<batch> held;
   std::uint64_t weight = 0;
@@ -69,6 +70,22 @@ inline commit_request saved_rows(transaction& change, const std::string& name, s
   });
   if (!held.empty()) stage();
   return request;
+}
+
+/// A column that loads have left with no type shows as TEXT, and so takes text.
+inline schema with_open_types_as_text(schema columns) {
+  for (field& each : columns.fields) {
+    if (is_unknown(each.type)) each.type = type::text();
+  }
+  return columns;
+}
+
+/// Such a column that got only NULLs stays open to any type.
+inline void keep_open_types(commit_request& request, const schema& before) {
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const auto has_value = [&](const added_rows& rows) { return rows.segment.columns[i].kind != kind::unknown; };
+    if (std::none_of(request.rows.begin(), request.rows.end(), has_value)) request.columns->fields[i] = before[i];
+  }
 }
 
 }  // namespace firn::detail

@@ -116,8 +116,8 @@ inline window_values shifted_values(const expr_node& call, const window_order& o
 }
 
 /// Passes to `take`, position by position, what `combine` makes of the items within the bounds, or nothing if there are
-/// none. It never takes an item out of a total, which would cost a sum of REALs its digits. Instead it keeps a total for
-/// each tail of the older items and one for all newer ones, so that each item is combined twice at most.
+/// none. It never takes an item out of a total, which would cost a sum of REALs its digits. Instead it keeps a total
+/// for each tail of the older items and one for all newer ones, so that each item is combined twice at most.
 template <class Item, class Combine, class Take>
 void slide(const window_order& order, const window_bounds& bounds, std::vector<std::optional<Item>> items,
            const Combine& combine, const Take& take) {
@@ -155,7 +155,8 @@ inline window_values moving_sums(const expr_node& call, const window_order& orde
   column_builder out(call.type);
   if (call.type.kind == kind::real) {
     slide(
-        order, call.over->bounds, window_items(order, values, [&](std::uint32_t row) { return values.get<double>(row); }),
+        order, call.over->bounds,
+        window_items(order, values, [&](std::uint32_t row) { return values.get<double>(row); }),
         [](double a, double b) { return a + b; },
         [&](const std::optional<double>& sum) { sum ? out.append(*sum) : out.append_null(); });
     return in_window_order(out.finish(), order);

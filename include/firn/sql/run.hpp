@@ -33,6 +33,7 @@ namespace firn::detail::sql {
 inline frame run_statement(session_state& session, cursor& in) {
   throw_if_stopped(session.ctx);
   session.files_read.clear();
+  in.use(session.variables, session.parameters);
   if (at_query(in)) return read_query(session, in).with_context(session.ctx);
   const statement_row* longest = nullptr;
   for (const statement_row& row : session.statements) {

@@ -75,12 +75,18 @@ inline bool changes_content(const table_edit& e) {
          !e.forgotten_loads.empty();
 }
 
+struct table_rename {
+  std::string from{};
+  std::string to{};
+};
+
 struct commit_record {
   std::uint64_t id = 0;
   std::optional<table_edit> table{};
   std::vector<property_edit> properties{};
   /// Applied before `table`. Each only drops a table or edits its properties.
   std::vector<table_edit> others{};
+  std::vector<table_rename> renames{};  ///< Applied after `others` and all at once, so that two tables can swap names.
 };
 
 inline void apply_removals(table_state& table, const std::vector<segment_removal>& removals) {
@@ -189,8 +195,18 @@ struct catalog {
     tables[after->name] = after;
   }
 
+  void rename(const std::vector<table_rename>& renames) {
+    std::vector<std::shared_ptr<table_state>> moved;
+    for (const auto& [from, to] : renames) {
+      moved.emplace_back(std::make_shared<table_state>(*tables.at(from)))->name = to;
+      tables.erase(from);
+    }
+    for (const auto& table : moved) tables[table->name] = table;
+  }
+
   void apply(commit_record record) {
     for (table_edit& other : record.others) apply(std::move(other), record.id);
+    rename(record.renames);
     if (record.table) apply(std::move(*record.table), record.id);
     edit_properties(properties, std::move(record.properties));
     last_commit = record.id;

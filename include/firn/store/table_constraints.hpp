@@ -62,6 +62,7 @@ inline std::vector<column_constraints> constraints_of(const snapshot& table) {
   for (const column_rule& rule : column_rules(table)) {
     const field& of = table.schema()[all.size()];
     column_constraints& own = all.emplace_back(column_constraints{.length = rule.length});
+    own.is_numbered = own.keeps_not_null = rule.counter.has_value();
     if (rule.default_value.empty()) continue;
     own.default_value = simple_default(rule.default_value, of.type, time);
     if (own.default_value && is_null(*own.default_value)) continue;

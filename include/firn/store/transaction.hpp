@@ -11,6 +11,7 @@
 #include <firn/core/clock.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/lookups.hpp>
+#include <firn/store/numbering.hpp>
 #include <firn/store/rewrite.hpp>
 #include <firn/store/snapshot.hpp>
 #include <firn/store/store.hpp>
@@ -88,8 +89,9 @@ class transaction {
 
   /// Changes the database's properties alone, or drops the table with them. See `commit_record` for `others`.
   void commit_properties(std::vector<property_edit> edits, bool drops_table = false,
-                         std::vector<table_edit> others = {}) {
+                         std::vector<table_edit> others = {}, std::vector<table_rename> renames = {}) {
     commit_record record{.id = next_commit_of(*store_), .properties = std::move(edits), .others = std::move(others)};
+    record.renames = std::move(renames);
     if (drops_table) record.table = table_edit{.name = name_, .drops = true};
     turn().change_catalog(std::move(record));
     end();
@@ -115,6 +117,7 @@ class transaction {
 
   commit_result commit(commit_request request, std::optional<std::vector<segment_ptr>> rewritten) {
     if (!base_ && !request.columns) throw_no_table(*store_, name_);
+    if (base_) number_rows(request, *base_, *this);
     commit_result done = turn().change_table(*store_, {name_, base_ ? std::optional(pinned(*base_)) : std::nullopt,
                                                        std::move(request), std::move(rewritten)});
     end();

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/sql/catalog/rename_table.hpp>
 #include <firn/sql/catalog/tables.hpp>
 
 namespace firn::detail::sql {
@@ -43,8 +44,6 @@ class table_alteration {
       rename(in);
     } else if (in.take("ALTER") || in.take("MODIFY")) {
       each(in, &table_alteration::alter);
-    } else if (in.at("RENAME TO")) {
-      throw_unsupported(in.here(), "ALTER TABLE ... RENAME TO", "use CREATE TABLE ... AS, and drop the old one");
     } else if (in.at_end()) {
       in.throw_expected("SET, ADD, DROP, RENAME COLUMN or ALTER COLUMN");
     }
@@ -134,6 +133,10 @@ class table_alteration {
       if (if_not_exists) return;
       throw_at(column.at, fmt::format("the column {} already exists", spelled(columns_[*taken].field.name)));
     }
+    if (column.rule.counter && before_.size() != 0) {
+      throw_at(column.at, "an AUTOINCREMENT column cannot be added to a table that has rows",
+               "make a new table that has it, INSERT the rows, and SWAP the two");
+    }
     rewrites_ = rewrites_ || !column.rule.default_value.empty();
     record(change_kind::add_column, {}, column.field);
     columns_.push_back(std::move(column));
@@ -169,6 +172,7 @@ class table_alteration {
       rewrites_ = rewrites_ || before.nullable;
     } else if (in.take("DROP DEFAULT")) {
       column.rule.default_value.clear();
+      column.rule.counter.reset();
     } else if (in.take("COMMENT")) {
       column.rule.comment = in.string("a comment");
     } else if (in.take("SET DATA TYPE") || in.take("TYPE") || !(in.at("SET") || in.at("UNSET") || in.at("DROP"))) {
@@ -182,6 +186,7 @@ class table_alteration {
     const column_definition before = column;
     read_column_type(session_, in, column);
     column.field.declared = true;
+    require_countable(column);
     const bool is_shorter =
         column.rule.length != 0 && (before.rule.length == 0 || column.rule.length < before.rule.length);
     rewrites_ = rewrites_ || is_shorter || column.field.type != before.field.type;
@@ -239,6 +244,7 @@ inline frame run_alter_table(session_state& session, cursor& in) {
   const bool if_exists = in.take("IF EXISTS");
   const qualified_name name = in.full_name("a table's name");
   if (if_exists && !find_relation(session, resolved(session, name))) return status();
+  if (in.at("RENAME TO") || in.at("SWAP WITH")) return rename_table(session, in, name);
   at_place(name.at(), [&] { table_alteration(session, require_relation(session, name)).run(in); });
   return status();
 }

@@ -33,15 +33,19 @@ class catalog_change {
     for (const auto& belonging : properties_of(db_, belongings_prefix(object))) edit({belonging.first});
   }
 
+  /// For tables, by their names in the store. It applies after all other edits.
+  void rename(std::string from, std::string to) { renames_.push_back({std::move(from), std::move(to)}); }
+
   void edit(property_edit property) { properties_.push_back(std::move(property)); }
 
-  void commit() { turn_.commit_properties(std::move(properties_), false, std::move(tables_)); }
+  void commit() { turn_.commit_properties(std::move(properties_), false, std::move(tables_), std::move(renames_)); }
 
  private:
   database db_;
   transaction turn_;
   std::vector<property_edit> properties_;
   std::vector<table_edit> tables_;
+  std::vector<table_rename> renames_;
 };
 
 }  // namespace firn::detail::sql

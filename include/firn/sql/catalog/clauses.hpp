@@ -65,7 +65,7 @@ inline bool flag_in(const setting& given) {
 inline std::string read_expression_text(cursor& in) {
   const std::size_t start = in.mark();
   parse_expression(in);
-  return std::string(in.text_since(start));
+  return std::string(in.text_to_store(start));
 }
 
 /// Passes over `(...)`.
@@ -110,7 +110,8 @@ inline catalog_object require_relation(const session_state& session, const quali
     const object_name name = resolved(session, written);
     if (auto found = find_relation(session, name)) return std::move(*found);
     if (name.schema == "INFORMATION_SCHEMA") {
-      throw_unsupported(written.at(), "the view INFORMATION_SCHEMA." + spelled(name.name), "use SHOW or DESCRIBE");
+      throw_unsupported(written.at(), "this use of INFORMATION_SCHEMA." + spelled(name.name),
+                        "SELECT from TABLES, COLUMNS or LOAD_HISTORY, or use SHOW");
     }
     throw_missing(session.db, "TABLE", name);
   });

@@ -74,7 +74,7 @@ inline bool take_constraint_hint(cursor& in) { return in.take("NOT ENFORCED") ||
 inline void read_default(session_state& session, cursor& in, column_definition& column) {
   const std::size_t start = in.mark();
   const expression_ptr tree = parse_expression(in);
-  column.rule.default_value = in.text_since(start);
+  column.rule.default_value = in.text_to_store(start);
   const session_environment names(session, {.name = {session.database, session.schema}, .owner = session.role});
   at_place(tree->at, [&] {
     field any_value = column.field;
@@ -83,11 +83,47 @@ inline void read_default(session_state& session, cursor& in, column_definition& 
   });
 }
 
+inline void require_countable(const column_definition& column) {
+  if (!column.rule.counter) return;
+  if (!is_numeric(column.field.type.kind)) throw_at(column.at, "AUTOINCREMENT needs a column of numbers");
+  if (!column.rule.default_value.empty()) throw_at(column.at, "a column cannot have both AUTOINCREMENT and DEFAULT");
+}
+
+/// What follows AUTOINCREMENT or IDENTITY. The numbers are always in order.
+inline column_counter read_counter(cursor& in) {
+  const place at = in.here();
+  const auto number = [&] {
+    const bool is_negative = in.take("-");
+    const std::uint64_t size = in.whole_number();
+    if (size > INT64_MAX) throw_at(at, "the numbers of AUTOINCREMENT have at most 64 bits");
+    return is_negative ? -static_cast<std::int64_t>(size) : static_cast<std::int64_t>(size);
+  };
+  column_counter counter;
+  if (in.take("(")) {
+    counter.start = number();
+    in.expect(",");
+    counter.step = number();
+    in.expect(")");
+  }
+  while (in.at("START") || in.at("INCREMENT")) {
+    const bool is_start = in.next().is("START");
+    in.take(is_start ? "WITH" : "BY");
+    in.take("=");
+    (is_start ? counter.start : counter.step) = number();
+  }
+  if (counter.step == 0) throw_at(at, "the step of AUTOINCREMENT cannot be 0");
+  if (!in.take("ORDER")) in.take("NOORDER");
+  counter.next = counter.start;
+  return counter;
+}
+
 inline bool take_column_clause(session_state& session, cursor& in, column_definition& column) {
   if (in.take("NOT NULL")) {
     column.field.nullable = false;
   } else if (in.take("DEFAULT")) {
     read_default(session, in, column);
+  } else if (in.take("AUTOINCREMENT") || in.take("IDENTITY")) {
+    column.rule.counter = read_counter(in);
   } else if (in.take("COMMENT")) {
     column.rule.comment = in.string("a comment");
   } else if (in.take("AS")) {
@@ -114,6 +150,7 @@ inline column_definition read_column(session_state& session, cursor& in) {
   while (take_column_clause(session, in, column)) {
   }
   if (in.at(token_kind::word)) throw_unsupported(in.here(), upper_case(in.peek().text) + " on a column");
+  require_countable(column);
   return column;
 }
 

@@ -79,8 +79,9 @@ inline frame described_columns(const firn::schema& columns, const std::vector<co
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const column_rule& rule = rules[i];
     rows.push_back({columns[i].name, described_type(columns[i], rule), std::string("COLUMN"),
-                    yes_or_no(columns[i].nullable), text_or_null(rule.default_value), yes_or_no(rule.primary_key),
-                    yes_or_no(rule.unique_key), value(), value(), text_or_null(rule.comment), value(), value()});
+                    yes_or_no(columns[i].nullable), text_or_null(rule.default_value + counter_text(rule)),
+                    yes_or_no(rule.primary_key), yes_or_no(rule.unique_key), value(), value(),
+                    text_or_null(rule.comment), value(), value()});
     if (records != nullptr) rows.back().push_back(text_or_null((*records)[columns[i].id]));
   }
   const std::string names =
@@ -96,12 +97,25 @@ inline query all_of(const object_name& name) {
   return {.blocks = {select_block{.items = {{star}}, .from = from}}};
 }
 
+/// Of a table of any kind, or a view.
+inline std::pair<firn::schema, std::vector<column_rule>> columns_with_rules(session_state& session,
+                                                                            const catalog_object& object) {
+  if (kind_named(session, object.kind).open != nullptr) {
+    const snapshot table = open_table(session, object).snapshot();
+    return {table.schema(), column_rules(table)};
+  }
+  session_state describing = session;
+  describing.is_describing = true;
+  const firn::schema columns = query_frame(all_of(object.name), session_environment(describing, object)).schema();
+  return {columns, std::vector<column_rule>(columns.size())};
+}
+
 /// For a table of any kind, or a view.
 inline frame describe_relation(session_state& session, const catalog_object& object) {
   session.require(object, "");
   if (kind_named(session, object.kind).open == nullptr) {
-    const firn::schema columns = query_frame(all_of(object.name), session_environment(session, object)).schema();
-    return described_columns(columns, std::vector<column_rule>(columns.size()), nullptr);
+    const auto [columns, rules] = columns_with_rules(session, object);
+    return described_columns(columns, rules, nullptr);
   }
   const snapshot table = open_table(session, object).snapshot();
   auto records = evolution_records(session.db, table);

@@ -18,6 +18,7 @@
 #include <firn/sql/catalog/assignment.hpp>
 #include <firn/sql/catalog/result.hpp>
 #include <firn/sql/catalog/session_environment.hpp>
+#include <firn/store/numbering.hpp>
 
 // INSERT and TRUNCATE.
 namespace firn::detail::sql {
@@ -50,7 +51,7 @@ inline std::vector<std::size_t> first_positions(std::size_t count) {
 }
 
 /// Stages the rows, with defaults in the other columns. The request has the target's columns, and keeps earlier rows.
-inline commit_request staged_rows(session_state& session, transaction& turn, const frame& rows, const row_target& to) {
+inline commit_request staged_rows(session_state& session, transaction& turn, const frame& rows, row_target& to) {
   if (rows.schema().size() != to.positions.size()) {
     throw_usage(fmt::format("the query must have {1} columns, not {0}", rows.schema().size(), to.positions.size()));
   }
@@ -63,6 +64,10 @@ inline commit_request staged_rows(session_state& session, transaction& turn, con
   const auto completed = [&](const batch& given) {
     batch whole{.rows = given.rows};
     for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (!sources[i] && to.rules[i].counter) {
+        whole.columns.push_back(next_numbers(*to.rules[i].counter, to.columns[i], given.rows));
+        continue;
+      }
       const column values = sources[i] ? given.columns[*sources[i]] : evaluate(defaults[i], {given, nullptr});
       whole.columns.push_back(assigned(values, to.columns[i], to.rules[i]));
     }
@@ -78,7 +83,7 @@ inline commit_request staged_rows(session_state& session, transaction& turn, con
 }
 
 inline frame rows_of_values(session_state& session, const std::vector<std::vector<expression_ptr>>& rows,
-                            const row_target& to, const place& at) {
+                            row_target& to, const place& at) {
   const session_environment names(session);
   firn::schema given;
   for (const std::size_t position : to.positions) given.fields.push_back(to.columns[position]);
@@ -90,8 +95,9 @@ inline frame rows_of_values(session_state& session, const std::vector<std::vecto
     }
     frame::row& added = values.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const column_rule& rule = to.rules[to.positions[i]];
+      column_rule& rule = to.rules[to.positions[i]];
       added.push_back(at_place(row[i] ? row[i]->at : at, [&] {
+        if (!row[i] && rule.counter) return next_numbers(*rule.counter, given[i], 1).at(0);
         return assigned(row[i] ? constant_value(*row[i], names)
                                : evaluate(node_of(default_of(session, rule)), {batch{.rows = 1}, nullptr}).at(0),
                         given[i], rule);
@@ -101,9 +107,9 @@ inline frame rows_of_values(session_state& session, const std::vector<std::vecto
   return frame::of_rows(given, values);
 }
 
-/// A column that loads have left with no type shows as TEXT, and so takes text.
 inline row_target target_for_insert(const snapshot& table, const std::vector<identifier>& named) {
-  row_target to{table.schema(), column_rules(table), first_positions(named.empty() ? table.schema().size() : 0)};
+  row_target to{with_open_types_as_text(table.schema()), column_rules(table),
+                first_positions(named.empty() ? table.schema().size() : 0)};
   for (const identifier& name : named) {
     const std::size_t position = column_index(to.columns, name);
     if (std::find(to.positions.begin(), to.positions.end(), position) != to.positions.end()) {
@@ -111,18 +117,7 @@ inline row_target target_for_insert(const snapshot& table, const std::vector<ide
     }
     to.positions.push_back(position);
   }
-  for (field& column : to.columns.fields) {
-    if (is_unknown(column.type)) column.type = type::text();
-  }
   return to;
-}
-
-/// Such a column that got only NULLs stays open to any type.
-inline void keep_open_types(commit_request& request, const firn::schema& before) {
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const auto has_value = [&](const added_rows& rows) { return rows.segment.columns[i].kind != kind::unknown; };
-    if (std::none_of(request.rows.begin(), request.rows.end(), has_value)) request.columns->fields[i] = before[i];
-  }
 }
 
 inline frame run_insert(session_state& session, cursor& in) {
@@ -136,12 +131,13 @@ inline frame run_insert(session_state& session, cursor& in) {
   const catalog_object object = require_relation(session, name);
   at_place(name.at(), [&] { session.require(object, "INSERT"); });
   transaction turn(open_table(session, object));
-  const row_target to = target_for_insert(*turn.base(), named);
+  row_target to = target_for_insert(*turn.base(), named);
   const frame rows = tree ? query_frame(*tree, session_environment(session)) : rows_of_values(session, listed, to, at);
   commit_request request = at_place(at, [&] { return staged_rows(session, turn, rows, to); });
   keep_open_types(request, turn.base()->schema());
   std::uint64_t count = 0;
   for (const added_rows& added : request.rows) count += added.segment.rows();
+  if (count != 0) keep_counters(request, to.columns, to.rules);
   turn.commit(std::move(request));
   return result_of("number of rows inserted:N", {{number_value(count)}});
 }

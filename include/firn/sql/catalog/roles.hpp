@@ -58,7 +58,7 @@ inline std::vector<identifier> read_privileges(cursor& in) {
 inline void read_targets(const session_state& session, cursor& in, grant_statement& statement) {
   if (in.at("FUTURE")) throw_unsupported(in.here(), "a grant on FUTURE objects", "grant ON ALL once they exist");
   if (in.take("ACCOUNT")) return;
-  if (in.take("WAREHOUSE")) return static_cast<void>(in.name());
+  if (in.take("WAREHOUSE")) return static_cast<void>(in.full_name());
   if (in.take("ALL")) {
     const place at = in.here();
     statement.kind = &read_kind(session, in, "a grant on ALL", "S");

@@ -4,7 +4,11 @@
 #include <firn/sql/catalog/containers.hpp>
 #include <firn/sql/catalog/describe_table.hpp>
 #include <firn/sql/catalog/functions.hpp>
+#include <firn/sql/catalog/get_ddl.hpp>
+#include <firn/sql/catalog/information_schema.hpp>
+#include <firn/sql/catalog/merge.hpp>
 #include <firn/sql/catalog/roles.hpp>
+#include <firn/sql/catalog/variables.hpp>
 #include <firn/sql/catalog/views.hpp>
 
 namespace firn::detail::sql {
@@ -42,13 +46,23 @@ inline void add_catalog(session_state& session) {
       {"ALTER WAREHOUSE", do_nothing},
       {"ALTER TABLE", run_alter_table},
       {"INSERT INTO", run_insert},
+      {"UPDATE", run_merge<&merge_parser::update>},
+      {"DELETE FROM", run_merge<&merge_parser::remove>},
+      {"MERGE INTO", run_merge<&merge_parser::merge>},
       {"TRUNCATE", run_truncate},
+      {"SET", run_set},
+      {"UNSET", run_unset},
+      {"SHOW VARIABLES", run_show_variables},
+      {"SHOW COLUMNS", run_show_columns},
       {"GRANT", run_grant<true>},
       {"REVOKE", run_grant<false>},
       {"SHOW GRANTS", run_show_grants},
   };
   session.table_functions = {{"INFORMATION_SCHEMA.SCHEMA_CHANGE_HISTORY", schema_change_history}};
-  session.functions = {{"CURRENT_DATABASE", current<&session_state::database>},
+  session.information = {
+      {"TABLES", information_on_tables}, {"COLUMNS", information_on_columns}, {"LOAD_HISTORY", information_on_loads}};
+  session.functions = {{"GET_DDL", get_ddl},
+                       {"CURRENT_DATABASE", current<&session_state::database>},
                        {"CURRENT_SCHEMA", current<&session_state::schema>},
                        {"CURRENT_WAREHOUSE", current_warehouse},
                        {"CURRENT_ROLE", current<&session_state::role>}};

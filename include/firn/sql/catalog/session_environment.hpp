@@ -30,6 +30,14 @@ class session_environment final : public environment {
   }
 
   [[nodiscard]] relation table(const qualified_name& name) const override {
+    const object_name wanted = resolved(session_, name);
+    for (const information_row& row : session_.information) {
+      if (wanted.name != row.name) continue;
+      if (wanted.is_beside({"SNOWFLAKE", "ACCOUNT_USAGE"}) && !find_relation(session_, wanted))
+        return {.rows = row.read(session_, std::nullopt)};
+      if (wanted.schema == "INFORMATION_SCHEMA")
+        return {.rows = row.read(session_, require_object(session_.db, "DATABASE", {.name = wanted.database}))};
+    }
     const catalog_object found = require_relation(session_, name);
     session_.require(found, "SELECT");
     if (found.kind != "VIEW")

@@ -18,12 +18,18 @@
 namespace firn::detail::sql {
 
 inline constexpr std::string_view stages_folder = "stages";
+inline constexpr std::string_view first_name_key = "FIRST_NAME";
+
+/// The stage of a renamed table goes by the first name, so that it keeps its files and they still count as loaded.
+inline object_name first_name_of(const catalog_object& owner) {
+  return name_in_text(owner.property(first_name_key), "", "").value_or(owner.name);
+}
 
 /// No part of it comes from a name, and an object that is replaced gets another.
 inline std::string folder_name_of(const catalog_object& owner) {
   const bool was_made_in_sql = owner.created != timestamp{};
   return was_made_in_sql ? fmt::format("{:016x}", owner.created.micros)
-                         : fmt::format("t{:016x}", checksum_of(spelled(owner.name)));
+                         : fmt::format("t{:016x}", checksum_of(spelled(first_name_of(owner))));
 }
 
 /// Whether `folder_name_of` could have given it.

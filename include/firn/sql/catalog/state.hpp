@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -65,6 +66,12 @@ struct table_function_row {
   frame (*call)(session_state&, const table_call&);
 };
 
+/// A view that the INFORMATION_SCHEMA of each database has. SNOWFLAKE.ACCOUNT_USAGE has it too, for all databases.
+struct information_row {
+  std::string_view name;
+  frame (*read)(session_state&, const std::optional<catalog_object>& database);
+};
+
 /// See `environment::session_function`.
 struct function_row {
   std::string_view name;
@@ -86,11 +93,14 @@ struct session_state {
   std::string database{first_database};
   std::string schema{first_schema};
   std::string role{first_role};
+  variable_map variables{};
+  bool is_describing = false;  ///< Set while a view is bound only to learn its columns.
 
   std::vector<object_kind> kinds{};
   std::vector<statement_row> statements{};
   std::vector<table_function_row> table_functions{};
   std::vector<function_row> functions{};
+  std::vector<information_row> information{};
   /// See `environment::stage`.
   frame (*read_stage)(session_state&, const stage_path&, const std::vector<setting>&, std::size_t) = nullptr;
 

@@ -15,6 +15,7 @@
 #include <firn/sql/catalog/insert.hpp>
 #include <firn/sql/catalog/objects.hpp>
 #include <firn/sql/loading/stage.hpp>
+#include <firn/store/table_key.hpp>
 
 // CREATE TABLE.
 namespace firn::detail::sql {
@@ -84,7 +85,8 @@ inline void complete_from_query(table_definition& columns, const firn::schema& g
 }
 
 inline frame commit_table(session_state& session, const creation& wanted, const table_definition& columns,
-                          const table_settings& settings, const std::optional<frame>& rows) {
+                          const table_settings& settings, const std::optional<frame>& rows,
+                          const std::vector<std::string>& key = {}) {
   const auto stored_name = [&] {
     const auto known = find_object(session.db, "TABLE", wanted.object.name);
     return known ? known->table : new_table_name(wanted.object.name);
@@ -101,13 +103,40 @@ inline frame commit_table(session_state& session, const creation& wanted, const 
   commit_request request = rows ? staged_rows(session, turn, *rows, to) : commit_request{.columns = to.columns};
   request.replaces = true;
   request.settings = settings;
+  if (!key.empty()) request.table_properties.push_back(key_edit(key));
   request.table_properties.push_back({std::string(table_object_key), encoded(wanted.object)});
   for (std::uint32_t i = 0; i < columns.size(); ++i) request.table_properties.push_back(rule_edit(i + 1, to.rules[i]));
   turn.commit(std::move(request));
   return created(wanted);
 }
 
+/// LIKE takes a table's columns, settings and key, and CLONE its rows too. Neither takes its grants or its load
+/// history.
+inline frame copy_table(session_state& session, cursor& in, creation wanted) {
+  const bool clones = in.next().is("CLONE");
+  const qualified_name name = in.full_name("a table's name");
+  const catalog_object original = require_relation(session, name);
+  const snapshot now = at_place(name.at(), [&] {
+    session.require(original, "SELECT");
+    return open_table(session, original).snapshot();
+  });
+  refuse_clauses(in);
+  table_settings settings = now.settings();
+  if (clones) wanted.object.comment = original.comment;
+  read_table_clauses(session, in, settings, wanted.object);
+  expect_no_clause(in, "CREATE TABLE");
+  table_definition columns;
+  for (column_rule& rule : column_rules(now)) {
+    if (rule.counter && !clones) rule.counter->next = rule.counter->start;
+    columns.push_back({now.schema()[columns.size()], std::move(rule)});
+    columns.back().field.id = 0;
+  }
+  return commit_table(session, wanted, columns, settings, clones ? std::optional(frame(now)) : std::nullopt,
+                      key_of(now));
+}
+
 inline frame create_table(session_state& session, cursor& in, creation wanted) {
+  if (in.at("LIKE") || in.at("CLONE")) return copy_table(session, in, std::move(wanted));
   table_settings settings = first_table_settings();
   read_table_clauses(session, in, settings, wanted.object);
   table_definition columns = in.at("(") ? read_columns(session, in) : table_definition();

@@ -32,7 +32,7 @@ inline void define_view(session_state& session, cursor& in, catalog_object& view
     throw_usage(fmt::format("the view names {} columns, but its query has {}", columns.size(), given.size()));
   }
   require_well_formed(columns.empty() ? given.fields : columns);
-  view.properties["QUERY"] = in.text_since(start);
+  view.properties["QUERY"] = in.text_to_store(start);
   for (std::size_t i = 0; i < columns.size(); ++i) view.properties[numbered("COLUMN", i)] = columns[i].name;
 }
 

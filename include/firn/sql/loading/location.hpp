@@ -132,6 +132,7 @@ inline location stage_location(const session_state& session, const stage_path& s
   if (!owner) owner = require_object(session.db, of_table ? "TABLE" : "STAGE", name);
   catalog_object own = *owner;
   if (of_table) {
+    own.name = first_name_of(own);
     own.properties.clear();
     for (const std::string key : {"FILE_FORMAT", "COPY_OPTIONS"}) {
       if (const std::string text = owner->property("STAGE_" + key); !text.empty()) own.properties[key] = text;

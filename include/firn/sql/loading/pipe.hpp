@@ -125,7 +125,7 @@ inline void define_pipe(session_state& session, cursor& in, catalog_object& pipe
   const std::size_t start = in.mark();
   check_pipe_copy(session, in);
   pipe.comment = text_of(given, "COMMENT");
-  pipe.properties = {{"DEFINITION", std::string(in.text_since(start))},
+  pipe.properties = {{"DEFINITION", std::string(in.text_to_store(start))},
                      {"AUTO_INGEST", flag_of(given, "AUTO_INGEST", false) ? "TRUE" : "FALSE"},
                      {"DATABASE", session.database},
                      {"SCHEMA", session.schema}};

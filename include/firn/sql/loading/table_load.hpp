@@ -216,8 +216,9 @@ class table_load {
                              .cuts = cuts_ && rule.length != 0,
                              .parse_json = is_nested(column.type.kind) ? json_or_null : nullptr,
                              .in_utc = column.declared,
-                             .keeps_not_null = !by_name(),
-                             .could_cut = true});
+                             .keeps_not_null = !by_name() || rule.counter.has_value(),
+                             .could_cut = true,
+                             .is_numbered = rule.counter.has_value()});
     }
     return constraints;
   }

@@ -50,6 +50,7 @@ inline value number_literal(std::string_view text) {
 inline std::optional<value> literal_value(const expression& tree) {
   switch (tree.form) {
     case expression_form::null: return value();
+    case expression_form::variable: return tree.held;
     case expression_form::boolean: return value(tree.text == "TRUE");
     case expression_form::string: return value(tree.text);
     case expression_form::number: return number_literal(tree.text);

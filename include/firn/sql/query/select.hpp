@@ -108,7 +108,8 @@ class select_planner {
   [[nodiscard]] terms group_keys() const {
     terms keys;
     for (const term& item : list_.items) {
-      if (block_.group_by_all && !item->has_aggregate && !item->has_window && !reads_only(item, 0, 0)) keys.push_back(item);
+      if (block_.group_by_all && !item->has_aggregate && !item->has_window && !reads_only(item, 0, 0))
+        keys.push_back(item);
     }
     for (const expression_ptr& key : block_.group_by) {
       const term item = item_at(*key, "GROUP BY");

@@ -47,6 +47,15 @@ inline std::vector<std::string> texts_of(const std::vector<identifier>& names) {
   return texts;
 }
 
+/// The columns of both sides, over joined rows of which the left side has `width` columns.
+inline name_table side_by_side(name_table left, std::size_t width, const name_table& right) {
+  for (named_term each : right.entries()) {
+    each.value = column_term(width + *each.value->index, each.name, each.value->type);
+    left.add(std::move(each));
+  }
+  return left;
+}
+
 class table_binder {
  public:
   table_binder(const surroundings& around, std::size_t last_position)
@@ -163,16 +172,6 @@ class table_binder {
     return plan_of(around_.names.table_function(call));
   }
 
-  /// The columns of both sides, over the joined rows.
-  static name_table side_by_side(const row_source& left, const name_table& right) {
-    name_table both_sides = left.columns;
-    for (named_term each : right.entries()) {
-      each.value = column_term(left.rows->columns().size() + *each.value->index, each.name, each.value->type);
-      both_sides.add(std::move(each));
-    }
-    return both_sides;
-  }
-
   /// Puts the columns of USING first, once each, and gives the condition.
   static term share(const std::vector<identifier>& names, const name_table& left, const name_table& right,
                     name_table& both_sides) {
@@ -204,7 +203,7 @@ class table_binder {
 
   [[nodiscard, gnu::noinline]] row_source with_table(const table_reference& tree, const row_source& left,
                                                      const row_source& right) const {
-    name_table columns = side_by_side(left, right.columns);
+    name_table columns = side_by_side(left.columns, left.rows->columns().size(), right.columns);
     term condition = bound_value(true);
     if (tree.condition) condition = expression_binder(around_, columns).condition(*tree.condition, "ON");
     if (!tree.shared.empty()) condition = share(tree.shared, left.columns, right.columns, columns);
@@ -220,7 +219,7 @@ class table_binder {
     row_source found = at_place(call.at, [&]() -> row_source {
       const name_table added = name_table::of(flattener::added_columns({}), texts_of(call.name.parts));
       return {flattened(left.rows, left.columns, call, around_),
-              side_by_side(left, call.alias ? aliased(added, call) : added)};
+              side_by_side(left.columns, left.rows->columns().size(), call.alias ? aliased(added, call) : added)};
     });
     if (tree.condition)
       found.rows = std::make_shared<filter_plan>(

@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <firn/core/schema.hpp>
+#include <firn/core/value.hpp>
 #include <firn/sql/syntax/lexer.hpp>
 
 namespace firn::detail::sql {
@@ -48,12 +51,21 @@ inline bool is_among(std::string_view word, std::string_view words) {
   throw_at(at, fmt::format("{} is not supported", construct), std::move(remedy));
 }
 
+/// By their names in upper case.
+using variable_map = std::map<std::string, value>;
+
 /// The tokens of one statement, without its semicolon. A `phrase` is keywords and symbols with spaces between them,
 /// such as "IF NOT EXISTS" or "(".
 class cursor {
  public:
   /// `tokens` end with one of the kind `end`. `text` starts at the first.
   cursor(std::vector<token> tokens, std::string text) : tokens_(std::move(tokens)), text_(std::move(text)) {}
+
+  /// For a statement that runs now. Stored text has neither. Both must outlive the cursor's use.
+  void use(const variable_map& variables, const std::vector<value>& parameters) {
+    variables_ = &variables;
+    parameters_ = &parameters;
+  }
 
   [[nodiscard]] const token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
@@ -102,14 +114,30 @@ class cursor {
     const bool quoted = found.kind == token_kind::quoted_name;
     return {quoted ? found.text : upper_case(found.text), quoted, found.at};
   }
-  std::string string(std::string_view what = "a string") { return expect(token_kind::string, what).text; }
+  /// Takes `$name`.
+  const value& variable() {
+    const token& found = expect(token_kind::variable, "a variable");
+    if (variables_ == nullptr) throw_stored_variable(found);
+    const auto held = variables_->find(found.text);
+    if (held != variables_->end()) return held->second;
+    throw_at(found.at, fmt::format("there is no session variable ${}", found.text),
+             fmt::format("run SET {} = ... first, in the same session", found.text));
+  }
+
+  /// Or a variable that holds text.
+  std::string string(std::string_view what = "a string") {
+    if (!at(token_kind::variable)) return expect(token_kind::string, what).text;
+    const place start = here();
+    if (const auto* held = std::get_if<std::string>(&variable())) return *held;
+    throw_at(start, fmt::format("expected {}, but the variable holds no text", what));
+  }
   std::uint64_t whole_number(std::string_view what = "a whole number") {
     const auto number = at(token_kind::number) ? parse_unsigned(peek().text) : std::nullopt;
     if (!number) throw_expected(what);
     next();
     return *number;
   }
-  /// Also `IDENTIFIER('a.b')`.
+  /// Also `IDENTIFIER('a.b')`, `IDENTIFIER($name)` and `IDENTIFIER(?)`.
   qualified_name full_name(std::string_view what = "a name");
   /// `(a, b)`
   std::vector<identifier> name_list(std::string_view what = "a column's name") {
@@ -124,14 +152,27 @@ class cursor {
   /// For `rewind` and `text_since`.
   [[nodiscard]] std::size_t mark() const { return next_; }
   void rewind(std::size_t to) { next_ = to; }
-  /// What has been taken since the mark, as written: the text to store for a view or a pipe.
+  /// What has been taken since the mark, as written.
   [[nodiscard]] std::string_view text_since(std::size_t from) const {
     return from < next_ ? written(tokens_[from].at.offset, tokens_[next_ - 1].end) : std::string_view();
   }
+  /// The same for a view, a pipe or a default, which outlasts the session's variables and parameters.
+  [[nodiscard]] std::string_view text_to_store(std::size_t from) const {
+    for (std::size_t i = from; i < next_; ++i) {
+      if (tokens_[i].kind == token_kind::variable) throw_stored_variable(tokens_[i]);
+      if (tokens_[i].kind == token_kind::parameter) throw_at(tokens_[i].at, "a bound parameter cannot be stored");
+    }
+    return text_since(from);
+  }
+
   /// The whole statement.
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
+  [[noreturn]] static void throw_stored_variable(const token& found) {
+    throw_at(found.at, "a session variable cannot be stored", "write its value");
+  }
+
   [[nodiscard]] std::string_view written(std::size_t from, std::size_t to) const {
     return std::string_view(text_).substr(from - tokens_.front().at.offset, to - from);
   }
@@ -148,6 +189,8 @@ class cursor {
   std::vector<token> tokens_;
   std::string text_;
   std::size_t next_ = 0;
+  const variable_map* variables_ = nullptr;
+  const std::vector<value>* parameters_ = nullptr;
 };
 
 /// Splits a script at its semicolons, and looks no further than the statement that it gives. The text must outlive it,
@@ -232,11 +275,21 @@ inline qualified_name name_in(std::string_view text, const place& at) {
 }
 
 inline qualified_name cursor::full_name(std::string_view what) {
-  if (!at("IDENTIFIER (") || peek(2).kind != token_kind::string) return dotted_name(*this, what);
+  const token& held = peek(2);
+  const bool is_bound = held.kind == token_kind::parameter;
+  if (!at("IDENTIFIER (") || (held.kind != token_kind::string && held.kind != token_kind::variable && !is_bound))
+    return dotted_name(*this, what);
   expect("IDENTIFIER (");
-  const token& held = next();
+  const std::string* given = nullptr;
+  if (is_bound) {
+    const std::uint64_t number = *parse_unsigned(next().text);
+    if (parameters_ != nullptr && number <= parameters_->size())
+      given = std::get_if<std::string>(&(*parameters_)[number - 1]);
+    if (given == nullptr) throw_at(held.at, fmt::format("no text was given for parameter {}", number));
+  }
+  qualified_name found = name_in(given != nullptr ? *given : string("a name"), held.at);
   expect(")");
-  return name_in(held.text, held.at);
+  return found;
 }
 
 }  // namespace firn::detail::sql

@@ -28,6 +28,7 @@ enum class token_kind : std::uint8_t {
   hex_string,   ///< The digits of `X'AB'`.
   number,       ///< With no sign.
   position,     ///< The digits of `$1`.
+  variable,     ///< The name of `$name`, in upper case.
   parameter,    ///< `?`. In a statement its text is its number, from 1.
   stage,        ///< `@name/path`, as written.
   url,          ///< `file:///tmp/*.csv`
@@ -137,6 +138,10 @@ class lexer {
     if (first == '$' && is_digit(ahead(1))) {
       text = take(run_from(1, is_digit)).substr(1);
       return token_kind::position;
+    }
+    if (first == '$' && starts_word(ahead(1))) {
+      text = upper_case(take(run_from(1, continues_word)).substr(1));
+      return token_kind::variable;
     }
     if (first == '@') {
       text = take(stage_size());

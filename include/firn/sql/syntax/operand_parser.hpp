@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -157,7 +157,7 @@ class operand_parser {
     if (in.at("TRUE") || in.at("FALSE")) return leaf(expression_form::boolean, at, upper_case(in.next().text));
     if (in.take("NULL")) return leaf(expression_form::null, at);
     if (in.at(":") && in.at_name(1)) throw_unsupported(at, "a named parameter", "write ? or :1");
-    if (in.at("$")) throw_unsupported(at, "a session variable", "bind a parameter with ?");
+    if (in.at(token_kind::variable)) return node({.form = expression_form::variable, .at = at, .held = in.variable()});
     if (in.at(token_kind::parameter) || (in.at(":") && in.peek(1).kind == token_kind::number && in.take(":"))) {
       const auto number = parse_unsigned(in.next().text).value_or(0);
       if (number == 0) throw_at(at, "parameters are counted from 1");

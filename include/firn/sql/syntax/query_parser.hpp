@@ -12,11 +12,11 @@
 
 namespace firn::detail::sql {
 
-class query_parser final : public table_parser {
+class query_parser : public table_parser {
  public:
   using table_parser::table_parser;
 
-  query_ptr whole_query(query_ptr first) override {
+  query_ptr whole_query(query_ptr first) final {
     const nesting deeper(depth, in.here());
     const std::size_t outer_position = last_position;
     const auto found = std::make_shared<query>();

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <firn/core/parse_type.hpp>
@@ -54,6 +55,7 @@ inline bool at_stage(const cursor& in) {
 }
 
 inline stage_path parse_stage(cursor& in) {
+  if (const place at = in.here(); in.at(token_kind::variable)) return stage_in(in.string("a stage"), at);
   if (!at_stage(in)) in.throw_expected("a stage such as @name/path");
   const token& found = in.next();
   return stage_in(found.text, found.at);
@@ -92,6 +94,12 @@ inline setting parse_setting(cursor& in, std::size_t depth = 0) {
       throw_at(found.value_at, fmt::format("options nest more than {} levels deep", max_depth), {}, fault::limit);
     found.form = setting_form::list;
     for (; !in.take(")"); in.take(",")) found.items.push_back(parse_setting(in, depth + 1));
+  } else if (in.at(token_kind::variable)) {
+    const value& held = in.variable();
+    if (is_null(held)) throw_at(found.value_at, "the variable is NULL");
+    const bool is_number = std::holds_alternative<decimal>(held) || std::holds_alternative<std::int64_t>(held);
+    found.form = is_number ? setting_form::number : setting_form::string;
+    found.text = to_string(held);
   } else if (in.at_name()) {
     found.name = in.full_name();
     found.text = to_string(found.name);

@@ -122,7 +122,8 @@ class table_parser : public expression_parser {
       found.stage = parse_stage(in);
     } else if (in.take("TABLE (")) {
       const place at = in.here();
-      in.at(token_kind::string) ? void(found.name = name_in(in.string(), at)) : name_or_call(found);
+      in.at(token_kind::string) || in.at(token_kind::variable) ? void(found.name = name_in(in.string(), at))
+                                                               : name_or_call(found);
       in.expect(")");
     } else {
       name_or_call(found);

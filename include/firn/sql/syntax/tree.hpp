@@ -40,7 +40,7 @@ enum class expression_form : std::uint8_t {
   string,     ///< `text`
   hex,        ///< `text`
   parameter,  ///< `number`, from 1.
-  variable,   ///< `$text`
+  variable,   ///< `held`
   column,     ///< `name`, whose last part is the column's.
   position,   ///< `$number`. `name` is the table's, if it has parts.
   star,       ///< `name` is the table's, if it has parts.
@@ -63,8 +63,9 @@ struct expression {
   qualified_name name{};
   std::size_t number = 0;
   firn::type type{};
+  value held{};
   bool distinct = false;
-  std::vector<order_item> order{};     ///< WITHIN GROUP
+  std::vector<order_item> order{};  ///< WITHIN GROUP
   std::optional<window_syntax> over{};
   std::vector<identifier> excluded{};  ///< `* EXCLUDE (a, b)`
   query_ptr rows{};

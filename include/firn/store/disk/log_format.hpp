@@ -77,6 +77,7 @@ void transfer(auto& io, form_of<table_settings> auto& s) {
 void transfer(auto& io, form_of<property_edit> auto& e) { io(e.key, e.value); }
 void transfer(auto& io, form_of<column_slot> auto& s) { io(s.id, s.position); }
 void transfer(auto& io, form_of<origin> auto& o) { io(o.load, o.rows); }
+void transfer(auto& io, form_of<table_rename> auto& r) { io(r.from, r.to); }
 void transfer(auto& io, form_of<file_size> auto& f) { io(f.file, f.size); }
 
 void transfer(auto& io, form_of<load_record> auto& r) {
@@ -215,12 +216,14 @@ inline void leave_out_kept_columns(commit_record& record, const catalog& before)
 
 inline void transfer(binary_writer& out, const commit_record& r) {
   out(r.id, r.table, r.properties);
-  if (!r.others.empty()) out(r.others);
+  if (!r.others.empty() || !r.renames.empty()) out(r.others);
+  if (!r.renames.empty()) out(r.renames);
 }
 
 inline void transfer(binary_reader& in, commit_record& r) {
   in(r.id, r.table, r.properties);
   if (!in.rest().empty()) in(r.others);
+  if (!in.rest().empty()) in(r.renames);
 }
 
 /// Returns the number of segments after the splices.
@@ -266,6 +269,12 @@ inline commit_record decode_record(std::string_view bytes, const std::string& pa
                    other.undo == undo_action::none,
                "a table is not there");
     starts_empty = starts_empty || (record.table && record.table->name == other.name);
+  }
+  for (const table_rename& each : record.renames) {
+    const auto is_dropped = [&](const table_edit& other) { return other.drops && other.name == each.from; };
+    in.require(before.find(each.from) && !record.table && std::ranges::none_of(record.others, is_dropped) &&
+                   std::ranges::count(record.renames, each.from, &table_rename::from) == 1,
+               "a table is not there");
   }
   if (!record.table) return record;
   const auto table = before.find(record.table->name);
