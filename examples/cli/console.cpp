@@ -71,7 +71,7 @@ std::optional<std::size_t> terminal_width(int descriptor) {
 }
 
 bool reader_has_gone(const firn::error& failure) {
-  pollfd output{.fd = STDOUT_FILENO};
+  pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
   return failure.details().file == "<stdout>" && ::poll(&output, 1, 0) == 1 &&
          (output.revents & (POLLERR | POLLHUP)) != 0;
 }

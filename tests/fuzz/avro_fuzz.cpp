@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <firn/column/typed_values.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/io/codecs.hpp>
 #include <firn/io/source.hpp>

@@ -14,6 +14,8 @@
 #include <vector>
 
 #include <firn/store/database.hpp>
+#include <firn/store/disk/disk_store.hpp>
+#include <firn/store/disk/log_format.hpp>
 
 #include "../store/files.hpp"
 #include "../store/round_trip.hpp"

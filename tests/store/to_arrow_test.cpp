@@ -29,9 +29,9 @@ firn::snapshot table_of(const type& of, const std::vector<value>& values) {
 }
 
 struct handed_over {
-  std::string format;
-  std::string rows;
-  std::vector<firn::diagnostic> notes;
+  std::string format{};
+  std::string rows{};
+  std::vector<firn::diagnostic> notes{};
 };
 
 handed_over hand_over(const type& of, const std::vector<value>& values, const firn::options& opts = {}) {

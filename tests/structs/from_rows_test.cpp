@@ -44,7 +44,7 @@ inline std::vector<order> orders() {
            {950, 2},
            size::small,
            std::chrono::sys_seconds(std::chrono::seconds(-1)),
-           {{"a", 0.1F}, {"b"}}},
+           {{"a", 0.1F}, {"b", {}}}},
           {2, "10001", {-120, 0}, size::large, {}, {}}};
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("structs come back from a table as they went in") {
 
 TEST_CASE("structs go to a writer") {
   std::string text;
-  firn::pipeline{}.convert(std::array{part{"007", 1.5F}, part{"a,b"}},
+  firn::pipeline{}.convert(std::array{part{"007", 1.5F}, part{"a,b", {}}},
                            firn::csv_writer(std::make_unique<firn::string_sink>(text)));
   CHECK(text == "sku,weight\n007,1.5\n\"a,b\",\n");
 }
@@ -76,7 +76,7 @@ TEST_CASE("a channel takes structs between its texts, in order") {
   CHECK(parts.buffered_bytes() != 0);
   parts.append(R"({"sku": "b"})");
   parts.append(std::vector<part>{});
-  parts.append(std::array{part{"c"}});
+  parts.append(std::array{part{"c", {}}});
   parts.commit("1");
   std::string skus;
   for (const part& row : db.table("parts").snapshot().rows<part>()) skus += row.sku + ' ';
@@ -85,7 +85,8 @@ TEST_CASE("a channel takes structs between its texts, in order") {
 
 TEST_CASE("a member that no column can hold names its row") {
   const auto read = [](const auto& rows) { return refusal([&] { return firn::read(rows); }); };
-  CHECK(mentions(read(std::vector<part>{{"a"}, {"\xFF"}}), "row 2: column \"sku\": the text is not valid UTF-8"));
+  CHECK(
+      mentions(read(std::vector<part>{{"a", {}}, {"\xFF", {}}}), "row 2: column \"sku\": the text is not valid UTF-8"));
   std::vector<order> odd = orders();
   odd[1].box = size{};
   CHECK(mentions(read(odd), "row 2: column \"box\": the enumerator 0 has no text"));

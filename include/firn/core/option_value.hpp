@@ -56,9 +56,9 @@ inline std::pair<char, std::size_t> first_unescaped(std::string_view text) {
 
 /// What was given for an option, read as each kind of value. A wrong value throws a usage error.
 struct option_value {
-  std::string_view name;
-  std::string_view takes;  ///< For messages; for a choice, its words separated by `, `.
-  std::string_view text;
+  std::string_view name{};
+  std::string_view takes{};  ///< For messages; for a choice, its words separated by `, `.
+  std::string_view text{};
   const std::vector<std::string>* ready_list = nullptr;
 
   [[noreturn]] void refuse() const {

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <fmt/format.h>
+
+// RE2's header turns a warning off, which would otherwise stay off in the user's own code.
+#pragma GCC diagnostic push
 #include <re2/re2.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <array>

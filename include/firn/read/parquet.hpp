@@ -90,7 +90,7 @@ class parquet_reader final : public arrow_reader {
  private:
   struct group_reader {
     std::unique_ptr<::parquet::arrow::FileReader> file;
-    std::unique_ptr<arrow::RecordBatchReader> batches;
+    std::unique_ptr<arrow::RecordBatchReader> batches{};
   };
 
   [[nodiscard]] std::uint64_t batch_limit() const { return max_block_size_ / 8; }

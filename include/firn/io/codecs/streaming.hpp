@@ -24,8 +24,8 @@ namespace firn::detail {
 
 /// What a step may read and write. Both parts are smaller than 4 GB, as most libraries count in 32 bits.
 struct codec_window {
-  std::string_view in;
-  std::span<char> out;
+  std::string_view in{};
+  std::span<char> out{};
   bool last = false;  ///< Whether no input follows `in`.
 
   /// The libraries do not write to their input, but not all of them say so.
