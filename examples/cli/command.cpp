@@ -26,6 +26,8 @@ const std::vector<command>& commands() {
   constexpr flag output{"output", "FILE", "Writes to a file, whole or not at all, compressed as its ending says", "",
                         'o'};
   constexpr flag key{"key", "COLUMNS", "Lets a row replace the one with the same values in these columns, from now on"};
+  constexpr flag rejects{"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"};
+  constexpr flag rename{"rename", "OLD=NEW", "Loads the field OLD into the column NEW, from now on"};
   constexpr flag limit{"limit", "N", "Stops after this many rows"};
   constexpr std::string_view reading_options =
       "FIELD_DELIMITER, PARSE_HEADER, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_ERROR, SAMPLING";
@@ -65,13 +67,23 @@ const std::vector<command>& commands() {
       {"load",
        "DB TABLE PATH...",
        "Loads files into a table, which it creates or evolves",
-       {{"dry-run", "", "Shows the changes and errors, and stores nothing"},
-        key,
-        {"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"},
-        {"rename", "OLD=NEW", "Loads the field OLD into the column NEW"}},
+       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key, rejects, rename},
        run_load,
        {"load warehouse sales data/", "load warehouse sales new.csv --set ON_ERROR=CONTINUE --rejects bad.csv"},
-       "ON_ERROR, EVOLUTION, NULL_IF, DATE_FORMAT, PATTERN, ON_CHANGED_FILE, PURGE"},
+       "ON_ERROR, RESCUE, EVOLUTION, NULL_IF, DATE_FORMAT, PATTERN, ON_CHANGED_FILE, PURGE"},
+      {"reload",
+       "DB TABLE [PATH...]",
+       "Reads a table's files again, with these further ones, and swaps the result in",
+       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key, rejects, rename},
+       run_reload,
+       {"reload warehouse sales new.csv", "reload warehouse sales --type code=TEXT"},
+       "ON_ERROR, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_CHANGED_FILE"},
+      {"unload",
+       "DB TABLE PATH...",
+       "Takes out the rows of files and their load history, so that they can load again",
+       {{"dry-run", "", "Counts the rows, and changes nothing"}},
+       run_unload,
+       {"unload warehouse sales data/monday.csv", "unload warehouse sales 'data/2024-03-*' --dry-run"}},
       {"watch",
        "DB [TABLE] [DIR]",
        "Loads files as they arrive, until it is stopped",

@@ -40,6 +40,8 @@ int run_sniff(session& job);
 int run_list(session& job);
 int run_cat(session& job);
 int run_load(session& job);
+int run_reload(session& job);
+int run_unload(session& job);
 int run_watch(session& job);
 int run_undo(session& job);
 int run_describe(session& job);

@@ -17,6 +17,7 @@
 #include <firn/io/output_guard.hpp>
 
 #include "engine.hpp"
+#include "reload_command.hpp"
 
 namespace cli {
 namespace {
@@ -66,6 +67,12 @@ std::vector<firn::input> session::list_inputs(const std::vector<std::string>& pa
     if (place && given.value("to") != "iceberg") firn::require_safe_output(*place, found.files, ctx);
   }
   return std::move(found.files);
+}
+
+void session::offer_reloads() {
+  ctx.reload_command = [this](const std::string& file, const firn::column_options& change) {
+    return reload_command(given, file, change);
+  };
 }
 
 void session::stop_on_signals(int patience_seconds) {

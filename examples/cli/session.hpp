@@ -27,6 +27,9 @@ class session {
   /// replace one of them.
   [[nodiscard]] std::vector<firn::input> list_inputs(const std::vector<std::string>& paths) const;
 
+  /// For a command whose operands are `DB TABLE PATH...`: errors whose answer is a reload then give its command line.
+  void offer_reloads();
+
   /// From now on SIGHUP, SIGINT and SIGTERM cancel `ctx.stop`, so that drafts of files are removed. A second signal, or
   /// a wait of `patience_seconds`, ends the process at once. Call it before any thread is started.
   void stop_on_signals(int patience_seconds = 2);

@@ -10,6 +10,7 @@
 #include <firn/lattice/shipped.hpp>
 #include <firn/load/channel.hpp>
 #include <firn/load/dataset.hpp>
+#include <firn/load/reload.hpp>
 #include <firn/load/set_key.hpp>
 #include <firn/load/undo.hpp>
 #include <firn/load/watch.hpp>
@@ -76,6 +77,14 @@ FIRN_ENTRY_POINT load_report load(const database& target, const std::string& tab
                                   const options& opts = detail::default_options(),
                                   const context& ctx = detail::default_context());
 
+FIRN_ENTRY_POINT load_report reload(const table& target, const source& more = {},
+                                    const options& opts = detail::default_options(),
+                                    const context& ctx = detail::default_context());
+
+FIRN_ENTRY_POINT load_report unload(const table& target, const source& files,
+                                    const options& opts = detail::default_options(),
+                                    const context& ctx = detail::default_context());
+
 FIRN_ENTRY_POINT void watch(const database& target, const std::string& table, const std::string& location,
                             const std::function<void(const load_report&)>& on_load,
                             const options& opts = detail::default_options(),
@@ -103,6 +112,14 @@ load_report copy_into(const table& target, const source& from, const options& op
 load_report load(const database& target, const std::string& table, const source& from, const options& opts,
                  const context& ctx) {
   return detail::copy_files(detail::default_policies(), store_of(target), table, true, from, opts, ctx);
+}
+
+load_report reload(const table& target, const source& more, const options& opts, const context& ctx) {
+  return detail::reload_files(detail::default_policies(), store_of(target), target.name(), more, opts, ctx);
+}
+
+load_report unload(const table& target, const source& files, const options& opts, const context& ctx) {
+  return detail::unload_files(detail::default_policies(), store_of(target), target.name(), files, opts, ctx);
 }
 
 void watch(const database& target, const std::string& table, const std::string& location,

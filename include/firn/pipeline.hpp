@@ -197,6 +197,19 @@ class pipeline {
     return copy_files(policies_of(*this), store_of(target), table, true, from, opts, ctx);
   }
 
+  /// Reads all files of the table's load history again, each with the options of its load, and then the new ones of
+  /// `more`. One commit puts the result in the place of the table's rows, with the types that all files need.
+  when_complete<load_report> reload(const when_complete<table>& target, const source& more = {},
+                                    const options& opts = {}, const context& ctx = {}) const {
+    return reload_files(policies_of(*this), store_of(target), target.name(), more, opts, ctx);
+  }
+
+  /// Takes out the rows and the load history of files, which need not be there any more, in one commit.
+  when_complete<load_report> unload(const when_complete<table>& target, const source& files, const options& opts = {},
+                                    const context& ctx = {}) const {
+    return unload_files(policies_of(*this), store_of(target), target.name(), files, opts, ctx);
+  }
+
   /// Loads the files of a folder or a prefix as they arrive, each once, and returns when `ctx.stop` is set.
   /// `on_load`, if set, hears of each commit. A bad file is recorded in the table's history and ends nothing.
   void watch(const when_complete<database>& target, const std::string& table, const std::string& location,

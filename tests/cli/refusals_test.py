@@ -116,7 +116,7 @@ class Refusals(CommandTest):
             1 load db t lacks.csv --> lacks.csv: column "ID": the file lacks this column … drop NOT NULL
             1 load db t wide.csv --> wide.csv: the file has 3 columns and the table has 2 … turn evolution on
             1 load db t wide.csv --set MATCH_BY_COLUMN_NAME=NONE --> wide.csv: the file has 3 columns … load by name
-            2 load db t a.csv --type id=TEXT --> column "ID" is NUMBER(38,0) in the table, not TEXT … retype it
+            2 load db t a.csv --type id=TEXT --> column "ID" is NUMBER(38,0) in the table, not TEXT … leave its type out
             2 load db t a.csv --set COLUMN_LIST=nope --> there is no column "nope" … the columns are ID, NAME
             2 load db t a.csv --set COLUMN_LIST=id,ID --> COLUMN_LIST has "ID" twice … list each column once
             2 export db nope --> there is no table "nope" … the tables are T

@@ -111,6 +111,13 @@ void report_losses(const session& job, const firn::load_report& done) {
   if (files != 0) out.warn(counted(files, "file") + " skipped whole");
 }
 
+void apply_load_flags(session& job) {
+  job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
+  job.options.rejects = job.given.value("rejects").value_or(job.options.rejects);
+  if (!job.options.rejects.empty()) job.stop_on_signals();
+  job.offer_reloads();
+}
+
 }  // namespace
 
 void print_load(session& job, const firn::load_report& done) {
@@ -124,15 +131,21 @@ void print_load(session& job, const firn::load_report& done) {
 
 int run_load(session& job) {
   const std::vector<std::string>& operands = job.given.operands;
-  job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
-  job.options.rejects = job.given.value("rejects").value_or(job.options.rejects);
-  if (!job.options.rejects.empty()) job.stop_on_signals();
+  apply_load_flags(job);
   const auto open = [&](const std::string& place) { return database_for(place, job.options); };
   // Never freed: the process is about to end, and that is quicker.
   static const auto* const to = new table_place(table_place_of(job, true, open));
   const std::vector<std::string> paths(operands.begin() + 2, operands.end());
   const firn::load_report done = job.lattice().load(to->db, to->table, paths, job.options, job.ctx);
   print_load(job, done);
+  return exit_done;
+}
+
+int run_reload(session& job) {
+  apply_load_flags(job);
+  const table_place to = table_place_of(job, false, existing_database);
+  const std::vector<std::string> paths(job.given.operands.begin() + 2, job.given.operands.end());
+  print_load(job, job.lattice().reload(to.db.table(to.table), paths, job.options, job.ctx));
   return exit_done;
 }
 

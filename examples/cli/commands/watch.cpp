@@ -45,6 +45,7 @@ int run_watch(session& job) {
     refuse_usage("PURGE would remove files whose rows are only in memory", "load into a folder");
   }
   prepare_watch(job);
+  job.offer_reloads();
   const auto print = [&](const firn::load_report& done) { print_events(job, done, {{"table", operands[1]}}); };
   const table_place to = table_place_of(job, true, made_database);
   job.lattice().watch(to.db, to.table, operands[2], print, job.options, job.ctx);

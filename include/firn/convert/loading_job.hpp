@@ -29,7 +29,7 @@ using batch_stager = std::function<std::any(const batch&)>;
 class loading_job final : public block_job {
  public:
   /// Without `stage` it only checks.
-  loading_job(const job& call, const table_rules& table, batch_stager stage, timestamp started)
+  loading_job(job& call, const table_rules& table, batch_stager stage, timestamp started)
       : call_(&call), table_(&table), stage_(std::move(stage)), started_(started) {}
 
   [[nodiscard]] bool converts() const override { return static_cast<bool>(stage_); }
@@ -68,8 +68,8 @@ class loading_job final : public block_job {
   };
 
   [[nodiscard]] cell_reading reading_of(const checked_column& own, const column_state& state, bool has_markers) const {
-    return {own.goal->reading(state, has_markers).value_or(candidate{}), &own.goal->rules, &state,
-            call_->rules.lattice.make_reader};
+    const auto as = own.goal->place.is_inferred_text ? candidate{type::text()} : own.goal->reading(state, has_markers);
+    return {as.value_or(candidate{}), &own.goal->rules, &state, call_->rules.lattice.make_reader};
   }
 
   /// A key or NOT NULL column that no record of the block has, and that the file's path does not give either.
@@ -108,9 +108,10 @@ class loading_job final : public block_job {
 
   template <class Gives>
   [[nodiscard]] bool adds_any(const scanned_file& file, const Gives& gives) const {
-    const auto folders = partitions_of(file.source.name, call_->opts);
+    const options& opts = file.call_or(*call_).opts;
+    const auto folders = partitions_of(file.source.name, opts);
     return std::any_of(folders.begin(), folders.end(), gives) ||
-           std::any_of(call_->opts.include_metadata.begin(), call_->opts.include_metadata.end(), gives);
+           std::any_of(opts.include_metadata.begin(), opts.include_metadata.end(), gives);
   }
 
   /// A block that is nearly all NULL waits for the second pass: its keys may be data, and the file be refused.
@@ -118,7 +119,9 @@ class loading_job final : public block_job {
   void stage(const scanned_file& file, workspace& space, block_check<conversion_job>& pass,
              block_findings& found) const {
     const block_state& block = space.block;
-    if (is_too_sparse(block, call_->spaces.memory_per_thread())) return;
+    const job& call = file.call_or(*call_);
+    if (is_too_sparse(block, call.spaces.memory_per_thread())) return;
+    if (file.own_call != nullptr && !knows_outer_columns(call.opts, table_->columns)) return;
     std::vector<conversion> wanted;
     for (std::size_t i = 0; i < found.columns.size(); ++i) {
       const checked_column& own = found.columns[i];
@@ -134,13 +137,13 @@ class loading_job final : public block_job {
     }
     placed_rows made{{block.rows(), convert_block(wanted, block.rows(), space.memory)},
                      std::exchange(found.part.columns, {})};
-    const bool has_outer = call_->opts.partitions != partitions::none || !call_->opts.include_metadata.empty();
-    if (has_outer && !add_early_outer_columns(made, *call_, *table_, file, found.columns, started_)) return;
+    const bool has_outer = call.opts.partitions != partitions::none || !call.opts.include_metadata.empty();
+    if (has_outer && !add_early_outer_columns(made, call, *table_, file, found.columns, started_)) return;
     found.part.receipt = as_output([&] { return stage_(made.rows); });
     found.part.columns = std::move(made.columns);
   }
 
-  const job* call_;
+  job* call_;
   const table_rules* table_;
   batch_stager stage_;
   timestamp started_;

@@ -99,7 +99,7 @@ class typed_cast {
       found.cause =
           fmt::format("'{}' does not fit {}", shortened(found.value), view_->placed->fields[field].reading.type);
       found.reason = fmt::format("in the file it is {}", own.type());
-      found.remedy = "retype the column";
+      found.remedy = goal.way_out();
     }
     found.row = row;
     for (std::size_t i = 0; i < from_->columns.size(); ++i) {

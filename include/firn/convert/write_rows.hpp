@@ -18,13 +18,13 @@ inline bool write_file_rows(job& call, ingest& run, std::size_t index, timestamp
   scanned_file& file = run.files[index];
   if (file.profile.failed) return true;
   bool wanted = true;
-  const file_view view{&call, &file, &run.plan, &run.plan.files[index], started};
+  const file_view view{&file.call_or(call), &file, &run.plan, &run.plan.files[index], started};
   const rows_taker take = [&](checked_chunk&, const placed_rows& rows) -> ordered_step {
     return [&, whole = view.in_schema(rows)] { return wanted = as_output([&] { return write(whole); }); };
   };
   std::vector<checked_chunk*> chunks;
   for (checked_chunk& part : file.chunks) chunks.push_back(&part);
-  guard_file(call, file.profile, [&] {
+  guard_file(*view.call, file.profile, [&] {
     file.typed ? read_typed_file(view, call.spaces.all(), take)
                : read_text_chunks(view, chunks, call.spaces.all(), {}, take);
   });

@@ -11,7 +11,7 @@
 
 namespace firn {
 
-/// Stored data holds these numbers. A load makes the first four kinds; the others are explicit calls.
+/// Stored data holds these numbers. A load makes the first four kinds, and retypes a column that was in doubt.
 enum class change_kind : std::uint8_t {
   add_column = 0,
   drop_not_null = 1,

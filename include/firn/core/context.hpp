@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -18,6 +19,7 @@ class archive_format;
 class codec;
 class file_format;
 class file_system;
+struct column_options;
 
 struct progress {
   std::uint64_t bytes_done = 0;
@@ -43,6 +45,9 @@ struct context {
   bool simd = true;
   /// For tests and studies: the bytes that a thread takes at a time. 0 lets firn choose.
   std::size_t block_size = 0;
+  /// For errors whose answer is a reload: the command that the program's users would run. It is to load `file`, or
+  /// with "" the whole source of the call, and to apply `change`, unless that has no name.
+  std::function<std::string(const std::string& file, const column_options& change)> reload_command{};
 };
 
 namespace detail {

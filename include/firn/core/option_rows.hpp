@@ -201,6 +201,8 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::evolution>(
         "loading", "EVOLUTION", as::policy("widening, additive, rescue, frozen"), "AUTO",
         "What a load may change; AUTO is the table's or the pipeline's policy, by default widening"),
+    option_for<&options::rescue>("loading", "RESCUE", as::flag, "FALSE",
+                                 "Keeps the values and fields that the table cannot take in the column _rescued"),
     option_for<&options::max_new_columns>(
         "loading", "MAX_NEW_COLUMNS", as::optional_count, "AUTO",
         "The columns that one load may add; AUTO is the policy's limit, by default 10"),

@@ -135,6 +135,7 @@ struct options {
   std::string rejects{};
   bool replace_invalid_characters = false;
   bool require_matching_column = true;
+  bool rescue = false;
   bool return_failed_only = false;
   std::string sampling{};
   std::vector<std::string> selected_columns{};  ///< `COLUMNS`

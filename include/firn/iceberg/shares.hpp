@@ -89,6 +89,7 @@ class share_store final : public single_table_store {
     auto planned = std::make_shared<table_version>(*base_of(part_, place(), false));
     planned->last_column_id = part_.last_column_id;
     show_as(*planned, part_.columns, place(), {});
+    planned->limits.is_planned = true;
     planned_ = std::move(planned);
   }
 

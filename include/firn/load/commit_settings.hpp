@@ -24,6 +24,7 @@ struct commit_settings {
   bool purges = false;
   std::string rejects{};
   bool reports_failed_only = false;
+  bool loads_growth = true;  ///< Whether a file that has only grown loads its new records, or counts as changed.
 };
 
 inline commit_settings commit_settings_of(const options& opts, bool keeps_history = true) {

@@ -9,6 +9,10 @@
 
 namespace firn::detail {
 
+struct job;
+struct scanned_file;
+class table_rules;
+
 /// What firn's own front ends add to a load.
 struct copy_extras {
   bool keeps_history = true;  ///< See `commit_settings`.
@@ -18,6 +22,12 @@ struct copy_extras {
   std::function<std::vector<column_constraints>(const snapshot&)> constraints{};
   /// Where the files lie, if that is not one of the context's file systems.
   const file_system* remote = nullptr;
+  /// As in Snowflake, a file that has grown then loads whole. Errors give statements in the place of a reload.
+  bool is_sql = false;
+  /// Whether later loads will have the same options, so that a rename need not match a field of this one.
+  bool is_one_of_many = false;
+  /// For a reload: readies the table and the files, in the place of the look at load history.
+  std::function<void(job&, table_rules&, std::vector<scanned_file>&)> prepare{};
 };
 
 }  // namespace firn::detail

@@ -16,11 +16,13 @@
 #include <firn/convert/write_rows.hpp>
 #include <firn/load/commit_settings.hpp>
 #include <firn/load/copy_extras.hpp>
+#include <firn/load/doubts.hpp>
 #include <firn/load/headerless.hpp>
 #include <firn/load/history.hpp>
 #include <firn/load/key/keyed_load.hpp>
 #include <firn/load/purge.hpp>
 #include <firn/load/rejects.hpp>
+#include <firn/load/renames.hpp>
 #include <firn/load/report.hpp>
 #include <firn/load/target.hpp>
 #include <firn/load/whole_file.hpp>
@@ -50,7 +52,12 @@ class copy_run {
   load_report run() && {
     std::vector<column_constraints>& constraints = table_->constraints;
     if (base_ && extras_.constraints) constraints = extras_.constraints(*base_);
-    if (how_.keeps_history) history_.sort_out(run_.files);
+    if (base_) recall_doubts(*table_, call_, *base_);
+    if (extras_.prepare) {
+      extras_.prepare(call_, *table_, run_.files);
+    } else if (how_.keeps_history) {
+      history_.sort_out(run_.files);
+    }
     const bool waits =
         turn_ == nullptr || !knows_outer_columns(opts_, table_->columns) ||
         std::any_of(constraints.begin(), constraints.end(), [](const column_constraints& own) { return own.cuts; });
@@ -60,6 +67,7 @@ class copy_run {
         started_);
     run_.scan({&work});
     if (keyed_load::refuses_markers(run_, *table_)) run_.scan({&work});
+    renames_ = new_renames(opts_, *table_, run_.files, checks_renames());
     if (!check_last_rows()) run_.settle();
     if (!check_headers()) run_.settle();
     while (!finish_files()) run_.settle();
@@ -79,8 +87,14 @@ class copy_run {
   }
 
  private:
+  /// A rename must match a field only where the load sees all files that it is meant for.
+  [[nodiscard]] bool checks_renames() const {
+    return how_.keeps_history && !extras_.is_one_of_many && !(base_ && pinned(*base_).state->limits.is_planned);
+  }
+
   [[nodiscard]] file_view view_of(scanned_file& file) {
-    return {&call_, &file, &run_.plan, &run_.plan.files[static_cast<std::size_t>(&file - run_.files.data())], started_};
+    return {&file.call_or(call_), &file, &run_.plan,
+            &run_.plan.files[static_cast<std::size_t>(&file - run_.files.data())], started_};
   }
 
   static bool is_final(const file_view& view, const checked_chunk& part) {
@@ -94,7 +108,8 @@ class copy_run {
     bool all_whole = true;
     for (scanned_file& file : run_.files) {
       if (file.profile.failed || file.typed || !file.profile.fixed_width) continue;
-      guard_file(call_, file.profile, [&] { require_whole_last_row(file.source, call_.opts, call_.ctx); });
+      guard_file(call_, file.profile,
+                 [&] { require_whole_last_row(file.source, file.call_or(call_).opts, call_.ctx); });
       all_whole = all_whole && !file.profile.failed;
     }
     return all_whole;
@@ -122,7 +137,7 @@ class copy_run {
       if (unread || (!staged && turn_ != nullptr)) open.push_back(&file);
     }
     for_each_file(call_, open, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
-      guard_file(call_, file.profile, [&] { finish_file(view_of(file), spaces); });
+      guard_file(file.call_or(call_), file.profile, [&] { finish_file(view_of(file), spaces); });
       return {};
     });
     return std::none_of(open.begin(), open.end(), [](const scanned_file* file) { return file->profile.failed; });
@@ -246,6 +261,8 @@ class copy_run {
     for (const joined_column& column : run_.plan.columns) {
       if (column.forced_by) result.table_properties.push_back({origin_key(column.field), to_string(*column.forced_by)});
     }
+    remember_doubts(run_.plan, *table_, result.table_properties);
+    result.table_properties.insert(result.table_properties.end(), renames_.begin(), renames_.end());
     return result;
   }
 
@@ -256,7 +273,7 @@ class copy_run {
     throw_if_stopped(call_.ctx);
     save_rejects();
     const bool replaces = !wanted.replaced.empty();
-    const commit_result done = turn_->commit(std::move(wanted));
+    const commit_result done = commit_settled(*turn_, std::move(wanted), run_.plan, call_);
     if (replaces) count_removed_rows(done.after);
     report_.changes = done.changes;
     report_.notes.insert(report_.notes.end(), done.notes.begin(), done.notes.end());
@@ -287,6 +304,7 @@ class copy_run {
       report_.errors.insert(report_.errors.end(), file.profile.errors.begin(), file.profile.errors.end());
     }
     report_.notes.insert(report_.notes.end(), run_.plan.notes.begin(), run_.plan.notes.end());
+    if (!extras_.prepare) add_rename_hints(run_.plan, table_->columns.size(), run_.files, report_.notes);
     if (report_.files.empty() && history_.skipped.empty())
       report_.notes.push_back({.cause = "there were no files to load"});
     if (!base_ && report_.schema.size() == 0 && how_.keeps_history) {
@@ -315,6 +333,7 @@ class copy_run {
   history_check history_{call_, how_, base_};
   purger purger_{call_.ctx, extras_.remote};
   keyed_load keys_{base_, call_};
+  std::vector<property_edit> renames_;
   load_report report_;
 };
 

@@ -11,12 +11,21 @@
 #include <vector>
 
 #include <firn/load/commit_settings.hpp>
+#include <firn/load/growth.hpp>
 #include <firn/load/moves.hpp>
+#include <firn/load/read_options.hpp>
 #include <firn/plan/ingest.hpp>
 #include <firn/store/lookups.hpp>
 
 // Which files a load takes, by what the table has loaded before, and the records that it leaves of them.
 namespace firn::detail {
+
+/// As `load_record::read_with` holds the options of a call.
+inline std::string read_options_of(const job& call) {
+  options opts = call.opts;
+  opts.rescue = opts.rescue || (call.table != nullptr && call.table->rescues());
+  return stored_read_options(std::move(opts));
+}
 
 inline load_record record_of(const scanned_file& file) {
   const file_profile& found = file.profile;
@@ -30,7 +39,9 @@ inline load_record record_of(const scanned_file& file) {
           .rows_loaded = found.failed ? 0 : found.rows,
           .errors_seen = found.bad_rows,
           .errors = found.errors,
-          .modified = file.source.identity.empty() ? std::nullopt : std::optional(file.source.modified)};
+          .modified = file.source.identity.empty() ? std::nullopt : std::optional(file.source.modified),
+          .rows_before = file.tail ? file.tail->records_before : 0,
+          .read_with = file.read_with};
 }
 
 /// A file that a load leaves out.
@@ -78,12 +89,14 @@ class history_check {
       has_moved[index] = true;
     }
     std::vector<scanned_file> wanted;
+    const std::string read_with = read_options_of(*call_);
     std::uint64_t bytes = 0;
     for (std::size_t i = 0; i < files.size(); ++i) {
       if (has_moved[i] || skips(files[i])) continue;
       if (bytes > how_->size_limit) break;
       bytes += files[i].source.size.value_or(0);
-      apply_change_rule(files[i]);
+      if (!has_grown(files[i])) apply_change_rule(files[i]);
+      files[i].read_with = files[i].source.open_batches ? std::string(read_by_query) : read_with;
       wanted.push_back(std::move(files[i]));
     }
     files = std::move(wanted);
@@ -192,6 +205,17 @@ class history_check {
     if (known->hash != hash_of(file) || rechecks(*known)) return false;
     skip(file, known);
     return true;
+  }
+
+  /// If so, it is left with its new records. A file at the path of a purged one is a new delivery.
+  bool has_grown(scanned_file& file) {
+    const load_record* known = file.hash ? record_for(file.source) : nullptr;
+    if (known == nullptr || known->purged || how_->forces || !how_->loads_growth) return false;
+    const load_record* loaded = last_load(*table_, known->identity);
+    std::optional<file_tail> tail;
+    if (loaded != nullptr) guard_file(*call_, file.profile, [&] { tail = growth_since(*call_, file.source, *loaded); });
+    if (tail && tail->records_before != 0) file.tail = tail;
+    return tail.has_value() || file.profile.failed;
   }
 
   /// `ON_CHANGED_FILE`

@@ -18,7 +18,7 @@ struct load_report {
   std::vector<diagnostic> notes{};
   firn::schema schema{};            ///< The table's, after the load.
   std::vector<batch> preview{};     ///< For `RETURN_n_ROWS`: the first rows, in that schema.
-  std::uint64_t rows_removed = 0;   ///< By `ON_CHANGED_FILE=replace`.
+  std::uint64_t rows_removed = 0;   ///< By `ON_CHANGED_FILE=replace` or an unload.
   std::vector<std::string> key{};   ///< The table's. Without one, the two counts below are 0.
   std::uint64_t rows_inserted = 0;  ///< Under keys that the table did not have.
   std::uint64_t rows_replaced = 0;  ///< Of those that the table had.

@@ -10,12 +10,15 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/load/commit_settings.hpp>
+#include <firn/load/renames.hpp>
 #include <firn/plan/target_table.hpp>
 #include <firn/scan/policies.hpp>
+#include <firn/scan/target.hpp>
 #include <firn/store/lookups.hpp>
 #include <firn/store/table_constraints.hpp>
 #include <firn/store/table_key.hpp>
@@ -24,7 +27,10 @@
 namespace firn::detail {
 
 /// The table property that tells what gave a column its type. It names the type, as a retype outdates it.
-inline std::string origin_key(const field& column) { return fmt::format("origin/{}/{}", column.type, column.name); }
+inline constexpr std::string_view origin_key_prefix = "origin/";
+inline std::string origin_key(const field& column) {
+  return fmt::format("{}{}/{}", origin_key_prefix, column.type, column.name);
+}
 
 /// What both policies allow.
 inline evolution::dynamic narrowed(const evolution::dynamic& policy, const evolution::dynamic& by) {
@@ -79,7 +85,7 @@ inline std::vector<std::string> key_for_load(const std::optional<snapshot>& tabl
   if (given.empty() || std::is_permutation(given.begin(), given.end(), stored.begin(), stored.end())) return stored;
   if (!stored.empty() && table->size() != 0) {
     refuse_option("KEY", fmt::format("the table's key is {}, not {}", fmt::join(stored, ","), fmt::join(given, ",")),
-                  "leave it out, or change the key: firn reload with this --key");
+                  fmt::format("leave it out{}", or_reload));
   }
   return given;
 }
@@ -90,6 +96,13 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
   auto target = std::make_unique<target_table>();
   target->opts = &opts;
   target->policy = policy_for(rules, base ? base->settings() : table_settings{}, opts);
+  if (opts.rescue) {
+    if (base && !base->settings().evolves && !base->schema().find(rescue_column)) {
+      refuse_option("RESCUE", "RESCUE needs the column _rescued, and the table's evolution is off",
+                    "add a VARIANT column \"_rescued\", or turn evolution on");
+    }
+    target->policy.rescues = true;
+  }
   const auto choose = rules.evolution_choice.choose;
   target->first_columns = choose != nullptr && !opts.evolution.empty() ? choose(opts.evolution) : rules.evolution;
   if (base && base->schema().size() != 0) {
@@ -116,6 +129,7 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
   for (const std::string& name : key_for_load(base, opts)) {
     target->key.push_back({name, case_folded(name), rules.matching.key(name, SIZE_MAX)});
   }
+  if (base) recall_renames(*target, *base);
   target->match_with(rules.matching);
   return target;
 }

@@ -152,8 +152,8 @@ class watcher {
     for (const sighting& found : files) inputs.push_back(found.file);
     load_report done;
     try {
-      done =
-          plan_.load(std::move(inputs), {.before_commit = [&](commit_request& request) { confirm(files, request); }});
+      done = plan_.load(std::move(inputs), {.before_commit = [&](commit_request& request) { confirm(files, request); },
+                                            .is_one_of_many = true});
     } catch (const error& failure) {
       if (!is_fault_of_files(failure.details())) throw;
       if (files.size() > 1) return std::nullopt;

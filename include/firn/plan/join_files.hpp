@@ -94,6 +94,8 @@ class column_joiner {
 
   [[FIRN_SMALL]] void settle_spellings(joined_column& column) {
     const spelling before = column.field.spelling;
+    std::vector<diagnostic> unused;  // A table's TEXT column reads no value in either way.
+    std::vector<diagnostic>& notes = takes_anything(column.field.type) ? unused : result_.notes;
     spelling_vote others;
     others.add(before);
     for (const member_field member : column.members) {
@@ -104,7 +106,7 @@ class column_joiner {
       if (how == spelling::undecided) {
         how = sibling_votes_[member.file].on(differ_in_mark(own.candidates));
         if (!is_settled(how)) continue;
-        add_spelling_note(result_.notes, *files_[member.file], own, how, "as in the file's other columns");
+        add_spelling_note(notes, *files_[member.file], own, how, "as in the file's other columns");
       }
       placed.spelling_shown = true;
       others.add(how);
@@ -114,10 +116,11 @@ class column_joiner {
       if (placement_of(member).spelling_shown) continue;
       const field_profile& own = profile_of(member);
       const spelling agreed = others.on(differ_in_mark(own.candidates));
-      const spelling how =
-          is_settled(agreed) ? agreed : usual_spelling(own.candidates, files_[member.file]->semicolons);
+      const spelling usual = usual_spelling(own.candidates, files_[member.file]->semicolons);
+      const spelling how = is_settled(agreed) ? agreed : usual;
+      column.borrows_spelling = column.borrows_spelling || how != usual;
       placement_of(member).reading.spelling = how;
-      add_spelling_note(result_.notes, *files_[member.file], own, how,
+      add_spelling_note(notes, *files_[member.file], own, how,
                         is_settled(agreed) ? "as in this column of other files" : "");
       column.doubted = column.doubted || how == spelling::undecided;
       if (is_settled(agreed) || !is_decimal_mark(how)) continue;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/core/small.hpp>
+#include <firn/plan/doubts.hpp>
 #include <firn/plan/table_rules.hpp>
 #include <firn/plan/type_notes.hpp>
 #include <firn/scan/policies.hpp>
@@ -29,6 +30,31 @@ namespace firn::detail {
               "REQUIRE_MATCHING_COLUMN=false"};
 }
 
+/// For a file that shows a spelling other than the one that stored values were read with.
+[[FIRN_SMALL]] inline diagnostic contradicts_stored(const field& column, spelling shown) {
+  const bool comma = shown == spelling::decimal_comma;
+  const bool day = shown == spelling::day_first;
+  diagnostic refusal{.column = column.name};
+  if (is_decimal_mark(shown)) {
+    refusal.cause = fmt::format(
+        "the file has a decimal {}, but earlier values that read both ways were stored with a "
+        "decimal {}",
+        comma ? "comma" : "point", comma ? "point" : "comma");
+    refusal.reason = "they may be wrong by a factor of 1,000";
+    refusal.option = "DECIMAL_SEPARATOR";
+  } else {
+    refusal.cause = fmt::format(
+        "the file has the {} first, but earlier dates that read both ways were stored with the "
+        "{} first",
+        day ? "day" : "month", day ? "month" : "day");
+    refusal.reason = "their day and month may be swapped";
+    refusal.option = "DATE_FORMAT";
+  }
+  const char* const setting = is_decimal_mark(shown) ? (comma ? "','" : "'.'") : (day ? "DD/MM/YYYY" : "MM/DD/YYYY");
+  refusal.remedy = fmt::format("if they are right, set {}={} for this load{}", refusal.option, setting, or_reload);
+  return refusal;
+}
+
 /// What joined columns mean for the table: which are added, which files are refused, and what changes.
 class table_changes {
  public:
@@ -39,14 +65,17 @@ class table_changes {
     leave_out_refused_columns();
     for (std::size_t f = 0; f < files_.size(); ++f) {
       if (!files_[f]->failed && !files_[f]->fields.empty()) check_file(*files_[f], plan_.files[f]);
+      if (table_->accepted_files.contains(f)) plan_.files[f].refusal.reset();
     }
     for (const key_column& own : table_->key) require_key_column(own);
     for (std::size_t i = 0; i < old_size(); ++i) {
       settle_nullability(i);
-      check_assumed_mark(i);
+      check_stored_spelling(i);
+      note_kinds_as_text(i);
       const bool becomes_real = plan_.columns[i].field.type == type::real() && table_->columns[i].type != type::real();
       plan_.columns[i].rounds_stored = becomes_real && table_->stored_as_real(i) == as_real::rounded;
     }
+    doubt_settler(plan_, files_, *table_).run();
     if (table_->policy.rescues) add_rescue_column();
     if (!table_->is_new) list_changes();
   }
@@ -57,7 +86,10 @@ class table_changes {
   void leave_out_refused_columns() {
     std::size_t kept = old_size();
     for (std::size_t i = kept; i < plan_.columns.size(); ++i) {
-      const bool added = table_->adds(plan_.columns[i].field);
+      // Too many new columns end the load, unless there is `_rescued` to take the rest.
+      const bool is_full =
+          table_->policy.rescues && !table_->is_new && kept - old_size() >= table_->policy.max_new_columns;
+      const bool added = !is_full && table_->adds(plan_.columns[i].field);
       for (const member_field member : plan_.columns[i].members) {
         plan_.files[member.file].fields[member.field].column = added ? std::optional(kept) : std::nullopt;
       }
@@ -103,7 +135,7 @@ class table_changes {
       plan_.notes.push_back({.cause = "fields that the table lacks were left out: " + left_out.text(),
                              .file = file.name,
                              .option = "EVOLUTION",
-                             .remedy = fmt::format("to keep them, {} or set EVOLUTION=rescue", evolve)});
+                             .remedy = fmt::format("to keep them, {} or set RESCUE=true", evolve)});
     }
   }
 
@@ -127,28 +159,42 @@ class table_changes {
     }
   }
 
-  /// Values such as 2.500 were stored under an assumed mark. A file that shows the other one proves them wrong.
-  void check_assumed_mark(std::size_t index) {
+  /// Values such as 2.500 or 03/04/2024 were stored under a spelling that their own file did not show. A file that
+  /// shows the other one puts them in doubt.
+  void check_stored_spelling(std::size_t index) {
     const field& before = table_->columns[index];
-    if (!is_assumed(before.spelling) || !table_->has_rows || !opts_->decimal_separator.empty()) return;
+    const bool is_borrowed = is_settled(before.spelling) && table_->borrowed_spellings.contains(index);
+    if (!table_->has_rows || (!is_borrowed && !is_assumed(before.spelling))) return;
+    const bool marks = is_assumed(before.spelling) || is_decimal_mark(before.spelling);
+    if (!(marks ? opts_->decimal_separator : opts_->date_format + opts_->timestamp_format).empty()) return;
     for (const member_field member : plan_.columns[index].members) {
       const placed_field& placed = plan_.files[member.file].fields[member.field];
       const spelling shown = placed.reading.spelling;
-      if (!placed.spelling_shown || !is_decimal_mark(shown) || as_assumed(shown) == before.spelling ||
+      if (!placed.spelling_shown || !is_settled(shown) || is_decimal_mark(shown) != marks ||
+          (is_borrowed ? shown : as_assumed(shown)) == before.spelling ||
           files_[member.file]->fields[member.field].spelling_imposed) {
         continue;
       }
-      const bool comma = shown == spelling::decimal_comma;
-      plan_.files[member.file].refusal = {
-          .cause = fmt::format("the file has a decimal {}, but earlier values that read both ways were stored with a "
-                               "decimal {}",
-                               comma ? "comma" : "point", comma ? "point" : "comma"),
-          .column = before.name,
-          .reason = "they may be wrong by a factor of 1,000",
-          .option = "DECIMAL_SEPARATOR",
-          .remedy = fmt::format("if they are wrong, load all files into a new table with DECIMAL_SEPARATOR='{}'; if "
-                                "they are right, set that for this load",
-                                comma ? ',' : '.')};
+      plan_.files[member.file].refusal = contradicts_stored(before, shown);
+    }
+  }
+
+  /// A TEXT column takes any value, where one load of all files makes JSON of several kinds VARIANT.
+  void note_kinds_as_text(std::size_t index) {
+    const field& before = table_->columns[index];
+    if (before.type != type::text() || before.declared) return;
+    for (const member_field member : plan_.columns[index].members) {
+      const file_profile& file = *files_[member.file];
+      const field_profile& own = file.fields[member.field];
+      const auto with_strings = static_cast<cell_kinds>(own.kinds | bit_of(cell_kind::string));
+      if (own.origin != field_origin::text || own.declared ||
+          last_resort(with_strings, file.mixed_as_text) == type::text())
+        continue;
+      return plan_.notes.push_back({.cause = "it is TEXT, so JSON values that are no strings were stored as their text",
+                                    .file = file.name,
+                                    .column = before.name,
+                                    .reason = "a column of strings and other JSON values starts as VARIANT",
+                                    .remedy = fmt::format("leave it so{}", or_reload)});
     }
   }
 
@@ -183,8 +229,7 @@ class table_changes {
     if (found == plan_.columns.end()) {
       plan_.columns.push_back({{.name = std::string(rescue_column), .type = type::variant()}});
     } else if (found->field.type != type::variant() || !found->members.empty()) {
-      throw_usage("EVOLUTION=rescue needs the name _rescued for a VARIANT column of its own",
-                  "rename that column or field");
+      throw_usage("rescuing needs the name _rescued for a VARIANT column of its own", "rename that column or field");
     }
   }
 
@@ -202,7 +247,8 @@ class table_changes {
       // An unknown column is shown as TEXT already, so there is nothing to tell when it becomes that.
       const bool stays_text = is_unknown(before.type) && type_name(column.field) == type_name(before);
       if (stays_text || (before.type == column.field.type && type_name(before) == type_name(column.field))) continue;
-      const auto what = before.type == column.field.type ? change_kind::add_field : change_kind::widen;
+      const auto grown = before.type == column.field.type ? change_kind::add_field : change_kind::widen;
+      const auto what = column.stored_text_as ? change_kind::retype : grown;
       plan_.changes.push_back({what, before, column.field, column.retyped_by});
     }
     for (const auto& [index, file] : relaxed_by_) {

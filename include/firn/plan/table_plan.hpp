@@ -37,14 +37,26 @@ struct member_field {
   std::size_t field;
 };
 
+/// What one file showed of a column that is in doubt.
+struct doubted_field {
+  cell_kinds kinds = 0;
+  std::vector<candidate> candidates{};
+  bool semicolons = false;
+
+  friend bool operator==(const doubted_field&, const doubted_field&) = default;
+};
+
 struct joined_column {
   firn::field field{};
   std::vector<member_field> members{};
   std::optional<witness> forced_by{};
   std::optional<witness> earlier{};
-  std::string retyped_by{};    ///< The last file that changed its type.
-  bool doubted = false;        ///< Whether it is TEXT because its values could mean two things.
-  bool rounds_stored = false;  ///< Whether it becomes REAL, and values in the table have over 15 significant digits.
+  std::string retyped_by{};       ///< The last file that changed its type.
+  bool doubted = false;           ///< Whether it is TEXT because its values could mean two things.
+  bool rounds_stored = false;     ///< Whether it becomes REAL, and values in the table have over 15 significant digits.
+  bool borrows_spelling = false;  ///< Whether values that read both ways are read as other files have them.
+  std::vector<doubted_field> doubts{};        ///< What the table is to remember, for as long as the column is in doubt.
+  std::optional<candidate> stored_text_as{};  ///< How the table's rows are converted, if the load settles the doubt.
 };
 
 struct table_plan {

@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +14,7 @@
 #include <firn/core/options.hpp>
 #include <firn/evolution/models.hpp>
 #include <firn/lattice/number_extent.hpp>
+#include <firn/plan/table_plan.hpp>
 #include <firn/scan/target.hpp>
 
 namespace firn::detail {
@@ -31,6 +35,16 @@ class table_rules : public target {
   /// For a store that cannot make every change in place: whether it can make this one, and why not.
   std::function<bool(const schema_change&)> can_make{};
   std::string_view limits{};
+  /// What earlier files showed of the columns that are TEXT because they are in doubt.
+  std::map<std::size_t, std::vector<doubted_field>> doubts{};
+  /// How the stored values of such a column become the candidate's type, if they all do.
+  std::function<std::optional<candidate>(std::size_t column, const candidate&)> reading_of_stored{};
+  std::set<std::size_t> borrowed_spellings{};  ///< See `joined_column::borrows_spelling`.
+  /// For a reload: the files that the table has taken before, and a last step for each plan.
+  std::set<std::size_t> accepted_files{};
+  std::function<void(table_plan&)> finish_plan{};
+
+  [[nodiscard]] bool rescues() const final { return policy.rescues; }
 
   [[nodiscard]] bool allows(change_kind what, const field& before, const field& after) const {
     const schema_change change{.kind = what, .before = before, .after = after};

@@ -37,13 +37,16 @@ class target_table final : public table_rules {
     if (!constraints.empty()) goal.place.constraints = constraints[at];
     goal.place.preferred = column.spelling;
     goal.place.rejects_null = !allows_nulls(at);
-    goal.place.rescues = policy.rescues && column.nullable;
+    goal.place.rescues = policy.rescues && !goal.place.rejects_null;
     const type* const declared = goal.wanted.fixed_type();
     if (is_unknown(column.type)) {
       if (!policy.widens && declared == nullptr) goal.wanted = wanted_type::fixed(type::text());
     } else if (declared != nullptr && *declared != column.type) {
       throw_usage(fmt::format("column \"{}\" is {} in the table, not {}", column.name, column.type, *declared),
-                  "retype it first");
+                  fmt::format("leave its type out{}", or_reload));
+    } else if (declared == nullptr && !column.declared && column.type == type::text() && column.nullable &&
+               !goal.place.constraints.refuses_long()) {
+      goal.place.is_inferred_text = true;
     } else if (column.declared || declared != nullptr || takes_anything(column.type)) {
       goal.wanted = wanted_type::fixed(column.type, declared != nullptr);
     } else {
@@ -99,6 +102,7 @@ class target_table final : public table_rules {
 
   void complete(table_plan& plan, std::span<const file_profile* const> files) const override {
     table_changes(plan, files, *this).run();
+    if (finish_plan) finish_plan(plan);
   }
 
   void check_size(const table_plan& plan) const override {

@@ -62,6 +62,8 @@ struct table_place {
   bool rejects_null = false;
   bool rescues = false;  ///< Whether a value that does not fit goes to `_rescued`, and leaves a NULL.
   column_constraints constraints{};
+  /// Whether it was inferred as TEXT. Its values are still checked, as they may settle it or the file's other columns.
+  bool is_inferred_text = false;
   const key_column* key = nullptr;
   bool takes_markers = false;  ///< Although it rejects NULL, as it may turn out to be TEXT.
 
@@ -105,7 +107,10 @@ struct column_goal : field_names {
     diagnostic problem{.cause = fmt::format("'{}' does not fit {}", shortened(text), wanted.held.type),
                        .column = name,
                        .value = std::string(text)};
-    if (explain_spelling(trimmed(text), problem)) return problem;
+    if (explain_spelling(trimmed(text), problem)) {
+      if (place.column) problem.remedy += or_reload;
+      return problem;
+    }
     if (wanted.fixed_type() == nullptr && !wanted.held.type.extension().empty() && !start->only_for(wanted.held.type)) {
       problem.reason = "the lattice of this load has no rule for that type";
       problem.remedy = "load with the lattice that made the column";
@@ -122,9 +127,14 @@ struct column_goal : field_names {
     }
     if (place.constraints.parse_json != nullptr) problem.reason = "a field for such a column is read as JSON";
     problem.option = "ON_ERROR";
-    problem.remedy =
-        fmt::format("correct the value, or {}", place.column ? "retype the column" : "declare another type");
+    problem.remedy = way_out();
     return problem;
+  }
+
+  /// For a value that does not fit.
+  [[nodiscard, FIRN_SMALL]] std::string way_out() const {
+    if (!place.column) return "correct the value, or declare another type";
+    return std::string("correct the value; or set RESCUE=true to keep it in _rescued").append(or_reload);
   }
 
  private:

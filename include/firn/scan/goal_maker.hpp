@@ -39,7 +39,8 @@ class goal_maker {
                            function_ref<void(column_goal&&)> take) const {
     std::vector<keyed_name> keyed(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const std::string_view renamed = options_for(names[i], names[i]).rename_to;
+      std::string_view renamed = new_name_of(names[i]);
+      if (!renamed.empty() && !layout.self_describing && gives_way(names[i], renamed, names)) renamed = {};
       keyed[i].name = renamed.empty() ? rules_->matching.renamed(names[i]) : std::string(renamed);
       keyed[i].key = rules_->matching.key(keyed[i].name, first_position + i);
     }
@@ -50,6 +51,7 @@ class goal_maker {
                        rules_->lattice.start,
                        usual_[layout.self_describing ? 1 : 0]};
       goal.place = {table_, table_ != nullptr ? columns[i] : std::nullopt};
+      goal.place.rescues = table_ != nullptr && table_->rescues();
       complete(goal, layout, overrides);
       take(std::move(goal));
     }
@@ -71,6 +73,25 @@ class goal_maker {
   }
 
  private:
+  /// By an option or by an earlier load's, or "".
+  [[nodiscard, FIRN_SMALL]] std::string_view new_name_of(const std::string& own_name) const {
+    const std::string_view given = options_for(own_name, own_name).rename_to;
+    if (!given.empty() || table_ == nullptr || table_->renames.empty()) return given;
+    const auto known = table_->renames.find(case_folded(own_name));
+    return known != table_->renames.end() ? std::string_view(known->second) : given;
+  }
+
+  /// A rename that the table remembers does not apply to a file that has the column's own field too.
+  [[nodiscard, FIRN_SMALL]] bool gives_way(const std::string& own_name, std::string_view column,
+                                           std::span<const std::string> names) const {
+    if (!options_for(own_name, own_name).rename_to.empty()) return false;
+    const std::string folded = case_folded(column);
+    for (const std::string& other : names) {
+      if (folds_to(other, folded) && new_name_of(other).empty()) return true;
+    }
+    return false;
+  }
+
   [[FIRN_SMALL]] void complete(column_goal& goal, const record_layout& layout,
                                std::span<const field_override> overrides) const {
     const std::size_t at = find_override(overrides, goal.own_name);
@@ -83,6 +104,8 @@ class goal_maker {
     if (json && !opts_->record_column.empty()) goal.wanted = wanted_type::fixed(type::variant(), true);
     if (known != nullptr && known->column) goal.place.column = *known->column;
     if (goal.place.column) table_->aim(goal, *goal.place.column);
+    const bool is_in_records = json || !layout.names.empty();
+    if (goal.place.is_inferred_text && !is_in_records) goal.wanted = wanted_type::fixed(type::text());
     if (table_ != nullptr) table_->aim_at_key(goal);
     const bool widening = goal.wanted.how == wanted_type::mode::widening;
     if (widening && known != nullptr && known->held) goal.wanted.held = *known->held;

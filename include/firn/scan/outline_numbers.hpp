@@ -32,7 +32,9 @@ class outline_numbers {
 
   [[FIRN_SMALL]] void add_note(std::size_t column, const column_goal& goal, const column_state& state,
                                std::vector<diagnostic>& notes) const {
-    if (column >= first_columns || state.candidates().empty() || goal.wanted.fixed_type() != nullptr) return;
+    if (column >= first_columns || state.candidates().empty() || goal.wanted.fixed_type() != nullptr ||
+        goal.place.is_inferred_text)
+      return;
     for (const std::uint64_t longer : seen_) {
       if (longer >> 32U != column || longer % 2 == 0) continue;
       for (const std::uint64_t shorter : seen_) {

@@ -13,11 +13,13 @@ class progress_meter {
  public:
   explicit progress_meter(const context& ctx) : ctx_(&ctx) {}
 
-  std::uint64_t passes = 1;  ///< How often the bytes will be read.
+  std::uint64_t passes = 1;         ///< How often the bytes will be read.
+  progress_meter* whole = nullptr;  ///< Set if it counts for a part of another call.
 
   void expect(std::uint64_t bytes) { progress_ = {0, bytes * passes}; }
 
   [[gnu::noinline]] void advance(std::uint64_t bytes) {
+    if (whole != nullptr) return whole->advance(bytes);
     throw_if_stopped(*ctx_);
     if (!ctx_->on_progress) return;
     const std::scoped_lock lock(mutex_);

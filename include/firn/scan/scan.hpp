@@ -127,7 +127,7 @@ struct scan_mode {
   call.progress.expect(known ? total : 0);
   std::uint64_t room = call.opts.max_errors_kept;
   for_each_file(call, files, [&](scanned_file& file, std::span<workspace> spaces) -> ordered_step {
-    scan_file(call, file, spaces, mode);
+    scan_file(file.call_or(call), file, spaces, mode);
     return [&] {
       limit_errors(file.profile, room);
       return true;

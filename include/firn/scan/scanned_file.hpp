@@ -14,6 +14,7 @@
 #include <firn/core/function_ref.hpp>
 #include <firn/core/small.hpp>
 #include <firn/io/content_hash.hpp>
+#include <firn/read/file_tail.hpp>
 #include <firn/scan/file_profile.hpp>
 #include <firn/scan/job.hpp>
 
@@ -75,7 +76,12 @@ struct scanned_file {
   bool values_read = false;  ///< Whether the profile of a typed file has been narrowed by its values.
   bool hashes = false;       ///< Whether `hash` is wanted.
   std::optional<uint128> hash{};
-  std::uint64_t size = 0;  ///< Known along with the hash.
+  std::uint64_t size = 0;           ///< Known along with the hash.
+  std::optional<file_tail> tail{};  ///< Set if only the records from there on are read.
+  std::string read_with{};          ///< For its load record.
+  job* own_call = nullptr;          ///< Set if it is read with other options than the call's other files.
+
+  [[nodiscard]] job& call_or(job& usual) const { return own_call != nullptr ? *own_call : usual; }
 };
 
 /// A file that is open, and hashed on the way if that is still wanted.
@@ -84,12 +90,15 @@ class file_session {
   [[FIRN_SMALL]] file_session(job& call, scanned_file& file) : file_(&file) {
     std::shared_ptr<byte_source> raw = file.source.open();
     if (file.hashes && !file.hash) raw = hashed_ = std::make_shared<hashing_source>(std::move(raw));
-    reader = open_reader(file.source, std::move(raw), call.rules.readers, call.opts, call.ctx);
+    reader = open_reader(file.source, std::move(raw), call.rules.readers, file.call_or(call).opts, call.ctx);
     for (const diagnostic& sign : file.revisions) {
       if (auto revised = reader.parser ? reader.parser->revised(sign) : nullptr) {
         earlier_.push_back(std::exchange(reader.parser, std::move(revised)));
       }
     }
+    if (!file.tail || !reader.parser) return;
+    reader.parser = std::make_unique<tail_parser>(std::move(reader.parser), *file.tail);
+    reader.file->bytes->release(file.tail->byte);
   }
 
   /// Call when the file has been read.

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <firn/column/constraints.hpp>
@@ -22,6 +24,9 @@ namespace firn::detail {
 struct column_goal;
 struct file_profile;
 struct table_plan;
+
+/// Ends a remedy. A load puts in its place what its caller has to do for that.
+inline constexpr std::string_view or_reload = ", or reload the table";
 
 /// A typed column as the files so far would leave it.
 struct held_type {
@@ -47,11 +52,14 @@ class target : public interface {
   column_index index;
   std::vector<column_constraints> constraints;  ///< For each column, or none.
   std::vector<key_column> key;
+  std::map<std::string, std::string> renames;  ///< From earlier loads: a column's name, by its field's in folded case.
 
   [[nodiscard]] bool has_default(std::size_t column) const {
     return column < constraints.size() && constraints[column].has_default();
   }
 
+  /// Whether what the table cannot take goes to `_rescued`.
+  [[nodiscard]] virtual bool rescues() const = 0;
   /// Gives the goal of a field that goes to a column what that column asks of it.
   virtual void aim(column_goal& goal, std::size_t column) const = 0;
 

@@ -35,6 +35,7 @@ class text_scan {
   [[FIRN_SMALL]] text_scan(job& call, scanned_file& file, const record_parser& parser, const chunk_reader& reader,
                            const block_job& work)
       : call_(&call), file_(&file), parser_(&parser), layout_(&reader.layout()), work_(&work) {
+    if (file.tail) records_ = file.tail->records_before;
     check_width(reader.names().size());
     add_goals(reader.names());
     tallies_.reserve(goals_.size());

@@ -63,6 +63,8 @@ struct load_record {
   std::string moved_from{};  ///< The identity that a skipped file had when it was loaded.
   /// In a table with a key: the rows, of the table or of other files, whose place its rows took.
   std::uint64_t rows_replaced = 0;
+  std::uint64_t rows_before = 0;  ///< Of a file that had grown: the records at its top, which earlier loads had read.
+  std::string read_with{};        ///< The options that said how to read it, in a form that is for `reload` alone.
 
   friend bool operator==(const load_record&, const load_record&) = default;
 };

@@ -49,6 +49,7 @@ struct file_use {
 struct format_limits {
   std::function<bool(const schema_change&)> allow{};  ///< Empty for all.
   std::string_view explanation{};
+  bool is_planned = false;  ///< Whether this is one share of a load, whose columns were planned from all its files.
 };
 
 struct table_state;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <firn/load/key/entries.hpp>
+#include <firn/scan/target.hpp>
 #include <firn/store/table_change.hpp>
 
 namespace firn::detail {
@@ -66,8 +67,7 @@ class changed_files {
     throw error({.cause = std::move(cause),
                  .file = file.file,
                  .option = "ON_CHANGED_FILE",
-                 .remedy = "read all files again in their order with firn reload, or set ON_CHANGED_FILE=append to "
-                           "load it as the newest"});
+                 .remedy = std::string("set ON_CHANGED_FILE=append to load it as the newest").append(or_reload)});
   }
 
   std::uint64_t load_of(row_place row) {

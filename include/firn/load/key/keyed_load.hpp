@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -117,6 +118,12 @@ class keyed_load {
     for (const key_column& own : call_->table->key) names.push_back(own.name);
     if (names.empty() || columns.size() == 0) return false;
     for (const std::size_t index : key_columns(columns, names)) key_.push_back(columns[index].name);
+    // Two texts may be one date or number.
+    for (std::size_t i = 0; *base_ && i < (*base_)->schema().size(); ++i) {
+      const bool is_retyped =
+          (*base_)->schema()[i].type == type::text() && i < columns.size() && columns[i].type != type::text();
+      is_retyped_ = is_retyped_ || (is_retyped && std::find(key_.begin(), key_.end(), columns[i].name) != key_.end());
+    }
     is_new_ = !*base_ || key_of(**base_) != key_;
     return true;
   }
@@ -126,7 +133,7 @@ class keyed_load {
   displaced_rows merge(const pinned_table& earlier, std::uint64_t new_rows, const std::vector<std::string>& identities,
                        const std::vector<load_record*>& files, const AddRows& add_rows) {
     changed_files changed(*earlier.state, identities);
-    key_merge rows(earlier, {key_, is_new_, new_rows, call_->opts.memory_limit, call_->ctx});
+    key_merge rows(earlier, {key_, is_new_ || is_retyped_, new_rows, call_->opts.memory_limit, call_->ctx});
     rows.on_replace = [&](row_place row, std::size_t by) {
       if (changed.note_replaced(row, *files[by])) ++files[by]->rows_replaced;
     };
@@ -144,6 +151,7 @@ class keyed_load {
   job* call_;
   std::vector<std::string> key_;
   bool is_new_ = false;
+  bool is_retyped_ = false;
   key_counts counts_;
   std::map<std::string, std::uint64_t> replaced_by_;
   load_record no_file_;

@@ -17,6 +17,7 @@
 #include <firn/core/parallel.hpp>
 #include <firn/load/key/entries.hpp>
 #include <firn/load/key/matcher.hpp>
+#include <firn/scan/target.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/segment_view.hpp>
 
@@ -181,8 +182,9 @@ class key_merge {
     }
     throw error({.fault = fault::usage,
                  .cause = fmt::format("the table has several rows with {}, so that is no key", fmt::join(parts, ", ")),
+                 .reason = "a reload keeps the last row of each key",
                  .option = "KEY",
-                 .remedy = "choose other columns, or keep the last row of each key: firn reload with this --key"});
+                 .remedy = fmt::format("choose other columns{}", or_reload)});
   }
 
   pinned_table table_;

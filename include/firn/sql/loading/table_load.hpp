@@ -59,6 +59,7 @@ class table_load {
       require_may_commit(session_->db, session_->role, target, request);
       if (more) more(request);
     };
+    extras.is_sql = true;
     extras.remote = where.folder.remote.get();
     options loading = opts;
     load_transform job;

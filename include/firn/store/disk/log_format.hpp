@@ -87,13 +87,16 @@ void transfer(auto& io, form_of<load_record> auto& r) {
   // Version 1 ends after the commit. A later record tells by its status that it goes on, so a log may hold both.
   constexpr unsigned goes_on = 4;
   constexpr unsigned has_replaced = 8;
-  unsigned status = static_cast<unsigned>(r.status) | goes_on | (r.rows_replaced != 0 ? has_replaced : 0);
+  constexpr unsigned has_reading = 16;
+  unsigned status = static_cast<unsigned>(r.status) | goes_on | (r.rows_replaced != 0 ? has_replaced : 0) |
+                    (r.rows_before != 0 || !r.read_with.empty() ? has_reading : 0);
   io(status);
-  io.require(status < 2 * has_replaced, "a number is out of range");
+  io.require(status < 2 * has_reading, "a number is out of range");
   if constexpr (requires { r.status = load_status{}; }) r.status = static_cast<load_status>(status % goes_on);
   io(r.rows_parsed, r.rows_loaded, r.errors_seen, r.errors, r.time, r.commit);
   if ((status & goes_on) != 0) io(r.modified, r.purged, r.moved_from);
   if ((status & has_replaced) != 0) io(r.rows_replaced);
+  if ((status & has_reading) != 0) io(r.rows_before, r.read_with);
 }
 
 /// The gaps between its rows, or a bitmap if that is smaller.

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <firn/column/builder.hpp>
+#include <firn/convert/convert_cell.hpp>
+#include <firn/core/binary_io.hpp>
+#include <firn/lattice/cell_rules.hpp>
+#include <firn/plan/table_plan.hpp>
+#include <firn/plan/table_rules.hpp>
+#include <firn/scan/job.hpp>
+#include <firn/store/lookups.hpp>
+#include <firn/store/transaction.hpp>
+
+// The stored side of plan/doubts.hpp: what a table remembers of values that read in two ways, and the conversion of
+// a column's earlier rows once a file has settled it.
+namespace firn::detail {
+
+inline constexpr std::string_view doubt_key_prefix = "doubt/";
+/// Set for a column in which some values were read with the spelling of other files.
+inline constexpr std::string_view borrowed_key_prefix = "borrowed/";
+
+inline std::string doubt_key(const field& column) { return std::string(doubt_key_prefix) + column.name; }
+inline std::string borrowed_key(const field& column) { return std::string(borrowed_key_prefix) + column.name; }
+
+void transfer(auto& io, form_of<doubted_field> auto& f) {
+  std::size_t count = f.candidates.size();
+  io(f.kinds, f.semicolons, count);
+  io.require(count <= 64, "a number is out of range");
+  if constexpr (requires { f.candidates.resize(count); }) f.candidates.resize(count);
+  for (auto& item : f.candidates) {
+    io(item.type, item.approximate, item.marked, item.doubtful);
+    io.choice(item.spelling, spelling::month_first);
+  }
+}
+
+/// Stored text is what stood in a file, and a NULL is one already. So each value is read as a quoted field.
+inline cell_rules rules_for_stored(const job& call, const field& column) {
+  return {call.opts, call.goals.options_for(column.name, column.name), false, *call.rules.lattice.start, false};
+}
+
+/// Checks every stored value, as rows may have come by other ways than the files that the table remembers.
+inline std::optional<candidate> reading_of_stored(const job& call, const snapshot& table, std::size_t index,
+                                                  const candidate& wanted) {
+  const field& of = table.schema()[index];
+  const cell_rules rules = rules_for_stored(call, of);
+  state_ptr state = call.rules.lattice.start;
+  for (const batch& rows : table.batches({of.name})) {
+    throw_if_stopped(call.ctx);
+    const column& texts = rows.columns[0];
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      if (texts.is_null(row)) continue;
+      const auto text = texts.get<std::string_view>(row);
+      if (rules.content_of(text, cell_kind::quoted) != cell_content::value) continue;
+      if (state_ptr next = state->after(text, cell_kind::quoted, rules.spelled)) state = std::move(next);
+    }
+  }
+  if (state->kinds() == 0) return wanted;
+  for (const candidate& own : state->candidates()) {
+    if (reads_with(own, wanted.spelling) && same_kind(own.type, wanted.type) &&
+        lattice::widens_to(own.type, wanted.type))
+      return candidate{wanted.type, wanted.spelling, own.approximate, own.marked, false, own.convert};
+  }
+  return std::nullopt;
+}
+
+/// Tells a load's table of its columns that are in doubt. `call` and `table` must outlive it.
+inline void recall_doubts(table_rules& target, const job& call, const snapshot& table) {
+  const property_map& known = properties_of(table);
+  const auto has_any = [&](std::string_view prefix) {
+    const auto first = known.lower_bound(prefix);
+    return first != known.end() && first->first.starts_with(prefix);
+  };
+  if (!has_any(doubt_key_prefix) && !has_any(borrowed_key_prefix)) return;
+  for (std::size_t i = 0; i < table.schema().size(); ++i) {
+    const field& column = table.schema()[i];
+    if (known.contains(borrowed_key(column))) target.borrowed_spellings.insert(i);
+    const auto stored = known.find(doubt_key(column));
+    const bool may_settle = column.type == type::text() && !column.declared && column.nullable &&
+                            target.policy.widens && !pinned(table).state->limits.is_planned;
+    if (stored == known.end() || !may_settle) continue;
+    target.doubts[i] = binary_reader(stored->second, "the table's properties").read<std::vector<doubted_field>>();
+  }
+  target.reading_of_stored = [&call, &table](std::size_t index, const candidate& wanted) {
+    return reading_of_stored(call, table, index, wanted);
+  };
+}
+
+inline void remember_doubts(const table_plan& plan, const table_rules& target, std::vector<property_edit>& edits) {
+  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+    const joined_column& column = plan.columns[i];
+    if (column.borrows_spelling && !takes_anything(column.field.type) && !target.borrowed_spellings.contains(i))
+      edits.push_back({borrowed_key(column.field), ""});
+    const auto before = target.doubts.find(i);
+    if (before == target.doubts.end() ? column.doubts.empty() : column.doubts == before->second) continue;
+    binary_writer out;
+    out(column.doubts);
+    edits.push_back({doubt_key(column.field), column.doubts.empty() ? std::nullopt : std::optional(out.bytes())});
+  }
+}
+
+inline column converted_text(const column& texts, const candidate& as, const cell_rules& rules) {
+  column_builder values(as.type);
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    values.append(texts.is_null(row) ? value()
+                                     : convert_cell(texts.get<std::string_view>(row), cell_kind::quoted, as, rules));
+  }
+  return values.finish();
+}
+
+/// Commits a load. If it has settled a column, the earlier rows are written again in the same commit.
+inline commit_result commit_settled(transaction& turn, commit_request request, const table_plan& plan,
+                                    const job& call) {
+  std::vector<std::pair<const joined_column*, cell_rules>> settled;
+  for (const joined_column& column : plan.columns) {
+    if (column.stored_text_as) settled.emplace_back(&column, rules_for_stored(call, column.field));
+  }
+  if (settled.empty() || turn.base()->size() == 0) return turn.commit(std::move(request));
+  return turn.commit_rewritten(std::move(request), [&](batch rows) {
+    throw_if_stopped(call.ctx);
+    for (const auto& [joined, rules] : settled) {
+      column& own = rows.columns[static_cast<std::size_t>(joined - plan.columns.data())];
+      own = converted_text(own, *joined->stored_text_as, rules);
+    }
+    rows.columns.resize(plan.columns.size(), column::nulls(rows.rows));
+    return rows;
+  });
+}
+
+}  // namespace firn::detail
