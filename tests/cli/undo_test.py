@@ -1,6 +1,8 @@
 """Taking commits back."""
 
-from support import CommandTest, settings
+import shutil
+
+from support import SOURCE_DIR, CommandTest, settings
 
 
 class Undo(CommandTest):
@@ -40,6 +42,22 @@ class Undo(CommandTest):
         self.firn("sql", "db", 'ALTER TABLE "t" SET UNDO_COMMITS = 0')
         self.firn("load", "db", "t", "3.csv")
         self.refused("undo", "db", "t", saying="its last 0")
+
+    def test_the_kept_store_has_its_key_its_removed_rows_and_its_earlier_versions(self):
+        shutil.copytree(SOURCE_DIR / "tests/cli/kept_keys_v2", self.folder / "db")
+
+        def notes():
+            rows = self.rows("export", "db", "t")
+            self.assertEqual(sorted(row["id"] for row in rows), [*range(1, 41), 50])
+            return [row["note"] for row in rows if row["id"] in (1, 12, 13, 14, 15, 50)]
+
+        self.firn("check", "db")
+        self.load("1.csv", "id,note\n1,new\n")
+        self.assertEqual(notes(), ["first", "second", "fourth", "fifth", "sixth", "new"])
+        for _ in range(3):
+            self.firn("undo", "db", "t")
+        self.assertEqual(notes(), ["first", "first", "first", "second", "third", "fourth"])
+        self.refused("undo", "db", "t", saying="its last 3")
 
     def test_merging_small_segments_is_no_commit_to_undo(self):
         for day in range(70):

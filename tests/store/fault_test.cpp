@@ -69,23 +69,31 @@ database open_on(const std::string& path, std::shared_ptr<firn::detail::disk> io
   return database(firn::detail::open_disk_store(path, true, std::move(io)));
 }
 
-/// A store before a load, the load, and what it should lead to.
+/// A store before a commit, the commit, and what it should lead to.
 class scenario {
  public:
-  enum kind : std::uint8_t { first_load, evolving_load, load_with_upkeep };
+  enum kind : std::uint8_t {
+    first_load,
+    evolving_load,
+    load_with_upkeep,
+    settling_load,
+    keyed_load,
+    keyed_load_with_upkeep,
+    replaced_row,
+    undo,
+    undo_of_first_load,
+    unload,
+    unload_by_key,
+    reload,
+    kinds
+  };
 
-  explicit scenario(kind wanted) {
-    std::filesystem::create_directory(folder_ / "before");
-    if (wanted != first_load) {
-      write_drop(folder_ / "in/a.csv", 0, 3);
-      load_files(open_on(folder_ / "before"), folder_ / "in");
-    }
-    if (wanted == load_with_upkeep) make_upkeep_due(open_on(folder_ / "before"));
-    write_drop(folder_ / "in/b.csv", 100, 3, "other");
-    write_drop(folder_ / "in/c.csv", 1000, 2);
+  explicit scenario(int wanted) : kind_(static_cast<kind>(wanted)) {
+    for (const char* name : {"before", "in"}) std::filesystem::create_directory(folder_ / name);
+    kind_ <= load_with_upkeep ? prepare_load() : prepare_change(open_on(folder_ / "before"));
     const database trial = open_on(fresh_copy());
     before = state_of(trial);
-    load(trial);
+    run(trial);
     after = state_of(trial);
     REQUIRE(before != after);
   }
@@ -95,17 +103,32 @@ class scenario {
     std::filesystem::copy(folder_ / "before", folder_ / "copy");
     return folder_ / "copy";
   }
-  void load(const database& db) const { load_files(db, folder_ / "in", true); }
 
-  /// Returns whether the load is in the store. Either way a rerun must end with every row once.
+  void run(const database& db) const {
+    switch (kind_) {
+      case settling_load:
+      case keyed_load:
+      case keyed_load_with_upkeep: return load_by_key(db, folder_ / "in");
+      case replaced_row: return replace_first_row(db);
+      case undo:
+      case undo_of_first_load: return void(firn::undo(db.table("t")));
+      case unload:
+      case unload_by_key: return void(firn::unload(db.table("t"), folder_ / "in/b.csv"));
+      case reload: return void(firn::reload(db.table("t"), folder_ / "in"));
+      default: return load_files(db, folder_ / "in", true);
+    }
+  }
+
+  /// Returns whether the commit is in the store. Either way a rerun of a load must end with every row once.
   [[nodiscard]] bool recovers(const std::string& path) const {
     const database db = open_on(path);
     const std::string found = state_of(db);
     CHECK((found == before || found == after));
-    load(db);
+    if (found == before || kind_ <= keyed_load_with_upkeep) run(db);
+    static_cast<void>(firn::detail::transaction(db, "t"));  // A first writer removes what a crash left.
     CHECK(state_of(db) == after);
     CHECK(db.check().empty());
-    CHECK(names_in(path).size() == 2);
+    CHECK(names_in(path).size() == (kind_ == undo_of_first_load ? 1 : 2));
     return found == after;
   }
 
@@ -113,6 +136,44 @@ class scenario {
   std::string after;
 
  private:
+  void prepare_load() const {
+    if (kind_ != first_load) {
+      write_drop(folder_ / "in/a.csv", 0, 3);
+      load_files(open_on(folder_ / "before"), folder_ / "in");
+    }
+    if (kind_ == load_with_upkeep) make_upkeep_due(open_on(folder_ / "before"));
+    write_drop(folder_ / "in/b.csv", 100, 3, "other");
+    write_drop(folder_ / "in/c.csv", 1000, 2);
+  }
+
+  void prepare_change(const database& db) const {
+    const bool has_key = kind_ != unload && kind_ != replaced_row;
+    const auto load = [&] { has_key ? load_by_key(db, folder_ / "in") : load_files(db, folder_ / "in"); };
+    if (kind_ == settling_load) {
+      write_file(folder_ / "in/a.csv", "id,n\n03/01/2024,1\n03/02/2024,2\n03/03/2024,3\n");
+      load();
+      return write_file(folder_ / "in/b.csv", "id,n\n03/13/2024,4\n3/1/2024,5\n");
+    }
+    write_drop(folder_ / "in/a.csv", 0, 6);
+    load();
+    if (kind_ == undo_of_first_load) return;
+    if (kind_ == keyed_load_with_upkeep) return make_rewriting_due(db);
+    write_drop(folder_ / "in/b.csv", 5, 6, "other");
+    if (kind_ != keyed_load) load();
+    write_drop(folder_ / "in/c.csv", 1, 1);
+  }
+
+  /// So that the load is followed by the rewriting of a segment, and of a file that undo needs a part of.
+  void make_rewriting_due(const database& db) const {
+    db.table("t").configure({.undo_commits = 1});
+    write_heavy_drop(folder_ / "in/b.csv", 100, 100);
+    load_by_key(db, folder_ / "in");
+    write_drop(folder_ / "in/c.csv", 100, 100);
+    load_by_key(db, folder_ / "in");
+    write_heavy_drop(folder_ / "in/d.csv", 200, 6);
+    write_drop(folder_ / "in/e.csv", 203, 3);
+  }
+
   /// So that the load is followed by a compaction, the rewriting of a file and a checkpoint.
   void make_upkeep_due(const database& db) const {
     std::string wasted = "id,note\n7,";
@@ -126,12 +187,13 @@ class scenario {
     }
   }
 
+  kind kind_;
   scratch_folder folder_;
 };
 
-TEST_CASE("each write, sync and rename of a load fails in turn") {
+TEST_CASE("each write, sync and rename of each kind of commit fails in turn") {
   std::set<std::string, std::less<>> failed_calls;
-  for (const auto kind : {scenario::first_load, scenario::evolving_load, scenario::load_with_upkeep}) {
+  for (int kind = 0; kind < scenario::kinds; ++kind) {
     const scenario job(kind);
     for (const bool keeps_failing : {false, true}) {
       // It ends with a load that makes too few calls to fail.
@@ -141,11 +203,11 @@ TEST_CASE("each write, sync and rename of a load fails in turn") {
         calls = 0;
         io->before = [&](std::string_view name) {
           if (const int call = calls++; call < failing || (call > failing && !keeps_failing)) return;
-          failed_calls.emplace(fmt::format("{} {}", static_cast<int>(kind), name));
+          failed_calls.emplace(fmt::format("{} {}", kind, name));
           firn::detail::throw_system("cannot write", "somewhere", ENOSPC);
         };
         const std::string path = job.fresh_copy();
-        const std::string message = refusal([&] { job.load(open_on(path, io)); });
+        const std::string message = refusal([&] { job.run(open_on(path, io)); });
         CHECK((message.empty() || mentions(message, "No space left")));
         const bool is_in = job.recovers(path);
         // A commit whose sync failed cannot be taken back on a disk that has stopped working.
@@ -153,7 +215,8 @@ TEST_CASE("each write, sync and rename of a load fails in turn") {
       }
     }
   }
-  for (const char* call : {"0 rename", "1 write", "1 sync", "2 create", "2 sync folder", "2 remove", "2 rename"}) {
+  for (const char* call : {"0 rename", "1 write", "1 sync", "2 create", "2 sync folder", "2 remove", "2 rename",
+                           "5 create", "5 remove", "8 remove"}) {
     CHECK_MESSAGE(failed_calls.contains(call), std::string(call));
   }
 }
@@ -210,26 +273,26 @@ class volatile_disk final : public watched_disk {
   std::vector<std::shared_ptr<file>> kept_open_;  // So that no inode is used again.
 };
 
-TEST_CASE("a loss of power at any call leaves the store as before or after, and after once the load has returned") {
+TEST_CASE("a loss of power at any call leaves the store as before or after, and after once the call has returned") {
   const scratch_folder folder;
-  for (const auto kind : {scenario::first_load, scenario::evolving_load, scenario::load_with_upkeep}) {
+  for (int kind = 0; kind < scenario::kinds; ++kind) {
     const scenario job(kind);
     const std::string path = job.fresh_copy();
     const auto io = std::make_shared<volatile_disk>(path);
-    std::map<folder_image, bool> has_the_load;
-    const auto always_has_the_load = [&](std::string_view call) {
+    std::map<folder_image, bool> has_the_commit;
+    const auto always_has_the_commit = [&](std::string_view call) {
       bool always = true;
       for (unsigned lost = 0; lost < 8; ++lost) {
         INFO("scenario ", kind, ", before ", call, ", lost ", lost);
-        const auto [tried, is_new] = has_the_load.try_emplace(io->after_power_loss(lost));
+        const auto [tried, is_new] = has_the_commit.try_emplace(io->after_power_loss(lost));
         if (is_new) tried->second = job.recovers(restored(tried->first, folder / "left"));
         always = always && tried->second;
       }
       return always;
     };
-    io->before = always_has_the_load;
-    job.load(open_on(path, io));
-    CHECK(always_has_the_load("the end"));
+    io->before = always_has_the_commit;
+    job.run(open_on(path, io));
+    CHECK(always_has_the_commit("the end"));
   }
 }
 
@@ -239,7 +302,7 @@ TEST_CASE("a commit that follows a checkpoint outlasts a loss of power") {
   const std::string path = job.fresh_copy();
   const auto io = std::make_shared<volatile_disk>(path);
   open_on(path, io).table("t").compact();
-  job.load(open_on(path, io));
+  job.run(open_on(path, io));
   for (unsigned lost = 0; lost < 8; ++lost) CHECK(job.recovers(restored(io->after_power_loss(lost), folder / "left")));
 }
 
@@ -248,7 +311,7 @@ TEST_CASE("a commit to a table that has rows takes two syncs") {
   const auto io = std::make_shared<watched_disk>();
   int syncs = 0;
   io->before = [&](std::string_view name) { syncs += name.starts_with("sync") ? 1 : 0; };
-  job.load(open_on(job.fresh_copy(), io));
+  job.run(open_on(job.fresh_copy(), io));
   CHECK(syncs == 2);
 }
 

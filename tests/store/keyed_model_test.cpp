@@ -186,6 +186,41 @@ TEST_CASE("loads by key, removals and undo agree with a list of the table's vers
   }
 }
 
+TEST_CASE("after any loads, unloads, reloads and undos, a table is what one load of its files gives") {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const scratch_folder folder;
+    const auto db = open_unsynced(folder / "db");
+    const firn::options opts{.key = seed % 2 == 0 ? lines{"id"} : lines{}};
+    std::mt19937 random(seed);
+    std::vector<lines> versions{{}};
+    for (std::size_t step = 0, can_undo = 0; step < 40; ++step) {
+      INFO("seed ", seed, ", step ", step);
+      lines files = versions.back();
+      const auto choice = files.size() < 2 ? 0 : random() % 8;
+      if (choice < 4) {
+        files.push_back(folder / fmt::format("{:02}.csv", step));
+        std::string text = "id,note\n";
+        for (int i = 0; i < 5; ++i) text += fmt::format("{},row {} of {}\n", random() % 20, i, step);
+        write_file(files.back(), text);
+        choice == 3 ? firn::reload(db.table("t"), files.back()) : firn::load(db, "t", files.back(), opts);
+      } else if (choice < 6 || can_undo == 0) {
+        const auto gone = files.begin() + static_cast<std::ptrdiff_t>(random() % files.size());
+        firn::unload(db.table("t"), *gone);
+        files.erase(gone);
+      } else {
+        firn::undo(db.table("t"));
+        files.clear();
+      }
+      files.empty() ? versions.pop_back() : versions.push_back(files);
+      can_undo = files.empty() ? can_undo - 1 : std::min<std::size_t>(can_undo + 1, 10);
+      const auto whole = database::in_memory();
+      firn::load(whole, "t", versions.back(), opts);
+      REQUIRE(rows_of(db.table("t")) == rows_of(whole.table("t")));
+      CHECK(db.table("t").snapshot().loads().size() == versions.back().size());
+    }
+  }
+}
+
 TEST_CASE("keys that do not fit into memory are matched all the same") {
   const auto rows = [](int count, int step, int keys, const char* note) {
     std::string text = "id,note\n";

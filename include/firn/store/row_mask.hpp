@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace firn::detail {
@@ -12,6 +13,20 @@ class row_mask {
  public:
   row_mask() = default;
   explicit row_mask(std::size_t rows) : size_(rows) {}
+
+  /// From what `bitmap` gave. Bits past the last row do not count.
+  static row_mask of_bitmap(std::size_t rows, std::string_view bytes) {
+    row_mask made(rows);
+    made.words_.resize((rows + 63) / 64);
+    bytes.copy(reinterpret_cast<char*>(made.words_.data()), (rows + 7) / 8);
+    if (rows % 64 != 0) made.words_.back() &= (std::uint64_t{1} << (rows % 64)) - 1;
+    for (const std::uint64_t word : made.words_) made.count_ += static_cast<std::size_t>(std::popcount(word));
+    return made;
+  }
+  /// Only for one that has rows.
+  [[nodiscard]] std::string_view bitmap() const {
+    return {reinterpret_cast<const char*>(words_.data()), (size_ + 7) / 8};
+  }
 
   /// The rows of the segment.
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -99,14 +99,12 @@ void transfer(auto& io, form_of<load_record> auto& r) {
   if ((status & has_reading) != 0) io(r.rows_before, r.read_with);
 }
 
-/// The gaps between its rows, or a bitmap if that is smaller.
+/// A mask is stored as the gaps between its rows, or where they are many as a bitmap, which is quicker to read.
+constexpr bool is_stored_as_bitmap(std::size_t count, std::size_t size) { return count > (bitmap_size(size) / 4) + 1; }
+
 inline void transfer(binary_writer& out, const row_mask& rows) {
   out(rows.size(), rows.count());
-  if (rows.count() > bitmap_size(rows.size())) {
-    std::string bits(bitmap_size(rows.size()), '\0');
-    rows.for_each([&](std::size_t row) { set_bit(bits.data(), row); });
-    return out.raw(bits);
-  }
+  if (is_stored_as_bitmap(rows.count(), rows.size())) return out.raw(rows.bitmap());
   std::size_t next = 0;
   rows.for_each([&](std::size_t row) { out(row - std::exchange(next, row + 1)); });
 }
@@ -114,11 +112,8 @@ inline void transfer(binary_writer& out, const row_mask& rows) {
 inline void transfer(binary_reader& in, row_mask& rows) {
   rows = row_mask(in.at_most(max_segment_rows));
   const std::size_t count = in.at_most(rows.size());
-  if (count > bitmap_size(rows.size())) {
-    const std::string_view bits = in.raw(bitmap_size(rows.size()));
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (test_bit(bits.data(), row)) rows.add(row);
-    }
+  if (is_stored_as_bitmap(count, rows.size())) {
+    rows = row_mask::of_bitmap(rows.size(), in.raw(bitmap_size(rows.size())));
     return;
   }
   for (std::size_t next = 0; rows.count() < count; ++next) {
