@@ -46,6 +46,13 @@ class Ddl(CommandTest):
             [("v", 'STRUCT("a b" DECIMAL(18,1)[])'), ("V_2", "BOOLEAN")],
         )
 
+    def test_a_stored_table_has_the_definition_of_its_files(self):
+        self.firn("load", "db", "orders", ORDERS)
+        for kind in "postgres", "cpp", "json-schema":
+            self.assertEqual(self.firn("describe", "db", "orders", "--ddl", kind).stdout, self.ddl(kind, ORDERS))
+        self.assertIn('TABLE "x"', self.firn("describe", "db", "orders", "--ddl", "duckdb", "--name", "x").stdout)
+        self.refused("describe", "db", "--ddl", "duckdb", saying="needs a TABLE", status=2)
+
     def test_the_json_schema_is_json(self):
         self.assertEqual(list(json.loads(self.ddl("json-schema", "awkward.json"))["properties"]), AWKWARD)
         self.assertEqual(

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <string>
 
+#include <firn/infer/ddl.hpp>
+
 #include "../iceberg.hpp"
 #include "../report.hpp"
 #include "../session.hpp"
@@ -41,12 +43,25 @@ std::string list_history(const firn::snapshot& now, bool json) {
          changes.table();
 }
 
+std::string table_definition(const session& job, firn::ddl_kind kind) {
+  if (job.given.operands.size() < 2) refuse_usage("--ddl needs a TABLE");
+  if (job.given.has("history") || job.wants_json()) refuse_usage("--ddl goes with neither --history nor --json");
+  const firn::ddl_options opts{.headroom = job.options.headroom,
+                               .name = job.given.value("name").value_or(job.given.operands[1])};
+  const std::string text = firn::ddl(existing_table(job).snapshot().schema(), kind, opts);
+  return text.ends_with('\n') ? text : text + '\n';
+}
+
 }  // namespace
 
 int run_describe(session& job) {
   const auto& operands = job.given.operands;
   if (job.given.has("history") && operands.size() < 2) refuse_usage("--history needs a TABLE");
-  if (operands.size() == 1 && !iceberg_table(job, false)) {
+  if (const auto kind = job.given.value("ddl")) {
+    job.out.print(table_definition(job, firn::parse_ddl_kind(*kind)));
+  } else if (job.given.has("name")) {
+    refuse_usage("--name goes only with --ddl");
+  } else if (operands.size() == 1 && !iceberg_table(job, false)) {
     job.out.print(list_tables(existing_database(operands[0]), job.wants_json()));
   } else if (const firn::snapshot now = existing_table(job).snapshot(); job.given.has("history")) {
     job.out.print(list_history(now, job.wants_json()));

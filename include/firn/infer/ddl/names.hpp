@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,7 @@ namespace firn::detail {
 struct name_rules {
   bool ignores_case = false;
   std::size_t max_bytes = std::string::npos;
+  std::span<const std::string_view> taken{};  ///< By the system itself.
 };
 
 /// Each name as it is if the rules allow that. Otherwise it is cut, and numbered until it is like no other.
@@ -27,6 +29,7 @@ inline std::vector<std::string> distinct_names(std::vector<std::string> names, c
     return shortened(name, rules.max_bytes - ending.size() - 3) + ending;
   };
   std::unordered_map<std::string, int> last_numbers;
+  for (const std::string_view name : rules.taken) last_numbers.emplace(key(std::string(name)), 1);
   std::vector<std::size_t> unfit;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool fits =

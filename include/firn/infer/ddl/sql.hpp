@@ -26,9 +26,12 @@ struct ddl_dialect {
 };
 
 inline constexpr ddl_dialect snowflake_dialect{'"', {.max_bytes = 255}, kind_names, "OBJECT({})", "{} {}", "ARRAY({})"};
+/// Every table has these, and quotes do not free their names.
+inline constexpr std::array<std::string_view, 6> postgres_system_columns{"tableoid", "xmin", "cmin",
+                                                                         "xmax",     "cmax", "ctid"};
 inline constexpr ddl_dialect postgres_dialect{
     '"',
-    {.max_bytes = 63},
+    {.max_bytes = 63, .taken = postgres_system_columns},
     {"TEXT", "BOOLEAN", "NUMERIC", "BIGINT", "DOUBLE PRECISION", "DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "TEXT",
      "BYTEA", "JSONB", "JSONB", "JSONB"}};
 inline constexpr ddl_dialect duckdb_dialect{'"',
@@ -81,7 +84,7 @@ inline std::string sql_type(const field& f, const ddl_dialect& dialect, bool hea
 inline std::string create_table(const schema& columns, std::string_view table, const ddl_dialect& dialect,
                                 bool headroom) {
   const std::vector<std::string> names = sql_names(columns.fields, dialect);
-  const std::string table_name = distinct_names({std::string(table)}, dialect.names).front();
+  const std::string table_name = distinct_names({std::string(table)}, {.max_bytes = dialect.names.max_bytes}).front();
   std::string text = fmt::format("CREATE TABLE {} (\n", quoted_name(table_name, dialect));
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const field& f = columns[i];
