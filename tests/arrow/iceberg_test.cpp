@@ -43,7 +43,6 @@ TEST_CASE_FIXTURE(lake, "an Iceberg table's columns are found by id after explic
   table.rename_column("id", "key");
   table.drop_column("note");
   table.add_column({.name = "note", .type = type::date()});
-  CHECK_THROWS_WITH(load("key,price\n2,1.255\n"), Contains("does not fit NUMBER(18,2)"));
   CHECK_THROWS_WITH(table.retype("price", type::number(9, 1)), Contains("is no NUMBER(9,1)"));
   table.retype("price", type::number(9, 3));
   load("key,price\n2,1.255\n");

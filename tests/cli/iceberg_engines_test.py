@@ -78,6 +78,16 @@ class Catalogs(SharedTable):
         self.refused("export", LAKE, "t", saying="only it knows")
 
 
+class Strings(SharedTable):
+    def test_any_string_of_another_engine_is_read(self):
+        first = self.write("a.json", '{"id": 3, "v": {"a": 1}, "at": "2024-01-01T08:00:00"}')
+        self.firn("load", LAKE, "t", first, "--set", "TIMESTAMP_EXPORT=TEXT")
+        self.in_catalog(3).append(needs("pyarrow").table({"id": [4, 5], "v": ["plain", "[1]"], "at": ["noon", None]}))
+        found = self.rows("export", LAKE, "t")[2:]
+        self.assertEqual([row["v"] for row in found], [{"a": 1}, "plain", [1]])
+        self.assertEqual(found[1]["at"], "noon")
+
+
 class Versions(SharedTable):
     def compressed(self, name, **properties):
         metadata = json.loads((self.metadata / "v2.metadata.json").read_text())
@@ -204,6 +214,13 @@ class Places(IcebergTest):
                 self.refused(*words, saying="within its lake", status=2)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["a.csv"])
         self.firn("load", LAKE, "sales/..t", "a.csv")
+
+    def test_pyiceberg_opens_a_folder_whose_name_is_no_url(self):
+        for name in "a#b", "a?b", "a%20b c":
+            self.place = self.folder / name / "t"
+            for number in 1, 2:
+                self.firn("load", f"iceberg:{name}", "t", self.write(f"{number}.csv", f"id\n{number}\n"))
+            self.assertEqual(self.read(), [{"id": 1}, {"id": 2}])
 
     def test_a_copy_of_a_table_is_only_read(self):
         self.load("id\n1\n")

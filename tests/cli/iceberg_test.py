@@ -40,24 +40,36 @@ class Types(IcebergTest):
     def test_pyiceberg_reads_three_loads(self):
         check_three_loads(self, self.folder / "lake")
 
-    def test_what_iceberg_cannot_change_in_place_is_refused(self):
-        self.load("id,price,day\n1,1.25,2024-01-01\n")
-        for column, value in [
-            ("price", "1.255"),
-            ("price", "1e3"),
-            ("id", "1.5"),
-            ("id", "1" * 20),
-            ("day", "2024-01-01 10:00"),
+    def test_what_iceberg_cannot_widen_in_place_is_written_again(self):
+        for name, first, later, stored, values in [
+            ("scale", "5", "5.5", "decimal(38, 1)", [5, Decimal("5.5")]),
+            ("more", "1.25", "1.255", "decimal(38, 3)", [Decimal("1.25"), Decimal("1.255")]),
+            ("real", "1.25", "1e3", "double", [1.25, 1000]),
+            ("wide", "1", "1" * 20, "decimal(38, 0)", [1, int("1" * 20)]),
+            ("day", "2024-01-01", "2024-01-01 10:00", "timestamp", [datetime(2024, 1, 1, hour) for hour in (0, 10)]),
         ]:
-            with self.subTest(value):
-                said = self.load(f"{column}\n{value}\n", status=1).stderr
-                for part in (f"'{value}' does not fit", "Iceberg", "ON_ERROR"):
-                    self.assertIn(part, said)
-        self.load("id,price\n2,1.255\n3,1.2\n", *settings(ON_ERROR="CONTINUE"))
-        self.assertEqual({row["id"]: row["price"] for row in self.read()}, {1: Decimal("1.25"), 3: Decimal("1.2")})
+            with self.subTest(name):
+                self.place = self.folder / "lake" / name
+                days = [self.write(f"{n}.csv", f"id,v\n{n},{v}\n") for n, v in enumerate(["", first, "", later])]
+                said = [self.firn("load", LAKE, name, day).stderr for day in days]
+                self.assertIn("2 data files were written again", said[3])
+                table = self.table()
+                self.assertEqual(types_in(table.schema())["v"], stored)
+                self.assertEqual([row.get("v") for row in self.read()], [None, values[0], None, values[1]])
+                self.assertEqual(table.scan(snapshot_id=table.snapshots()[2].snapshot_id).to_arrow()["v"].null_count, 2)
+                self.firn("load", "db", name, *days)
+                self.assertEqual(self.rows("export", LAKE, name), self.rows("export", "db", name))
+                self.firn("load", LAKE, name, self.write("1.csv", "id,v\n9,\n"), *settings(ON_CHANGED_FILE="replace"))
+                self.assertEqual([row["id"] for row in self.read()], [0, 2, 3, 9])
+
+    def test_a_load_in_steps_writes_no_file_again(self):
+        self.load("n\n1\n")
+        self.firn("plan", LAKE, "t", self.write("b.csv", "n\n1.5\n"), "-o", "plan")
+        self.refused("write", "plan", "b.csv", "-o", "part", saying=["'1.5' does not fit", "in steps"])
 
     def test_a_long_takes_19_digits_when_it_is_declared(self):
         self.load("id\n1\n")
+        self.assertIn("--type id=BIGINT", self.load(f"id\n{2**63 - 1}\n", status=1).stderr)
         self.load(f"id\n{2**63}\n", "--type", "id=BIGINT", status=1)
         self.load(f"id\n{2**63 - 1}\n", "--type", "id=BIGINT")
         self.assertEqual(self.read(), [{"id": 1}, {"id": 2**63 - 1}])
@@ -197,6 +209,70 @@ class OtherEngines(IcebergTest):
         self.assertEqual(self.table().properties["owner"], "them")
         changed = self.write("2.csv", "id\n3\n")
         self.refused("load", LAKE, "t", changed, *settings(ON_CHANGED_FILE="replace"), saying="another engine")
+
+    def table_of_pyiceberg(self, rows):
+        catalog = needs("pyiceberg.catalog.memory").InMemoryCatalog("c", warehouse=f"file://{self.folder}")
+        catalog.create_namespace("lake")
+        table = catalog.create_table("lake.t", rows.schema, f"file://{self.place}")
+        table.append(rows)
+        return table
+
+    def ids_where(self, condition):
+        return [row["id"] for row in rows_in(self.table().scan(condition))]
+
+    def test_narrow_columns_are_promoted_only_by_a_value(self):
+        pa = needs("pyarrow")
+        columns = pa.schema({"id": pa.int32(), "x": pa.float32(), "d": pa.decimal128(9, 0)})
+        self.adopt(self.table_of_pyiceberg(pa.table({"id": [1], "x": [0.5], "d": [1]}, columns)))
+        self.load(f"id,x,d\n{2**31 - 1},-2.25,999999999\n-3,,\n")
+        self.firn("plan", LAKE, "t", self.write("a.csv", "id,x\n4,4\n"), "-o", "plan")
+        self.firn("write", "plan", "a.csv", "-o", "a")
+        self.firn("commit", "a")
+        self.assertEqual(types_in(self.table().schema()), {"id": "int", "x": "float", "d": "decimal(9, 0)"})
+        for condition in "id > 4", "x < -2", "d > 1":
+            self.assertEqual(self.ids_where(condition), [2**31 - 1])
+        self.assertIn("now long", self.load(f"id\n{2**31}\n").stderr)
+        self.assertEqual(types_in(self.table().schema())["x"], "float")
+
+        self.firn(
+            "plan", LAKE, "t", self.write("b.csv", "id,x\n5,8\n"), self.write("c.csv", "id,x\n6,0.1\n"), "-o", "plan"
+        )
+        for name in "bc":
+            self.firn("write", "plan", f"{name}.csv", "-o", name)
+        self.firn("commit", "b", "c")
+        self.assertEqual(types_in(self.table().schema()), {"id": "long", "x": "double", "d": "decimal(9, 0)"})
+        self.assertEqual(self.ids_where("id < 2"), [-3, 1])
+        self.assertEqual(self.ids_where("x > 0 and x < 1"), [1, 6])
+        self.assertIn("another engine", self.load("id\n1.5\n", status=1).stderr)
+
+    def test_another_engines_structs_are_read_until_their_members_change(self):
+        rows = [{"id": 1, "v": {"a": [1], "b": "x"}}]
+        table = self.table_of_pyiceberg(needs("pyarrow").Table.from_pylist(rows))
+        self.adopt(table)
+        self.firn("load", LAKE, "t", self.write("a.json", '{"id": 2, "v": {"a": [], "b": null}}'))
+        rows.append({"id": 2, "v": {"a": [], "b": None}})
+        self.assertEqual((self.read(), self.rows("export", LAKE, "t")), (rows, rows))
+        self.refused("load", LAKE, "t", self.write("b.json", '{"v": {"c": 1}}'), saying="members and types")
+        (self.place / "metadata/v2.metadata.json").unlink()
+        table.update_schema().rename_column("v.b", "c").commit()
+        self.adopt(table)
+        self.refused("export", LAKE, "t", saying="members have changed")
+
+    def test_the_sort_order_names_only_columns_that_are_there(self):
+        def sorted_by():
+            table = self.table()
+            return [table.schema().find_column_name(field.source_id) for field in table.sort_order().fields]
+
+        self.load("id,later,n\n1,,1\n")
+        how = {"transform": "identity", "direction": "asc", "null-order": "nulls-last"}
+        order = {"order-id": 1, "fields": [{"source-id": column, **how} for column in (1, 2, 3)]}
+        self.change_metadata(lambda m: m.update({"sort-orders": [order], "default-sort-order-id": 1}))
+        self.load("id,later,n\n2,5,1.5\n")
+        self.assertEqual(sorted_by(), ["id", "later", "n"])
+        self.firn("sql", LAKE, 'ALTER TABLE t DROP COLUMN "later"')
+        self.assertEqual(sorted_by(), ["id"])
+        self.firn("sql", LAKE, 'ALTER TABLE t DROP COLUMN "id"')
+        self.assertEqual(sorted_by(), [])
 
     def test_a_rollback_takes_the_history_along(self):
         self.load("id\n1\n")

@@ -46,7 +46,8 @@ class Postgres(CommandTest):
         statements = [
             self.firn("infer", path, "--ddl", "postgres", "--name", name).stdout.strip(),
             f"COPY {table} FROM '{self.folder}/rows.csv' (FORMAT csv, HEADER);",
-            f"COPY (SELECT encode(convert_to(json_agg(r)::text, 'UTF8'), 'hex') FROM {table} r) TO '{self.folder}/out';",
+            f"COPY (SELECT encode(convert_to(json_agg(r)::text, 'UTF8'), 'hex') FROM {table} r)"
+            f" TO '{self.folder}/out';",
         ]
         self.run_program("postgres", "--single", "-j", "-D", "cluster", "postgres", script="\n\n".join(statements))
         return exact_json(bytes.fromhex((self.folder / "out").read_text()))

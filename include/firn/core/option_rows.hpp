@@ -141,6 +141,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                           "The last of a repeated key wins, instead of being an error"),
     option_for<&options::enable_octal>("json", "ENABLE_OCTAL", as::flag, "FALSE",
                                        "Reads a number with a leading zero as octal"),
+    option_for<&options::flatten_objects>(
+        "json", "FLATTEN_OBJECTS", as::flag, "FALSE",
+        "Makes a column of each member of an object, as in user.geo.lat; arrays stay whole"),
     option_for<&options::record_path>("json", "RECORD_PATH", as::text, "",
                                       "The keys that lead to the rows inside an envelope, as in result.items"),
     option_for<&options::record_column>("json", "RECORD_COLUMN", as::text, "",
@@ -242,6 +245,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::escape_formulas>(
         "output", "ESCAPE_FORMULAS", as::detected_flag, "AUTO",
         "In CSV output, puts ' before text that a spreadsheet could run; AUTO refuses a formula"),
+    option_for<&options::nested_export>(
+        "output", "NESTED_EXPORT", as::choice<nested_export>("AUTO, TEXT"), "AUTO",
+        "AUTO gives Arrow, Parquet and Iceberg structs and lists where values have one shape; TEXT gives JSON"),
     option_for<&options::timestamp_export>(
         "output", "TIMESTAMP_EXPORT", as::choice<timestamp_export>("AUTO, MICROSECONDS, NANOSECONDS, ROUND, TEXT"),
         "AUTO", "How Arrow and Parquet get times and timestamps; ROUND drops nanoseconds and TEXT keeps offsets"),

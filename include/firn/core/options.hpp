@@ -47,6 +47,7 @@ inline constexpr on_error on_error::skip_file{action::skip_file};
 enum class on_changed_file : std::uint8_t { error, replace, append };
 enum class partitions : std::uint8_t { none, hive };
 enum class binary_format : std::uint8_t { hex, base64, utf8 };
+enum class nested_export : std::uint8_t { automatic, text };
 enum class timestamp_export : std::uint8_t { automatic, microseconds, nanoseconds, round, text };
 enum class match_by_column_name : std::uint8_t { none, case_sensitive, case_insensitive };
 enum class metadata : std::uint8_t { filename, file_row_number, file_content_key, file_last_modified, start_scan_time };
@@ -101,6 +102,7 @@ struct options {
   std::optional<std::string> field_delimiter{};
   std::optional<std::string> field_optionally_enclosed_by{};
   std::vector<std::string> files{};
+  bool flatten_objects = false;
   bool force = false;
   bool headroom = true;
   bool ignore_case = false;
@@ -119,6 +121,7 @@ struct options {
   std::optional<std::uint64_t> max_records_per_file{};
   std::uint64_t memory_limit = std::uint64_t{512} << 20U;
   bool multi_line = true;
+  firn::nested_export nested_export = firn::nested_export::automatic;
   std::vector<std::string> null_if{std::string(detail::default_null)};
   std::optional<bool> null_if_quoted{};
   std::vector<std::string> null_markers{detail::default_markers.begin(), detail::default_markers.end()};

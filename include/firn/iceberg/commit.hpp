@@ -17,6 +17,7 @@
 #include <firn/core/clock.hpp>
 #include <firn/iceberg/draft.hpp>
 #include <firn/iceberg/retention.hpp>
+#include <firn/iceberg/sort_order.hpp>
 
 // Publishing a draft: manifests, history and metadata, and the one atomic step that makes them the table.
 namespace firn::detail::iceberg {
@@ -96,14 +97,17 @@ class next_version {
       known.emplace(each["id"].number(), each);
     json_object made;
     made.text("type", "struct").number("schema-id", layout_.schema_id).json("fields", "[]");
-    for (const auto& [shown, stored] : change_->columns) {
+    for (const stored_column& column : change_->columns) {
+      const field& shown = column.shown;
       json_object member(known[shown.id]);
       member.number("id", shown.id).text("name", shown.name).json("required", shown.nullable ? "false" : "true");
-      made.append("fields", member.text("type", stored));
+      made.append("fields",
+                  member.json("type", column.is_shaped() ? column.stored : json_object::quoted(column.stored)));
     }
     layout_.schema_json = made.str();
     metadata_.append("schemas", made).number("current-schema-id", layout_.schema_id);
     metadata_.number("last-column-id", std::max(change_->last_column_id, parent_->last_column_id));
+    carry_sort_order(root_, *parent_->stored, change_->columns, metadata_);
   }
 
   [[nodiscard]] history_part own_history() const {
@@ -118,6 +122,7 @@ class next_version {
       part.changes.insert(part.changes.end(), change_->changes.begin(), change_->changes.end());
     }
     for (const new_file& added : change_->added) {
+      if (added.origins.empty()) continue;
       part.files.push_back({added.file.url, added.origins});
       if (!change_->clears) move_origins(part.files.back().origins, earlier_loads_, parent_->loads.size());
     }
@@ -159,8 +164,26 @@ class next_version {
       const bool goes = removed_.contains(entry.file->url);
       entry.status = goes ? entry_status::deleted : entry_status::existing;
       if (goes) entry.snapshot = snapshot_;
+      if (promotes_) entry.file = with_promoted_bounds(*entry.file);
       entries.push_back(std::move(entry));
     }
+  }
+
+  [[nodiscard]] bool promotes_a_column() const {
+    return std::any_of(parent_->stored->begin(), parent_->stored->end(), [&](const stored_column& old) {
+      const stored_column* later = columns_[old.shown.id];
+      return (old.stored == "int" || old.stored == "float") && later != nullptr && later->stored != old.stored;
+    });
+  }
+
+  [[nodiscard]] std::shared_ptr<const data_file> with_promoted_bounds(data_file file) const {
+    for (column_statistics& each : file.columns) {
+      if (const stored_column* column = columns_[each.id]) {
+        promote_bound(each.lower, column->stored);
+        promote_bound(each.upper, column->stored);
+      }
+    }
+    return std::make_shared<const data_file>(std::move(file));
   }
 
   std::vector<manifest_ptr> write_manifests() {
@@ -179,15 +202,15 @@ class next_version {
     kept.resize(first);
     for (manifest_ptr& listed : kept) {
       const auto goes = [&](const manifest_entry& entry) { return removed_.contains(entry.file->url); };
-      if (removed_.empty() || std::none_of(listed->entries.begin(), listed->entries.end(), goes)) continue;
+      if (!promotes_ && (removed_.empty() || std::none_of(listed->entries.begin(), listed->entries.end(), goes)))
+        continue;
       std::vector<manifest_entry> rest;
       carry(*listed, rest);
       listed = write_manifest(std::move(rest));
     }
     for (const new_file& added : change_->added) {
       if (entries.size() == max_merged_entries) kept.push_back(write_manifest(std::exchange(entries, {})));
-      entries.push_back(
-          {entry_status::added, snapshot_, sequence_, sequence_, std::make_shared<data_file>(added.file)});
+      entries.push_back({entry_status::added, snapshot_, sequence_, sequence_, with_promoted_bounds(added.file)});
     }
     if (!entries.empty()) kept.push_back(write_manifest(std::move(entries)));
     return kept;
@@ -277,6 +300,8 @@ class next_version {
   const table_folder* folder_;
   const table_version* parent_;
   const draft* change_;
+  columns_by_id columns_{change_->columns};
+  bool promotes_ = promotes_a_column();
   std::size_t earlier_loads_;
   node root_;
   json_object metadata_;

@@ -14,7 +14,9 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/cast.hpp>
 #include <firn/iceberg/manifest.hpp>
+#include <firn/iceberg/shapes.hpp>
 #include <firn/iceberg/types.hpp>
 #include <firn/io/output.hpp>
 #include <firn/read/json.hpp>
@@ -31,10 +33,7 @@ class data_file_writer : interface {
     const options format{.compression = "ZSTD",
                          .memory_limit = opts.memory_limit,
                          .timestamp_export = rounds ? timestamp_export::round : timestamp_export::microseconds};
-    for (const auto& [shown, stored] : columns) {
-      physical_.fields.push_back(
-          {.name = shown.name, .type = physical_type(stored), .nullable = shown.nullable, .id = shown.id});
-    }
+    for (const stored_column& each : columns) physical_.fields.push_back(written_field(each).value());
     const file_format& parquet = lent_parquet(folder.ctx());
     sink_ = parquet.create(std::make_unique<counting_sink>(folder.create(file_.url), file_.size), format);
     sink_->begin(physical_);
@@ -43,6 +42,7 @@ class data_file_writer : interface {
   /// The rows have the types that firn shows.
   void write(batch rows) {
     for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+      if ((*columns_)[i].is_shaped()) continue;
       column& values = rows.columns[i];
       values = (*columns_)[i].is_spelled_out() ? spelled_out(values) : widened(values, physical_[i].type);
       tallies_[i].add(values);
@@ -57,7 +57,10 @@ class data_file_writer : interface {
 
   data_file finish() {
     sink_->commit();
-    for (std::size_t i = 0; i < tallies_.size(); ++i) file_.columns.push_back(tallies_[i].result(physical_[i].id));
+    for (std::size_t i = 0; i < tallies_.size(); ++i) {
+      if (!(*columns_)[i].is_shaped())
+        file_.columns.push_back(tallies_[i].result(physical_[i].id, (*columns_)[i].stored));
+    }
     return file_;
   }
 
@@ -158,6 +161,13 @@ class data_file_segment final : public segment_source {
     return parts;
   }
 
+  /// Another engine may have written any string, which a VARIANT holds as one.
+  static value nested_from(std::string_view text, const type& to) {
+    if (to.kind != kind::variant) return parse_json(text);
+    value parsed = json::nested_or_null(text);
+    return is_null(parsed) ? cast_value(std::string(text), to).value() : parsed;
+  }
+
   static column as_shown(const column& stored, const stored_column& wanted) {
     const type& to = wanted.shown.type;
     const bool is_json = wanted.is_spelled_out() && is_nested(to.kind) && stored.type().kind == kind::text;
@@ -170,7 +180,7 @@ class data_file_segment final : public segment_source {
       if (stored.is_null(row)) {
         values.append_null();
       } else if (is_json) {
-        values.append(parse_json(stored.get<std::string_view>(row)));
+        values.append(nested_from(stored.get<std::string_view>(row), to));
       } else {
         values.append(static_cast<std::int64_t>(stored.get<decimal>(row).unscaled));
       }
@@ -179,7 +189,7 @@ class data_file_segment final : public segment_source {
   }
 
   static value_range bounds_in(const column_statistics& known, const stored_column& of) {
-    const type held = physical_type(of.stored);
+    const type held = physical_type(of);
     const bool may_have_nan = held.kind == kind::real && known.nans != 0;
     if (!known.lower || !known.upper || may_have_nan || of.stored == "int" || held.kind != of.shown.type.kind)
       return {};

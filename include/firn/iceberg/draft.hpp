@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/iceberg/shapes.hpp>
 #include <firn/iceberg/version.hpp>
 #include <firn/store/lookups.hpp>
 
@@ -44,8 +45,7 @@ struct draft {
 void transfer(auto& io, form_of<new_file> auto& f) { io(f.file, f.origins); }
 void transfer(auto& io, form_of<draft> auto& d) {
   io(d.location, d.uuid, d.base, d.columns, d.last_column_id, d.changes, d.loads, d.added);
-  for (const stored_column& column : d.columns)
-    io.require(type_named(column.stored).has_value(), "a type is not known");
+  for (const stored_column& column : d.columns) io.require(written_field(column).has_value(), "a type is not known");
 }
 
 /// Renumbers the loads after the first `from` as coming after the first `to`.

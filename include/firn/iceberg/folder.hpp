@@ -46,13 +46,19 @@ class table_folder {
   table_folder(std::string_view location, context lender) : ctx_(std::move(lender)) {
     if (location.empty() || location == "-") throw_usage("an Iceberg table needs a folder or a URL");
     remote_ = file_system_for(location, ctx_) != nullptr;
-    root_ = remote_ ? std::string(location) : "file://" + resolved_path(local_path(location));
+    root_ = remote_ ? std::string(location) : resolved_path(local_path(location));
+    // Readers neither decode `%23` nor keep a URL whole, but they take a bare path as it is.
+    if (!remote_ && is_whole_as_url()) root_.insert(0, "file://");
     root_.erase(root_.find_last_not_of('/') + 1);
   }
 
   [[nodiscard]] const context& ctx() const { return ctx_; }
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] std::string url(std::string_view name) const { return fmt::format("{}/{}", root_, name); }
+
+  /// Whether other engines, which cut a URL at these signs, would find the table.
+  [[nodiscard]] bool is_whole_as_url() const { return root_.find_first_of("#?\t\r\n") == std::string::npos; }
+  [[nodiscard]] bool is_remote() const { return remote_; }
 
   [[nodiscard]] std::optional<input> find(const std::string& url) const {
     if (const file_system* remote = file_system_for(url, ctx_)) return remote->find(url);

@@ -98,11 +98,13 @@ class json_object {
     member(key) = std::move(written);
     return *this;
   }
-  json_object& text(std::string_view key, std::string_view content) {
+  static std::string quoted(std::string_view content) {
     std::string written;
     append_json_string(written, content);
-    return json(key, std::move(written));
+    return written;
   }
+
+  json_object& text(std::string_view key, std::string_view content) { return json(key, quoted(content)); }
   json_object& number(std::string_view key, std::int64_t whole) { return json(key, std::to_string(whole)); }
   /// Adds to an array, which it makes if need be.
   json_object& append(std::string_view key, const json_object& item) {

@@ -43,12 +43,19 @@ inline table_plan plan_without_strays(std::vector<const file_profile*> files, co
   return std::erase(files, nullptr) == 0 ? plan : make_plan(files, &target, nested_values());
 }
 
+/// The steps add data files, and rewrite none.
+inline std::shared_ptr<table_version> for_steps(table_version table) {
+  if (table.snapshot) table.limits = limits_of(table.stored, "a load in steps rewrites no files");
+  return std::make_shared<table_version>(std::move(table));
+}
+
 inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
   base->require_writable();
   if (found.sampled()) throw_usage("a profile of a sample cannot plan a load", "infer it from all records");
   policies open;
   open.open_all();
-  const std::unique_ptr<target_table> target = target_of(snapshot(pin_version(base)), open.under(opts), opts);
+  const std::unique_ptr<target_table> target =
+      target_of(snapshot(pin_version(for_steps(*base))), open.under(opts), opts);
   std::vector<const file_profile*> files;
   for (const file_profile& file : files_of(found)) files.push_back(&file);
   table_plan plan = plan_without_strays(std::move(files), *target, opts);
@@ -62,8 +69,7 @@ inline draft plan_load(const version_ptr& base, const profile& found, const opti
   give_room(columns, plan.changes, *base->stored, opts);
   settle_ids(columns, *base, base->rows != 0);
   stamp_changes(plan.changes, columns, now());
-  draft change = draft_for(*base, columns, base->rows != 0, opts);
-  make_writable(change.columns);
+  draft change = draft_for(*base, columns, opts);
   change.changes = std::move(plan.changes);
   return change;
 }
@@ -89,6 +95,7 @@ class share_store final : public single_table_store {
     auto planned = std::make_shared<table_version>(*base_of(part_, place(), false));
     planned->last_column_id = part_.last_column_id;
     show_as(*planned, part_.columns, place(), {});
+    planned = for_steps(std::move(*planned));
     planned->limits.is_planned = true;
     planned_ = std::move(planned);
   }
@@ -117,6 +124,7 @@ class share_store final : public single_table_store {
       require_as_planned(change, i);
     const std::scoped_lock lock(mutex_);
     if (part_.has_snapshot()) throw_usage("the share has its rows already", "make one share for each load");
+    for (std::size_t i = 0; i < change.columns.size(); ++i) part_.columns[i].stored = change.columns[i].stored;
     part_.loads = change.loads;
     part_.added = change.added;
   }
@@ -151,7 +159,7 @@ class part_merger {
   }
 
   void add(draft part, const std::string& name) {
-    if (part.location != whole_.location || part.base != whole_.base || part.columns != whole_.columns) {
+    if (part.location != whole_.location || part.base != whole_.base || !take_types(part.columns)) {
       throw error({.cause = "the part is from another plan", .file = name, .remedy = "commit each plan's parts alone"});
     }
     if (!part.added.empty() && !data_urls_.insert(part.added.front().file.url).second) return;
@@ -186,6 +194,20 @@ class part_merger {
   }
 
  private:
+  /// The columns are the plan's, except that a share may have had to promote an `int` or a `float`.
+  bool take_types(const stored_columns& theirs) {
+    const auto widest = [](const std::string& name) {
+      return name == "int" ? "long" : (name == "float" ? "double" : name);
+    };
+    if (theirs.size() != whole_.columns.size()) return false;
+    for (std::size_t i = 0; i < theirs.size(); ++i) {
+      stored_column& own = whole_.columns[i];
+      if (own.shown != theirs[i].shown || widest(own.stored) != widest(theirs[i].stored)) return false;
+      if (own.stored != theirs[i].stored) own.stored = widest(own.stored);
+    }
+    return true;
+  }
+
   static bool has_rows(const load_record& file) {
     return !file.identity.empty() && file.status <= load_status::partially_loaded;
   }

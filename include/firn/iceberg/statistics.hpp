@@ -116,6 +116,14 @@ inline value value_of_bound(const std::string& bytes, const type& of) {
   }
 }
 
+/// Gives a bound that was written for an `int` or a `float` the width of the type that its column has now, as some
+/// readers fail on the old one.
+inline void promote_bound(std::optional<std::string>& bytes, std::string_view stored) {
+  if (!bytes || bytes->size() != 4 || (stored != "long" && stored != "double")) return;
+  bytes = stored == "long" ? little_endian(std::int64_t{load<std::int32_t>(bytes->data())})
+                           : little_endian(double{load<float>(bytes->data())});
+}
+
 /// Gathers one column's statistics over the batches of a file.
 class column_tally {
  public:
@@ -135,8 +143,16 @@ class column_tally {
     if (range_.max < own.max) range_.max = std::move(own.max);
   }
 
-  [[nodiscard]] column_statistics result(std::uint32_t id) const {
-    return {id, values_, nulls_, nans_, bound_of(range_.min, false), bound_of(range_.max, true)};
+  [[nodiscard]] column_statistics result(std::uint32_t id, std::string_view stored) const {
+    const auto bound = [&](const value& item, bool upper) {
+      std::optional<std::string> bytes = bound_of(item, upper);
+      if (bytes && stored == "int")
+        return std::optional(little_endian(static_cast<std::int32_t>(std::get<decimal>(item).unscaled)));
+      if (bytes && stored == "float")
+        return std::optional(little_endian(static_cast<float>(load<double>(bytes->data()))));
+      return bytes;
+    };
+    return {id, values_, nulls_, nans_, bound(range_.min, false), bound(range_.max, true)};
   }
 
  private:

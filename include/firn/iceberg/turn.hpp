@@ -11,11 +11,13 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include <firn/core/clock.hpp>
 #include <firn/core/parallel.hpp>
+#include <firn/iceberg/column_fit.hpp>
 #include <firn/iceberg/draft.hpp>
 #include <firn/io/spool.hpp>
 #include <firn/store/column_rules.hpp>
@@ -40,29 +42,18 @@ inline void give_room(schema& columns, std::vector<schema_change>& changes, cons
   }
 }
 
-/// A draft with these columns. One whose type Iceberg cannot promote gets a new id, under which it has no old values:
-/// that is right if it had none, or if all rows are written again.
-inline draft draft_for(const table_version& base, const schema& columns, bool keeps_files, const options& opts) {
+/// A draft with these columns. One whose type Iceberg cannot promote gets a new id, under which it has no old values.
+inline draft draft_for(const table_version& base, const schema& columns, const options& opts) {
   draft change{.location = base.name, .uuid = base.uuid, .base = base.number, .last_column_id = base.last_column_id};
   for (const field& f : columns) change.last_column_id = std::max(change.last_column_id, f.id);
   const columns_by_id earlier(*base.stored);
   for (field f : columns) {
     const stored_column* old = earlier[f.id];
     const auto promoted = old != nullptr ? promoted_type(*old, f.type) : std::nullopt;
-    if (old != nullptr && !promoted) {
-      if (keeps_files && !is_unknown(old->shown.type)) {
-        throw_bad_column(f, fmt::format("Iceberg cannot change {} to {} in place", old->shown.type, f.type),
-                         "retype it");
-      }
-      f.id = ++change.last_column_id;
-    }
+    if (old != nullptr && !promoted) f.id = ++change.last_column_id;
     change.columns.push_back({f, promoted.value_or(stored_type(f.type, opts))});
   }
   return change;
-}
-
-inline void make_writable(stored_columns& columns) {
-  for (stored_column& column : columns) column.stored = writable_type(column.stored);
 }
 
 /// Rows wait here, as their types are settled only by the commit: the first in memory, the rest under `TMPDIR`.
@@ -168,25 +159,73 @@ class iceberg_turn final : public store_turn {
 
   /// Returns the number of the version that has the edit.
   std::uint64_t commit(table_edit edit) {
-    auto fresh = std::make_shared<table_state>();
-    fresh->columns = edit.columns ? std::make_shared<const schema>(*edit.columns) : base_->columns;
-    std::vector<std::string> removed;
-    for (std::size_t i = 0; edit.clears && i < base_->data_files.size(); ++i) removed.push_back(url_of(i));
-    for (const splice& part : edit.splices) {
-      for (std::size_t i = 0; i < part.removed; ++i) removed.push_back(url_of(part.first + i));
-      for (const segment_ptr& added : part.added) add_segment(*fresh, added);
+    const auto columns = edit.columns ? std::make_shared<const schema>(*edit.columns) : base_->columns;
+    table_state after{.segments = edit.clears ? shared_list<segment_ptr>() : base_->segments};
+    splice_segments(after, edit.splices);
+    std::unordered_set<segment_ptr> kept = kept_files(after);
+
+    draft change = draft_for(*base_, *columns, opts_);
+    // Files that are loaded day by day may change their shape, so only a table that is made at once gets structs.
+    const bool makes_shapes =
+        base_->number == 0 && edit.loads.empty() && opts_.nested_export == nested_export::automatic;
+    const pinned_table new_rows = rows_to_write(after, kept, columns);
+    notes_ = column_fit(*base_, new_rows, change).run(makes_shapes);
+    give_up_outdated(kept, after, *columns, change);
+    for (std::size_t i = 0; i < base_->segments.size(); ++i) {
+      if (!kept.contains(base_->segments[i])) change.removed.push_back(base_->data_files[i]->url);
     }
-    draft change = draft_for(*base_, *fresh->columns, removed.size() < base_->data_files.size(), opts_);
-    if (fresh->rows != 0) make_writable(change.columns);
     change.changes = std::move(edit.changes);
     change.loads = std::move(edit.loads);
-    change.removed = std::move(removed);
     change.settings = std::move(edit.settings);
     change.properties = std::move(edit.properties);
-    carry_column_rules(*fresh->columns, change);
+    carry_column_rules(*columns, change);
     change.clears = edit.clears;
     change.replaces = replaces_;
-    return write_and_deliver({fresh, [this](const stored_rows& rows) { return open(rows); }}, change);
+    return write_and_deliver(rows_to_write(after, kept, columns), change);
+  }
+
+  /// The segments of the base that the table still has, each of which is a data file.
+  [[nodiscard]] std::unordered_set<segment_ptr> kept_files(const table_state& after) const {
+    const std::unordered_set<segment_ptr> before(base_->segments.begin(), base_->segments.end());
+    std::unordered_set<segment_ptr> kept;
+    for (const segment_ptr& each : after.segments) {
+      if (before.contains(each)) kept.insert(each);
+    }
+    return kept;
+  }
+
+  pinned_table rows_to_write(const table_state& after, const std::unordered_set<segment_ptr>& kept,
+                             const std::shared_ptr<const schema>& columns) {
+    auto fresh = std::make_shared<table_state>(table_state{.columns = columns});
+    for (const segment_ptr& each : after.segments) {
+      if (!kept.contains(each)) add_segment(*fresh, each);
+    }
+    return {fresh, [this](const stored_rows& rows) { return open(rows); }};
+  }
+
+  /// A column that gets a new id needs its values written again. So the first data file that has one is not kept, and
+  /// neither is any later one, which keeps the rows in their order.
+  void give_up_outdated(std::unordered_set<segment_ptr>& kept, const table_state& after, const schema& columns,
+                        const draft& change) {
+    const columns_by_id earlier(*base_->stored);
+    std::vector<std::size_t> moved;  // By their place in the base.
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const stored_column* old = earlier[columns[i].id];
+      if (old == nullptr || is_unknown(old->shown.type) || change.columns[i].shown.id == columns[i].id) continue;
+      moved.push_back(static_cast<std::size_t>(old - base_->stored->data()));
+    }
+    std::size_t count = 0;
+    for (const segment_ptr& each : after.segments) {
+      const auto has_values = [&](std::size_t at) {
+        return each->data.in_memory->summary(at).null_count != each->data.rows;
+      };
+      if (kept.contains(each) && (count != 0 || std::any_of(moved.begin(), moved.end(), has_values)))
+        count += kept.erase(each);
+    }
+    if (count == 0) return;
+    notes_.push_back({.cause = fmt::format("Iceberg cannot change this type in place, so {} data file{} written again",
+                                           count, count == 1 ? " was" : "s were"),
+                      .column = (*base_->columns)[moved.front()].name});
   }
 
   /// They are kept by the column's id, which a retype may have changed.
@@ -200,8 +239,6 @@ class iceberg_turn final : public store_turn {
       change.properties.push_back({rule_key(change.columns[i].shown.id), rule->second});
     }
   }
-
-  [[nodiscard]] const std::string& url_of(std::size_t segment) const { return base_->data_files.at(segment)->url; }
 
   /// A reader holds a whole data file in memory.
   [[nodiscard]] std::vector<planned_file> plan_files(const table_state& fresh) const {
@@ -235,6 +272,8 @@ class iceberg_turn final : public store_turn {
       }
     }
     made.file = writer.finish();
+    // Rows that another engine may have moved stay of unknown origin in their new file.
+    if (base_->has_foreign_files && !change.clears && !change.removed.empty()) made.origins.clear();
     return [this, &change, made = std::move(made), notes = writer.notes()] {
       change.added.push_back(made);
       for (const diagnostic& note : notes) {

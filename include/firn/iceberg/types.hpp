@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/arrow_c/narrow_types.hpp>
 #include <firn/core/binary_io.hpp>
 #include <firn/core/options.hpp>
 #include <firn/store/segment_view.hpp>
@@ -23,8 +24,9 @@ namespace firn::detail::iceberg {
 /// A column as firn shows it, and its type in Iceberg. A `string` also holds the types that Iceberg lacks, as text.
 struct stored_column {
   field shown{};
-  std::string stored{};
+  std::string stored{};  ///< The type's name, or the JSON of a struct or list.
 
+  [[nodiscard]] bool is_shaped() const { return stored.starts_with('{'); }
   [[nodiscard]] bool is_spelled_out() const {
     return stored == "string" && shown.type.kind != kind::text && shown.type.kind != kind::unknown;
   }
@@ -78,7 +80,7 @@ inline std::uint64_t leading_number(std::string_view text) {
 
 inline std::string decimal_name(const type& of) { return fmt::format("decimal({},{})", of.precision, of.scale); }
 
-/// The type that holds all values of an Iceberg type, if firn has one.
+/// The type that holds all values of an Iceberg type other than a struct or list, if firn has one.
 inline std::optional<type> type_named(std::string name) {
   for (const auto& [known, held] : plain_types) {
     if (name == known) return held;
@@ -92,7 +94,9 @@ inline std::optional<type> type_named(std::string name) {
   return is_well_formed(exact) && name == decimal_name(exact) ? std::optional(exact) : std::nullopt;
 }
 
-inline type physical_type(const std::string& stored) { return type_named(stored).value(); }
+inline type physical_type(const stored_column& column) {
+  return column.is_shaped() ? type::variant() : type_named(column.stored).value();
+}
 
 constexpr bool is_long(const type& t) { return t.kind == kind::number && t.scale == 0 && value_width(t) == 8; }
 
@@ -121,28 +125,28 @@ inline field with_room(field column, const options& opts) {
   return column;
 }
 
-/// The Parquet writer has 64 bits for each number, so a narrower column is promoted before it gets rows.
-inline std::string writable_type(const std::string& stored) {
-  if (stored == "int") return "long";
-  if (stored == "float") return "double";
-  return is_long(physical_type(stored)) ? "decimal(38,0)" : stored;
+/// The type in which the Parquet writer gives exactly this Iceberg type.
+inline std::optional<type> written_type(const std::string& name) {
+  if (name == "int") return arrow_int32;
+  if (name == "float") return arrow_float32;
+  const std::optional<type> held = type_named(name);
+  return held && is_long(*held) ? held->named(arrow_decimal_name) : held;
 }
 
 /// The Iceberg type of a column that becomes `wanted` under the same id. Nothing if Iceberg has no such promotion.
 inline std::optional<std::string> promoted_type(const stored_column& before, const type& wanted) {
   if (before.shown.type.physical() == wanted.physical()) return before.stored;
-  std::string stored = writable_type(before.stored);
-  const type held = physical_type(stored);
-  if (held.kind == kind::text) {
-    const bool stays_text = before.is_spelled_out() ? is_nested(before.shown.type.kind) && is_nested(wanted.kind)
-                                                    : wanted.kind == kind::text;
-    return stays_text ? std::optional(stored) : std::nullopt;
+  const type held = before.stored == "int" ? type::bigint() : physical_type(before);
+  if (held.kind == kind::text || before.is_shaped()) {
+    const bool is_plain_text = !before.is_shaped() && !before.is_spelled_out();
+    const bool stays =
+        is_plain_text ? wanted.kind == kind::text : is_nested(before.shown.type.kind) && is_nested(wanted.kind);
+    return stays ? std::optional(before.stored) : std::nullopt;
   }
-  if ((wanted.kind != kind::number && wanted.kind != kind::bigint) || wanted.scale != held.scale) return std::nullopt;
-  if (held.kind != kind::number && held.kind != kind::bigint) return std::nullopt;
-  if (reads_as(wanted, held)) return stored;
-  if (held.kind != kind::number || wanted.kind != kind::number) return std::nullopt;
-  return stored_type(wanted, {});
+  if (!is_exact_number(held.kind) || !is_exact_number(wanted.kind) || wanted.scale != held.scale) return std::nullopt;
+  if (reads_as(wanted, held)) return before.stored == "int" ? "long" : before.stored;
+  if (held.kind != kind::number) return std::nullopt;
+  return decimal_name(wanted.kind == kind::bigint ? type::number(type::max_precision) : wanted);
 }
 
 }  // namespace firn::detail::iceberg

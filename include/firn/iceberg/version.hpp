@@ -18,6 +18,7 @@
 #include <firn/iceberg/history.hpp>
 #include <firn/iceberg/lineage.hpp>
 #include <firn/iceberg/other_catalogs.hpp>
+#include <firn/iceberg/shapes.hpp>
 #include <firn/store/catalog.hpp>
 
 // From a table's metadata files to the state that snapshots show.
@@ -44,13 +45,23 @@ struct table_version : table_state {
 };
 using version_ptr = std::shared_ptr<const table_version>;
 
-inline format_limits limits_of(const std::shared_ptr<const stored_columns>& stored) {
-  const auto allow = [stored, columns = std::make_shared<columns_by_id>(*stored)](const schema_change& change) {
+/// A change that Iceberg cannot make in place needs the data files written again. `why_not` says why they may not be.
+inline format_limits limits_of(const std::shared_ptr<const stored_columns>& stored, std::string_view why_not = {}) {
+  const auto allow = [stored, columns = std::make_shared<columns_by_id>(*stored),
+                      rewrites = why_not.empty()](const schema_change& change) {
     const stored_column* before = (*columns)[change.before.id];
-    return change.kind != change_kind::widen || before == nullptr || is_unknown(before->shown.type) ||
-           promoted_type(*before, change.after.type);
+    if (change.kind != change_kind::widen || before == nullptr || is_unknown(before->shown.type)) return true;
+    // Any file's 64-bit integers are NUMBER(19,0), and must not make a long a decimal.
+    const bool may_fit_long = before->stored == "long" && change.after.type.physical() == type::number(19);
+    return promoted_type(*before, change.after.type).has_value() || (rewrites && !may_fit_long);
   };
-  return {allow, "in place, Iceberg only gives a decimal more digits before the point; an inferred long takes 18"};
+  const auto explain = [why_not](const field& column) -> std::string {
+    if (column.declared || (!is_exact_number(column.type.kind) && column.type.kind != kind::date)) return {};
+    if (!why_not.empty()) return fmt::format("Iceberg widens it no further in place, and {}", why_not);
+    if (column.type.kind != kind::bigint) return {};
+    return fmt::format("Iceberg's long takes 19 digits only with --type {}=BIGINT", shortened(column.name));
+  };
+  return {allow, explain};
 }
 
 /// Gives the table these columns, and a segment for each of its data files.
@@ -58,15 +69,19 @@ inline void show_as(table_version& table, stored_columns columns, const std::sha
                     const std::vector<std::vector<origin>>& origins) {
   table.columns = std::make_shared<const schema>(schema_of(columns));
   table.stored = std::make_shared<const stored_columns>(std::move(columns));
-  table.limits = limits_of(table.stored);
+  table.limits = limits_of(table.stored, table.has_foreign_files ? "a load rewrites no files of another engine" : "");
   column_layout places;
   for (const field& f : *table.columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
   std::sort(places.begin(), places.end());
   const auto layout = std::make_shared<const column_layout>(std::move(places));
   forget_segments(table);
+  constexpr std::uint64_t usual_compression = 8;  // A manifest does not tell the size of the decoded rows.
   for (std::size_t i = 0; i < table.data_files.size(); ++i) {
     const auto& file = table.data_files[i];
-    const stored_rows rows{file->rows, file->size, {}, std::make_shared<data_file_segment>(folder, table.stored, file)};
+    const stored_rows rows{file->rows,
+                           usual_compression * std::min(file->size, UINT64_MAX / 1024),
+                           {},
+                           std::make_shared<data_file_segment>(folder, table.stored, file)};
     add_segment(table, std::make_shared<const segment>(segment{rows, layout, origins[i]}));
   }
 }
@@ -90,6 +105,10 @@ class version_reader {
       read_history();
       const auto origins = find_data_files();
       show_as(table_, read_columns(), folder_, origins);
+    } else if (folder_->is_remote() && !folder_->is_whole_as_url()) {
+      table_.why_read_only = {.cause = "other engines could not open an Iceberg table whose URL has # or ?",
+                              .file = folder_->root(),
+                              .remedy = "choose a place without them"};
     }
     return std::make_shared<const table_version>(std::move(table_));
   }
@@ -203,13 +222,15 @@ class version_reader {
     stored_columns columns;
     for (const node& each : root.with_id("schemas", "schema-id", root["current-schema-id"].number()).list("fields")) {
       const std::string name = each["name"].text();
-      const std::string stored = each["type"].find("type").value_or(each["type"]).text();
-      const auto held = type_named(stored);
-      if (!held) refuse_feature(table_.metadata.url, fmt::format("the type {} (in column \"{}\")", stored, name));
       const auto id = static_cast<std::uint32_t>(each["id"].natural(INT32_MAX));
+      const std::string stored = each["type"].find("type") ? to_string(each["type"].view()) : each["type"].text();
+      const type held = held_type(each, stored);
       const auto own = noted.find(id);
-      field shown = own != noted.end() ? *own->second : field{.type = *held, .id = id};
-      if (!still_holds(shown, stored)) shown.type = *held;
+      field shown = own != noted.end() ? *own->second : field{.type = held, .id = id};
+      if (!still_holds(shown, stored, held)) {
+        shown.type = stored == "string" && is_nested(shown.type.kind) ? type::variant() : held;
+        shown.children.clear();
+      }
       shown.name = name;
       shown.nullable = each["required"].view().scalar() != value(true);
       columns.push_back({std::move(shown), stored});
@@ -217,11 +238,33 @@ class version_reader {
     return columns;
   }
 
-  /// Whether firn's own type is still right, after whatever other engines have done.
-  [[nodiscard]] bool still_holds(const field& noted, const std::string& stored) const {
+  /// Members are read by their names, which is right only if they are the same in all of the table's schemas.
+  [[nodiscard]] type held_type(const node& column, const std::string& stored) const {
+    if (const auto plain = type_named(stored)) return *plain;
+    const auto refuse = [&](std::string_view what) {
+      refuse_feature(table_.metadata.url, fmt::format("{} (in column \"{}\")", what, column["name"].text()));
+    };
+    field shape;
+    if (!read_shape(column["type"], shape)) {
+      refuse("the type " + column["type"].find("type").value_or(column["type"]).text());
+    }
+    for (const node& earlier : table_.root().list("schemas")) {
+      for (const node& each : earlier.list("fields")) {
+        field then;
+        if (each["id"].number() == column["id"].number() && (!read_shape(each["type"], then) || then != shape)) {
+          refuse("a struct whose members have changed");
+        }
+      }
+    }
+    return shape.type;
+  }
+
+  /// Whether firn's own type is still right, after whatever other engines have done. They may write any string.
+  [[nodiscard]] bool still_holds(const field& noted, const std::string& stored, const type& held) const {
     if (is_unknown(noted.type)) return !table_.has_foreign_files;
-    return stored == "string" || noted.type.physical() == physical_type(stored) ||
-           (noted.declared && stored == "long" && is_long(noted.type));
+    if (stored == "string") return noted.type == type::text() || !table_.has_foreign_files;
+    if (is_nested(held.kind)) return is_nested(noted.type.kind);
+    return noted.type.physical() == held || (noted.declared && stored == "long" && is_long(noted.type));
   }
 
   std::shared_ptr<const table_folder> folder_;

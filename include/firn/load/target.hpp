@@ -114,7 +114,7 @@ inline std::unique_ptr<target_table> target_of(const std::optional<snapshot>& ba
     target->constraints = constraints_of(*base);
     target->is_new = false;
     target->can_make = pinned(*base).state->limits.allow;
-    target->limits = pinned(*base).state->limits.explanation;
+    target->limits = pinned(*base).state->limits.explain;
     target->has_rows = base->size() != 0;
     target->read_numbers = [table = *base, all = std::make_shared<answers>()](std::size_t column) {
       const std::scoped_lock lock(all->mutex);

@@ -34,7 +34,7 @@ class table_rules : public target {
   std::function<std::string(std::size_t column)> origin{};
   /// For a store that cannot make every change in place: whether it can make this one, and why not.
   std::function<bool(const schema_change&)> can_make{};
-  std::string_view limits{};
+  std::function<std::string(const field&)> limits{};
   /// What earlier files showed of the columns that are TEXT because they are in doubt.
   std::map<std::size_t, std::vector<doubted_field>> doubts{};
   /// How the stored values of such a column become the candidate's type, if they all do.

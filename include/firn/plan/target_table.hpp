@@ -95,7 +95,7 @@ class target_table final : public table_rules {
   }
 
   [[nodiscard]] std::string why_refused(std::size_t column) const override {
-    if (!limits.empty()) return std::string(limits);
+    if (limits) return limits(columns[column]);
     const std::string value = origin ? origin(column) : "";
     return value.empty() ? "" : "the type comes from " + value;
   }

@@ -47,8 +47,8 @@ struct file_use {
 
 /// The changes that a table's format can make without writing its rows again.
 struct format_limits {
-  std::function<bool(const schema_change&)> allow{};  ///< Empty for all.
-  std::string_view explanation{};
+  std::function<bool(const schema_change&)> allow{};   ///< Empty for all.
+  std::function<std::string(const field&)> explain{};  ///< Why this column may refuse a value, or "".
   bool is_planned = false;  ///< Whether this is one share of a load, whose columns were planned from all its files.
 };
 

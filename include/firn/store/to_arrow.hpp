@@ -86,8 +86,11 @@ void for_each_part(const snapshot& rows, std::size_t index, const Look& look) {
 inline std::vector<diagnostic> to_arrow(const snapshot& rows, ArrowArrayStream* out, const options& opts = {}) {
   detail::arrow_exporter exporter(rows.schema(), opts);
   for (std::size_t i = 0; i < rows.schema().size(); ++i) {
-    if (!detail::has_clock(rows.schema()[i].type.kind) || opts.timestamp_export == timestamp_export::text) continue;
     detail::arrow_column_export& one = exporter[i];
+    for (std::size_t part = 0; one.needs_all_rows() && part < detail::segment_count(rows); ++part) {
+      one.foresee(detail::open_segment(rows, part).read(std::array{i}).columns[0]);
+    }
+    if (!detail::has_clock(rows.schema()[i].type.kind) || opts.timestamp_export == timestamp_export::text) continue;
     if (one.undecided()) detail::for_each_part(rows, i, [&](const column& part) { one.foresee(part); });
     detail::for_each_part(rows, i, [&](const column& part) { one.array(part); });  // For its notes and errors.
   }

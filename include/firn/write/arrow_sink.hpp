@@ -15,17 +15,13 @@
 #include <firn/column/arrow_c/export.hpp>
 #include <firn/column/sink.hpp>
 #include <firn/io/arrow_files.hpp>
+#include <firn/write/waiting_rows.hpp>
 
 namespace firn::detail {
 
-inline std::uint64_t size_in_memory(const batch& rows) {
-  std::uint64_t size = 0;
-  for (const column& c : rows.columns) size += sizeof c + c.buffers().values.size() + c.buffers().offsets.size();
-  return size;
-}
-
 /// What the sinks that Arrow encodes share. The schema comes first in their files, and the unit of a time or timestamp
-/// depends on its values, so such rows are held back until a quarter of `MEMORY_LIMIT` has been seen.
+/// depends on its values, so such rows are held back until a quarter of `MEMORY_LIMIT` has been seen. The
+/// type of a nested column depends on all its values, so those rows wait for the last.
 class arrow_sink : interface {
  public:
   ~arrow_sink() override = default;
@@ -35,9 +31,8 @@ class arrow_sink : interface {
   void write(const batch& rows) {
     if (schema_) return send(rows);
     exporter_->foresee(rows);
-    held_.push_back(rows);
-    held_size_ += size_in_memory(rows);
-    if (!exporter_->undecided() || held_size_ > opts_.memory_limit / 4) start();
+    held_.add(rows);
+    if (!exporter_->needs_all_rows() && (!exporter_->undecided() || held_.memory_is_full())) start();
   }
 
   void commit() {
@@ -69,7 +64,7 @@ class arrow_sink : interface {
   void start() {
     schema_ = errors_->check(arrow::ImportSchema(exporter_->schema().get()));
     errors_->run([&] { return open(schema_, output_); });
-    for (batch& rows : std::exchange(held_, {})) send(std::exchange(rows, {}));
+    held_.drain([this](const batch& rows) { send(rows); });
   }
 
   void send(const batch& rows) {
@@ -84,8 +79,7 @@ class arrow_sink : interface {
   std::shared_ptr<arrow_output> output_;
   std::optional<arrow_exporter> exporter_;
   std::shared_ptr<arrow::Schema> schema_;  ///< Null while rows are held back.
-  std::vector<batch> held_;
-  std::uint64_t held_size_ = 0;
+  waiting_rows held_{opts_.memory_limit / 4};
 };
 
 }  // namespace firn::detail

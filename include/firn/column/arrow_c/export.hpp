@@ -7,13 +7,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/column/arrow_c/abi.hpp>
+#include <firn/column/arrow_c/narrow_types.hpp>
+#include <firn/column/arrow_c/shape.hpp>
 #include <firn/column/builder.hpp>
+#include <firn/column/cast.hpp>
 #include <firn/column/column.hpp>
 #include <firn/column/variant.hpp>
 #include <firn/column/variant/json_text.hpp>
@@ -93,7 +97,14 @@ constexpr bool has_clock(kind k) { return k == kind::time || is_timestamp(k); }
 /// Gives one column the type that Arrow's consumers expect.
 class arrow_column_export {
  public:
-  arrow_column_export(field about, timestamp_export mode) : about_(std::move(about)), mode_(mode) {
+  /// A nested column whose `children` have ids is taken to be of that shape, whatever `nesting` says.
+  arrow_column_export(field about, timestamp_export mode, nested_export nesting = nested_export::text)
+      : about_(std::move(about)), mode_(mode) {
+    if (!about_.children.empty() && about_.children.front().id != 0) {
+      shape_ = about_;
+    } else if (is_nested(about_.type.kind) && nesting == nested_export::automatic) {
+      seen_.emplace();
+    }
     if (about_.name.find('\0') != std::string::npos) {
       throw error({.cause = "Arrow's names cannot hold a NUL", .column = about_.name, .remedy = "rename the column"});
     }
@@ -102,13 +113,21 @@ class arrow_column_export {
   /// Whether a value that is yet to come could change the type.
   [[nodiscard]] bool undecided() const { return has_clock(about_.type.kind) && mode_ == timestamp_export::automatic; }
 
+  /// Whether it has to see all its rows to know its type.
+  [[nodiscard]] bool needs_all_rows() const { return seen_ && !seen_->is_mixed(); }
+
   void foresee(const column& rows) {
     if (undecided() && first_with_nanos(rows) < rows.size()) mode_ = timestamp_export::nanoseconds;
+    if (seen_) seen_->observe(rows);
   }
 
-  [[nodiscard]] arrow_handle<ArrowSchema> schema() const { return make_arrow_schema(format(), about_); }
+  [[nodiscard]] arrow_handle<ArrowSchema> schema() const {
+    const std::optional<field> nesting = shape();
+    return nesting ? shaped_schema(*nesting) : make_arrow_schema(format(), about_);
+  }
 
   arrow_handle<ArrowArray> array(const column& rows) {
+    if (const std::optional<field> nesting = shape()) return shaped_array(*nesting, views_of(rows));
     const type& t = about_.type;
     const std::size_t count = rows.size();
     const bool text = becomes_text();
@@ -135,16 +154,91 @@ class arrow_column_export {
   }
 
  private:
+  /// The values at one path of a nested column. Nothing is NULL.
+  using views = std::vector<std::optional<nested_view>>;
+
+  [[nodiscard]] std::optional<field> shape() const { return seen_ ? seen_->applied_to(about_) : shape_; }
+
+  static views views_of(const column& rows) {
+    views items(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (!rows.is_null(row)) items[row].emplace(rows.get<std::string_view>(row));
+    }
+    return items;
+  }
+
+  static arrow_handle<ArrowSchema> shaped_schema(const field& at) {
+    if (at.children.empty()) return arrow_column_export(at, timestamp_export::microseconds).schema();
+    std::vector<arrow_handle<ArrowSchema>> children;
+    for (const field& member : at.children) children.push_back(shaped_schema(member));
+    return make_arrow_schema(at.type.kind == kind::array ? "+l" : "+s", at, std::move(children));
+  }
+
+  static arrow_handle<ArrowArray> shaped_array(const field& at, views items) {
+    const buffer validity = zeroed(bitmap_size(items.size()));
+    std::size_t nulls = 0;
+    for (std::size_t row = 0; row < items.size(); ++row) {
+      if (items[row] && items[row]->is_null()) items[row].reset();
+      items[row] ? set_bit(writable<char>(validity), row) : static_cast<void>(++nulls);
+    }
+    if (at.children.empty()) return arrow_column_export(at, timestamp_export::microseconds).array(scalars(at, items));
+    std::vector<arrow_handle<ArrowArray>> children;
+    if (at.type.kind == kind::array) {
+      const buffer offsets = zeroed((items.size() + 1) * sizeof(std::int32_t));
+      children.push_back(shaped_array(at.children.front(), elements(items, writable<std::int32_t>(offsets) + 1)));
+      return make_arrow_array(items.size(), nulls, {validity, offsets}, std::move(children));
+    }
+    for (const field& member : at.children) {
+      views own;
+      for (const auto& item : items) own.push_back(item ? item->find(member.name) : std::nullopt);
+      children.push_back(shaped_array(member, std::move(own)));
+    }
+    return make_arrow_array(items.size(), nulls, {validity}, std::move(children));
+  }
+
+  static views elements(const views& arrays, std::int32_t* ends) {
+    views all;
+    for (const auto& item : arrays) {
+      for (std::size_t i = 0, size = item ? item->size() : 0; i < size; ++i) all.push_back(item->element(i));
+      *ends++ = checked_offset(all.size());
+    }
+    return all;
+  }
+
+  static column scalars(const field& at, const views& items) {
+    column_builder built(at.type);
+    for (const auto& item : items) {
+      if (!item) {
+        built.append_null();
+      } else if (const auto text = item->text()) {
+        built.append(*text);
+      } else if (at.type.kind == kind::bigint) {
+        built.append(static_cast<std::int64_t>(exact_number_of(item->scalar()).unscaled));
+      } else if (at.type.kind == kind::number) {
+        built.append(rescaled(exact_number_of(item->scalar()), at.type.precision, at.type.scale).value());
+      } else if (at.type.kind == kind::real && item->kind() != kind::real) {
+        built.append(nearest_double(exact_number_of(item->scalar())));
+      } else {
+        built.append(item->scalar());
+      }
+    }
+    return built.finish();
+  }
+
   [[nodiscard]] bool becomes_text() const {
     const kind k = about_.type.kind;
     return k == kind::unknown || is_nested(k) || (has_clock(k) && mode_ == timestamp_export::text);
   }
   [[nodiscard]] bool in_nanos() const { return mode_ == timestamp_export::nanoseconds; }
-  [[nodiscard]] bool is_int64() const { return about_.type.scale == 0 && value_width(about_.type) == 8; }
+  [[nodiscard]] bool is_int64() const {
+    return about_.type.scale == 0 && value_width(about_.type) == 8 && about_.type.extension() != arrow_decimal_name;
+  }
 
   [[nodiscard]] std::string format() const {
     if (becomes_text()) return "u";
     const type& t = about_.type;
+    if (t == arrow_int32) return "i";
+    if (t == arrow_float32) return "f";
     switch (t.kind) {
       case kind::boolean: return "b";
       case kind::bigint:
@@ -201,6 +295,13 @@ class arrow_column_export {
 
   buffer fixed_values(const column& rows) {
     if (has_clock(about_.type.kind)) return clock_values(rows);
+    if (about_.type == arrow_int32) {
+      return converted<std::int32_t>(
+          rows, [&](std::size_t row) { return static_cast<std::int32_t>(rows.get<std::int64_t>(row)); });
+    }
+    if (about_.type == arrow_float32) {
+      return converted<float>(rows, [&](std::size_t row) { return static_cast<float>(rows.get<double>(row)); });
+    }
     if (about_.type.kind != kind::number || is_int64() || value_width(about_.type) == 16) return rows.buffers().values;
     return converted<int128>(rows, [&](std::size_t row) { return rows.get<std::int64_t>(row); });
   }
@@ -235,15 +336,18 @@ class arrow_column_export {
 
   field about_;
   timestamp_export mode_;
+  std::optional<field> shape_;       // If the caller gave it.
+  std::optional<value_shape> seen_;  // If the values decide.
   bool lost_offsets_ = false;
   bool lost_nanos_ = false;
 };
 
-/// Turns batches into Arrow's record batches. Show `foresee` the rows, or as many as can be had, before `schema`.
+/// Turns batches into Arrow's record batches. Before `schema`, show `foresee` as many rows as can be had,
+/// and all of them while `needs_all_rows`.
 class arrow_exporter {
  public:
   arrow_exporter(const firn::schema& columns, const options& opts) {
-    for (const field& about : columns) columns_.emplace_back(about, opts.timestamp_export);
+    for (const field& about : columns) columns_.emplace_back(about, opts.timestamp_export, opts.nested_export);
   }
 
   arrow_column_export& operator[](std::size_t index) { return columns_[index]; }
@@ -251,6 +355,10 @@ class arrow_exporter {
   [[nodiscard]] bool undecided() const {
     return std::any_of(columns_.begin(), columns_.end(), [](const auto& one) { return one.undecided(); });
   }
+  [[nodiscard]] bool needs_all_rows() const {
+    return std::any_of(columns_.begin(), columns_.end(), [](const auto& one) { return one.needs_all_rows(); });
+  }
+
   void foresee(const batch& rows) {
     for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].foresee(rows.columns.at(i));
   }

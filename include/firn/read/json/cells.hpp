@@ -11,6 +11,7 @@
 #include <firn/column/variant/builder.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/json/fault.hpp>
+#include <firn/read/json/flatten.hpp>
 #include <firn/read/json/patterns.hpp>
 #include <firn/read/json/scanner.hpp>
 #include <firn/read/json/tokens.hpp>
@@ -40,6 +41,15 @@ class json_cells {
       }
     }
     return at;
+  }
+
+  /// Adds each value inside the object at `at`, and inside its objects, to the column of its path.
+  [[gnu::noinline]] const char* add_flattened(const char* at) {
+    return flattener_.walk(at, [this](std::string_view name, const char* item) {
+      const auto slot = static_cast<std::uint32_t>(block_.column_named(name) + 1);
+      if (slot == columns_.size()) columns_.emplace_back();
+      return cell(item, slot);
+    });
   }
 
   /// Adds the elements of the array at `at` to the columns of these names, and counts them. Any more are only checked.
@@ -197,6 +207,7 @@ class json_cells {
   field_block& block_;
   json_scanner& scanner_;
   json_patterns patterns_;
+  json_flattener flattener_{scanner_};
   std::vector<known_column> columns_{1};
   std::array<std::uint32_t, 1024> recent_{};  // Slots by fingerprint, for keys that come in changing order.
   std::vector<variant_builder> builders_;     // A column's values are alike, so each has its own, up to a point.

@@ -49,6 +49,10 @@ class json_parser final : public record_parser {
 };
 
 [[FIRN_SMALL]] inline std::unique_ptr<record_parser> open_json(const opened_file& file, const options& opts) {
+  if (opts.flatten_objects && !opts.record_column.empty()) {
+    refuse_option("FLATTEN_OBJECTS", "FLATTEN_OBJECTS takes records apart, and RECORD_COLUMN keeps them whole",
+                  "set one of the two");
+  }
   record_layout layout{.self_describing = true};
   std::string head = file.head;
   if (!opts.record_path.empty()) {
@@ -69,6 +73,10 @@ class json_parser final : public record_parser {
   layout.first_line = 1 + static_cast<std::uint64_t>(std::count(lead.begin(), lead.end(), '\n'));
   if (!layout.text) layout.detected.emplace_back("STRIP_OUTER_ARRAY", style.outer_array);
   if (style.opener == '[') layout.detected.emplace_back("PARSE_HEADER", style.has_header);
+  if (style.opener == '[' && opts.flatten_objects) {
+    layout.notes.push_back(
+        {.cause = "the records are arrays, so the objects in them stay whole", .option = "FLATTEN_OBJECTS"});
+  }
   if (!style.envelope.empty()) layout.notes.push_back(envelope_problem("the file is read as one row", style.envelope));
   if (style.header_is_guess) {
     layout.notes.push_back(

@@ -76,7 +76,8 @@ class json_records {
   const char* add_cells(const char* begin) {
     if (!opts_.record_column.empty()) return cells_.add_whole(begin, opts_.record_column);
     if (*begin != style_.opener) return scanner_.check(begin, 0);
-    return *begin == '{' ? cells_.add_members(begin) : cells_.add_elements(begin, style_.names, elements_);
+    if (*begin != '{') return cells_.add_elements(begin, style_.names, elements_);
+    return opts_.flatten_objects ? cells_.add_flattened(begin) : cells_.add_members(begin);
   }
 
   /// Lines that break off inside an array each hold the next, so each would be scanned down to `MAX_NESTING`. One that

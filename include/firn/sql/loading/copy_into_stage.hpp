@@ -86,6 +86,7 @@ class stage_unload {
     if (!is_among(format_.type, " CSV JSON PARQUET "))
       throw_unsupported(at_, "unloading to " + format_.type, "use CSV, JSON or PARQUET");
     const bool is_parquet = format_.type == "PARQUET";
+    format_.nested_export = nested_export::text;  // As Snowflake unloads them, and the same in every file.
     if (format_.compression.empty()) format_.compression = is_parquet ? "SNAPPY" : "GZIP";
     format_.parse_header = is("HEADER");
     std::string own = text_of(format, "FILE_EXTENSION");
