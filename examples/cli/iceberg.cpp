@@ -30,6 +30,16 @@ std::string location_of(const std::string& db, const std::string& table) {
   return fmt::format("{}{}{}", db.substr(iceberg_prefix.size()), db.ends_with('/') ? "" : "/", table);
 }
 
+/// A table that SQL made has its name in capitals.
+std::string location_meant(const session& job) {
+  const std::vector<std::string>& operands = job.given.operands;
+  std::string capitals = operands[1];
+  for (char& c : capitals) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  const std::string exact = location_of(operands[0], operands[1]);
+  const std::string other = location_of(operands[0], capitals);
+  return !firn::iceberg::exists(exact, job.ctx) && firn::iceberg::exists(other, job.ctx) ? other : exact;
+}
+
 std::unique_ptr<firn::byte_sink> create_output(session& job) {
   const auto path = job.given.value("output");
   if (!path || *path == "-") refuse_usage("the result needs a file", "add -o FILE");
@@ -44,12 +54,18 @@ void save(firn::byte_sink& file, std::string_view bytes) {
 
 }  // namespace
 
+std::optional<firn::database> iceberg_lake(const session& job) {
+  const std::string& db = job.given.operands[0];
+  if (!db.starts_with(iceberg_prefix)) return std::nullopt;
+  return firn::iceberg::open_lake(db.substr(iceberg_prefix.size()), job.ctx);
+}
+
 std::optional<table_place> iceberg_table(const session& job, bool for_load) {
   const std::vector<std::string>& operands = job.given.operands;
   if (!operands[0].starts_with(iceberg_prefix)) return std::nullopt;
-  if (operands.size() < 2) refuse_usage("TABLE is missing", "firn does not list the Iceberg tables in a folder");
+  if (operands.size() < 2) refuse_usage("TABLE is missing");
   const auto open = for_load ? firn::iceberg::open : firn::iceberg::open_existing;
-  const firn::table found = open(location_of(operands[0], operands[1]), job.ctx);
+  const firn::table found = open(location_meant(job), job.ctx);
   return table_place{firn::iceberg::database_of(found), found.name()};
 }
 
@@ -63,7 +79,7 @@ std::unique_ptr<firn::any_sink> iceberg_sink(const std::string& location, const 
 
 int run_plan(session& job) {
   const std::vector<std::string>& operands = job.given.operands;
-  const std::string location = location_of(operands[0], operands[1]);
+  const std::string location = location_meant(job);
   const auto result = create_output(job);
   const firn::profile found = profile_of(job, {operands.begin() + 2, operands.end()});
   save(*result, firn::iceberg::plan(location, found, job.options, job.ctx));

@@ -17,6 +17,9 @@ struct table_place {
   std::string table;
 };
 
+/// All tables of the operand DB, if it is `iceberg:FOLDER`.
+std::optional<firn::database> iceberg_lake(const session& job);
+
 /// The table of the operands DB and TABLE, if DB is `iceberg:FOLDER`. It must exist, unless this is for a load.
 std::optional<table_place> iceberg_table(const session& job, bool for_load);
 

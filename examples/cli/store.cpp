@@ -30,6 +30,11 @@ firn::database existing_database(const std::string& place) {
   return place == ":memory:" ? firn::database::in_memory() : firn::database::open_existing(place);
 }
 
+firn::database database_of(const session& job, const database_opener& open) {
+  if (auto lake = iceberg_lake(job)) return std::move(*lake);
+  return open(job.given.operands[0]);
+}
+
 std::string table_meant(const firn::database& db, const std::string& word) { return firn::stored_table_name(db, word); }
 
 table_place table_place_of(const session& job, bool for_load, const database_opener& open) {

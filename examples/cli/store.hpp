@@ -20,6 +20,8 @@ firn::database existing_database(const std::string& place);
 
 using database_opener = std::function<firn::database(const std::string& place)>;
 
+/// What the operand DB names. `open` is for one that is no Iceberg folder.
+firn::database database_of(const session& job, const database_opener& open);
 /// What the operands DB and TABLE name. `open` is for a DB that is no Iceberg folder.
 table_place table_place_of(const session& job, bool for_load, const database_opener& open);
 firn::table existing_table(const session& job);

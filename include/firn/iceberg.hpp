@@ -15,6 +15,7 @@
 #include <firn/store/transaction.hpp>
 
 #ifdef FIRN_DEFINES_QUERIES
+#include <firn/iceberg/lake.hpp>
 #include <firn/iceberg/shares.hpp>
 #endif
 
@@ -31,6 +32,10 @@ namespace firn::iceberg {
 FIRN_QUERY_ENTRY_POINT table open(std::string_view location, const context& ctx);
 
 FIRN_QUERY_ENTRY_POINT bool exists(std::string_view location, const context& ctx);
+
+/// The tables right inside a folder, each under the name of its own folder, for SQL. It cannot drop or rename one. What
+/// else SQL makes in it, such as stages and views, lasts only as long as this database.
+FIRN_QUERY_ENTRY_POINT database open_lake(std::string_view location, const context& ctx);
 
 /// For calls that take a database, such as `watch`: one that has only this table, under its `name()`.
 inline database database_of(const table& only) { return database(store_of(only)); }
@@ -107,6 +112,10 @@ FIRN_QUERY_ENTRY_POINT load_report commit(const std::vector<input>& parts, const
 table open(std::string_view location, const context& ctx) {
   const auto store = std::make_shared<detail::iceberg::iceberg_store>(location, ctx);
   return {store, store->place()->root()};
+}
+
+database open_lake(std::string_view location, const context& ctx) {
+  return database(std::make_shared<detail::iceberg::lake_store>(location, ctx));
 }
 
 bool exists(std::string_view location, const context& ctx) {

@@ -10,7 +10,7 @@
 namespace cli {
 
 int run_check(session& job) {
-  const firn::database db = existing_database(job.given.operands.front());
+  const firn::database db = database_of(job, existing_database);
   const std::vector<firn::diagnostic> damage = db.check();
   job.out.errors(damage);
   if (job.wants_json()) {

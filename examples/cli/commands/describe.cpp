@@ -5,7 +5,6 @@
 
 #include <firn/infer/ddl.hpp>
 
-#include "../iceberg.hpp"
 #include "../report.hpp"
 #include "../session.hpp"
 #include "../store.hpp"
@@ -61,8 +60,8 @@ int run_describe(session& job) {
     job.out.print(table_definition(job, firn::parse_ddl_kind(*kind)));
   } else if (job.given.has("name")) {
     refuse_usage("--name goes only with --ddl");
-  } else if (operands.size() == 1 && !iceberg_table(job, false)) {
-    job.out.print(list_tables(existing_database(operands[0]), job.wants_json()));
+  } else if (operands.size() == 1) {
+    job.out.print(list_tables(database_of(job, existing_database), job.wants_json()));
   } else if (const firn::snapshot now = existing_table(job).snapshot(); job.given.has("history")) {
     job.out.print(list_history(now, job.wants_json()));
   } else {

@@ -196,13 +196,13 @@ int run_sql(session& job) {
   if (!file && operands.size() == 1 && ::isatty(STDIN_FILENO) != 0) {
     if (job.given.has("output"))
       refuse_usage("-o does not apply to the prompt", "give the query as TEXT or with --file");
-    firn::sql_session sql = open_sql_session(job, open_database(operands[0]));
+    firn::sql_session sql = open_sql_session(job, database_of(job, open_database));
     converse(job, sql);
     return exit_done;
   }
   const script whole = operands.size() > 1 ? script{"", operands[1]} : read_script(file.value_or("-"), job.ctx);
   job.stop_on_signals();
-  firn::sql_session sql = open_sql_session(job, open_database(operands[0]));
+  firn::sql_session sql = open_sql_session(job, database_of(job, open_database));
   run_and_print(job, sql, whole);
   return exit_done;
 }

@@ -43,7 +43,7 @@ class next_version {
     const std::vector<std::string> history = write_history();
     if (change_->has_snapshot()) add_snapshot(history);
     set_own_state(history);
-    if (parent_->number != 0) log_parent();
+    if (parent_->number != 0) unlogged_versions_ = log_version(parent_->metadata, metadata_);
     return metadata_.number("last-updated-ms", millis_).str();
   }
 
@@ -137,12 +137,14 @@ class next_version {
       names.push_back(parent_->history[i].name);
       sizes.push_back(parent_->history[i].content->size());
     }
-    if (own.size() == 0) return names;
+    const bool forgets = !change_->forgotten_loads.empty();
+    if (own.size() == 0 && !forgets) return names;
     sizes.push_back(own.size());
-    const std::size_t first = first_to_merge(sizes, SIZE_MAX);
+    const std::size_t first = forgets ? 0 : first_to_merge(sizes, SIZE_MAX);
     history_part merged;
     for (std::size_t i = first; i < names.size(); ++i) merged.append(*parent_->history[i].content);
     merged.append(own);
+    if (forgets) merged.forget(change_->forgotten_loads);
     names.resize(first);
     names.push_back(fmt::format("{:016x}", random_number()));
     put(history_url(*folder_, names.back()), sealed(merged));
@@ -279,22 +281,9 @@ class next_version {
     for (auto& [key, content] : kept) state.properties.push_back({key, std::move(content)});
     const std::string hex = to_string(value(binary{sealed(state)}));
     json_object properties = parent_->number == 0 ? first_properties() : json_object(root_.find("properties"));
-    properties.text(state_property, hex).text(version_property, std::to_string(parent_->number + 1));
+    const std::string number = std::to_string(parent_->number + 1);
+    properties.text(state_property, hex).text(version_property, number).text(commit_property, number);
     metadata_.json("properties", properties.str());
-  }
-
-  void log_parent() {
-    const std::vector<node> earlier = root_.list("metadata-log");
-    metadata_.json("metadata-log", "[]");
-    const std::size_t first_kept = earlier.size() - std::min(earlier.size(), most_earlier_versions(root_) - 1);
-    const bool deletes = equals_ignoring_case(property_of(root_, deletes_versions_property), "true");
-    for (std::size_t i = 0; i < earlier.size(); ++i) {
-      if (i >= first_kept) metadata_.append("metadata-log", json_object(earlier[i]));
-      if (i < first_kept && deletes) unlogged_versions_.push_back(earlier[i]["metadata-file"].text());
-    }
-    json_object last;
-    last.number("timestamp-ms", root_["last-updated-ms"].number()).text("metadata-file", parent_->metadata.url);
-    metadata_.append("metadata-log", last);
   }
 
   const table_folder* folder_;

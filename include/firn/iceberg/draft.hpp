@@ -36,10 +36,14 @@ struct draft {
   std::vector<std::string> removed{};
   std::optional<table_settings> settings{};
   std::vector<property_edit> properties{};
-  bool clears = false;    ///< The load history goes.
-  bool replaces = false;  ///< So do the settings, the properties and the schema changes.
+  std::vector<std::uint64_t> forgotten_loads{};  ///< Positions in the load history, in order.
+  bool depends_on_rows = false;                  ///< As a load by key does, even if it replaces none.
+  bool clears = false;                           ///< The load history goes.
+  bool replaces = false;                         ///< So do the settings, the properties and the schema changes.
 
-  [[nodiscard]] bool has_snapshot() const { return clears || !loads.empty() || !added.empty() || !removed.empty(); }
+  [[nodiscard]] bool has_snapshot() const {
+    return clears || !loads.empty() || !added.empty() || !removed.empty() || !forgotten_loads.empty();
+  }
 };
 
 void transfer(auto& io, form_of<new_file> auto& f) { io(f.file, f.origins); }
@@ -78,7 +82,8 @@ inline bool keeps_values(const stored_columns& before, const stored_columns& aft
 /// Whether a draft for `base` is also right after the commits that made `newest`, so that it needs no new plan.
 inline bool follows(const draft& change, const table_version& base, const version_ptr& newest) {
   if (newest->number == base.number) return newest->uuid == base.uuid;
-  const bool only_adds = change.has_snapshot() && !change.clears && change.removed.empty();
+  const bool only_adds = change.has_snapshot() && !change.clears && change.removed.empty() &&
+                         change.forgotten_loads.empty() && !change.depends_on_rows;
   const bool same_table = base.number == 0 || base.uuid == newest->uuid;
   const bool untouched = *newest->stored == *base.stored && newest->last_column_id == base.last_column_id;
   const bool fits = *newest->stored == change.columns || (untouched && keeps_values(*base.stored, change.columns));

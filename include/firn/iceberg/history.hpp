@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -79,6 +80,20 @@ struct history_part {
     loads.insert(loads.end(), later.loads.begin(), later.loads.end());
     changes.insert(changes.end(), later.changes.begin(), later.changes.end());
     files.insert(files.end(), later.files.begin(), later.files.end());
+  }
+
+  /// Takes the loads at these ascending positions out of a whole history, and numbers the others anew.
+  void forget(const std::vector<std::uint64_t>& positions) {
+    std::vector<load_record> all = std::exchange(loads, {});
+    std::vector<std::uint64_t> new_number(all.size() + 1);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (std::binary_search(positions.begin(), positions.end(), i)) continue;
+      loads.push_back(std::move(all[i]));
+      new_number[i + 1] = loads.size();
+    }
+    for (file_origins& file : files) {
+      for (origin& from : file.origins) from.load = from.load < new_number.size() ? new_number[from.load] : 0;
+    }
   }
 };
 

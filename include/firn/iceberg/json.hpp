@@ -106,6 +106,11 @@ class json_object {
 
   json_object& text(std::string_view key, std::string_view content) { return json(key, quoted(content)); }
   json_object& number(std::string_view key, std::int64_t whole) { return json(key, std::to_string(whole)); }
+  json_object& erase(std::string_view key) {
+    std::erase_if(members_, [&](const auto& each) { return each.first == key; });
+    return *this;
+  }
+
   /// Adds to an array, which it makes if need be.
   json_object& append(std::string_view key, const json_object& item) {
     std::string& array = member(key);

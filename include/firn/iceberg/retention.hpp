@@ -21,6 +21,8 @@ namespace firn::detail::iceberg {
 
 /// Holds the number of the last version that firn wrote. Other engines carry it on unchanged.
 inline constexpr std::string_view version_property = "firn.version";
+/// Holds the number of the version whose content that one has: its own, unless it is an undo.
+inline constexpr std::string_view commit_property = "firn.commit";
 inline constexpr std::string_view deletes_versions_property = "write.metadata.delete-after-commit.enabled";
 inline constexpr std::string_view most_versions_property = "write.metadata.previous-versions-max";
 inline constexpr std::string_view least_snapshots_property = "history.expire.min-snapshots-to-keep";
@@ -113,6 +115,24 @@ inline std::vector<std::string> expire_snapshots(const node& root, std::int64_t 
     }
   }
   return lists;
+}
+
+/// Adds a version to the log of the next one, and returns the files that leave the log and are to be removed.
+inline std::vector<std::string> log_version(const metadata_file& version, json_object& next) {
+  const node root = version.root();
+  const std::vector<node> earlier = root.list("metadata-log");
+  next.json("metadata-log", "[]");
+  const std::size_t first_kept = earlier.size() - std::min(earlier.size(), most_earlier_versions(root) - 1);
+  const bool deletes = equals_ignoring_case(property_of(root, deletes_versions_property), "true");
+  std::vector<std::string> unlogged;
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    if (i >= first_kept) next.append("metadata-log", json_object(earlier[i]));
+    if (i < first_kept && deletes) unlogged.push_back(earlier[i]["metadata-file"].text());
+  }
+  json_object last;
+  last.number("timestamp-ms", root["last-updated-ms"].number()).text("metadata-file", version.url);
+  next.append("metadata-log", last);
+  return unlogged;
 }
 
 /// Removes those of firn's metadata files that have left the log. One that stays only takes room.

@@ -23,6 +23,7 @@
 #include <firn/load/target.hpp>
 #include <firn/plan/make_plan.hpp>
 #include <firn/scan/policies.hpp>
+#include <firn/store/table_key.hpp>
 
 // One load on many machines: a plan from merged profiles, a part from each share of the files, and one commit.
 namespace firn::detail::iceberg {
@@ -49,8 +50,13 @@ inline std::shared_ptr<table_version> for_steps(table_version table) {
   return std::make_shared<table_version>(std::move(table));
 }
 
+[[noreturn]] inline void refuse_key() {
+  refuse_option("KEY", "a load in steps cannot replace rows by their key", "load these files on one machine");
+}
+
 inline draft plan_load(const version_ptr& base, const profile& found, const options& opts) {
   base->require_writable();
+  if (!key_of(*base).empty()) refuse_key();
   if (found.sampled()) throw_usage("a profile of a sample cannot plan a load", "infer it from all records");
   policies open;
   open.open_all();
@@ -117,6 +123,7 @@ class share_store final : public single_table_store {
  private:
   void keep(const draft& change, const options& opts) {
     if (opts.purge) refuse_option("PURGE", "a share cannot purge files, as it does not commit", "leave PURGE out");
+    if (change.depends_on_rows) refuse_key();
     if (opts.on_changed_file == on_changed_file::replace || change.clears) {
       refuse_option("ON_CHANGED_FILE", "a share cannot replace rows", "load such files on one machine");
     }

@@ -12,6 +12,7 @@
 
 #include <firn/iceberg/commit.hpp>
 #include <firn/iceberg/turn.hpp>
+#include <firn/iceberg/undo.hpp>
 
 namespace firn::detail::iceberg {
 
@@ -60,6 +61,10 @@ class iceberg_store final : public single_table_store {
   version_ptr current() override {
     const std::scoped_lock lock(mutex_);
     return known_ = read_newest(place(), known_);
+  }
+
+  std::optional<undo_target> undo_target_of(const pinned_table& table) override {
+    return last_commit_of(place(), static_cast<const table_version&>(*table.state));
   }
 
   std::unique_ptr<store_turn> take_turn(const std::string& /*table*/) override {

@@ -19,6 +19,7 @@
 #include <firn/core/parallel.hpp>
 #include <firn/iceberg/column_fit.hpp>
 #include <firn/iceberg/draft.hpp>
+#include <firn/iceberg/undo.hpp>
 #include <firn/io/spool.hpp>
 #include <firn/store/column_rules.hpp>
 #include <firn/store/commit_request.hpp>
@@ -120,6 +121,9 @@ class iceberg_turn final : public store_turn {
 
   void change_catalog(commit_record /*record*/) override { refuse_upkeep(); }
   void compact(store& /*in*/, const std::string& /*table*/) override { refuse_upkeep(); }
+  void undo(store& /*in*/, const pinned_table& table) override {
+    roll_back(folder_, static_cast<const table_version&>(*table.state));
+  }
 
  private:
   struct planned_file {
@@ -145,16 +149,33 @@ class iceberg_turn final : public store_turn {
            .option = "ON_CHANGED_FILE",
            .remedy = "delete its rows with that engine, and set ON_CHANGED_FILE=append"});
     }
-    if (!request.forgotten_loads.empty()) {
-      throw_usage("firn does not take a file out of an Iceberg table", "undo its load, or reload the table");
+    if (!request.forgotten_loads.empty() && base_->has_foreign_files) {
+      throw error({.cause = "another engine has written to the table, so firn cannot tell which rows came from a file",
+                   .file = base_->name,
+                   .remedy = "delete the rows with SQL or with that engine"});
     }
+    depends_on_rows_ = request.displace != nullptr || !request.removed.empty();
     replaces_ = std::exchange(request.replaces, false);
     request.overwrites = request.overwrites || replaces_;
     // What gave a column its first type says nothing of one with room to grow.
     std::erase_if(request.table_properties, [](const property_edit& e) { return e.key.starts_with("origin/"); });
     if (!request.columns) return;
-    for (field& f : request.columns->fields) f.id = replaces_ ? 0 : f.id;
+    if (replaces_) number_anew(request);
     give_room(*request.columns, request.changes, *base_->stored, opts_);
+  }
+
+  /// A table that replaces another counts its columns from 1, and Iceberg never gives an id twice.
+  void number_anew(commit_request& request) const {
+    std::unordered_map<std::string, std::string> keys;
+    std::uint32_t id = 0;
+    for (field& f : request.columns->fields) {
+      f.id = 0;
+      ++id;
+      keys.emplace(rule_key(id), rule_key(base_->last_column_id + id));
+    }
+    for (property_edit& edit : request.table_properties) {
+      if (const auto found = keys.find(edit.key); found != keys.end()) edit.key = found->second;
+    }
   }
 
   /// Returns the number of the version that has the edit.
@@ -181,6 +202,8 @@ class iceberg_turn final : public store_turn {
     carry_column_rules(*columns, change);
     change.clears = edit.clears;
     change.replaces = replaces_;
+    change.forgotten_loads = std::move(edit.forgotten_loads);
+    change.depends_on_rows = depends_on_rows_;
     return write_and_deliver(rows_to_write(after, kept, columns), change);
   }
 
@@ -309,6 +332,7 @@ class iceberg_turn final : public store_turn {
   options opts_;
   version_ptr base_;
   bool replaces_ = false;
+  bool depends_on_rows_ = false;
   staging_area staged_;
   std::vector<diagnostic> notes_;
 };

@@ -78,6 +78,8 @@ class store : public interface {
     undo_last_step(*before);
     return undo_target{step.commit, step.time, std::move(before)};
   }
+  /// Whether it can drop no table, and loses its properties and its `folder` when it is closed.
+  [[nodiscard]] virtual bool keeps_only_tables() const { return false; }
   /// The real path under which files that belong to the database lie. Without `makes`, empty if there are none yet.
   virtual std::string folder(bool makes) { return scratch_.path(makes); }
 

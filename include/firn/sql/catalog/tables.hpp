@@ -87,6 +87,9 @@ inline void complete_from_query(table_definition& columns, const firn::schema& g
 inline frame commit_table(session_state& session, const creation& wanted, const table_definition& columns,
                           const table_settings& settings, const std::optional<frame>& rows,
                           const std::vector<std::string>& key = {}) {
+  if (!wanted.object.session.empty() && store_of(session.db)->keeps_only_tables()) {
+    throw_usage("a folder of Iceberg tables cannot have a TEMPORARY one", "make a view, or use a database of firn's");
+  }
   const auto stored_name = [&] {
     const auto known = find_object(session.db, "TABLE", wanted.object.name);
     return known ? known->table : new_table_name(wanted.object.name);

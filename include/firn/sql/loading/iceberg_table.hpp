@@ -109,6 +109,9 @@ inline std::string volume_place(session_state& session, const setting_list& give
                                 shortened(named->text))});
     }
   }
+  if (store_of(session.db)->keeps_only_tables()) {
+    throw_usage("every table of this database is an Iceberg table", "write CREATE TABLE");
+  }
   return child_path(store_of(session.db)->folder(true), "iceberg");
 }
 
