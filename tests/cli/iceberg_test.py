@@ -42,8 +42,9 @@ class Types(IcebergTest):
 
     def test_what_iceberg_cannot_widen_in_place_is_written_again(self):
         for name, first, later, stored, values in [
-            ("scale", "5", "5.5", "decimal(38, 1)", [5, Decimal("5.5")]),
-            ("more", "1.25", "1.255", "decimal(38, 3)", [Decimal("1.25"), Decimal("1.255")]),
+            ("scale", "5", "5.5", "decimal(18, 1)", [5, Decimal("5.5")]),
+            ("more", "1.25", "1.255", "decimal(18, 3)", [Decimal("1.25"), Decimal("1.255")]),
+            ("full", "9" * 18, "0.5", "decimal(38, 1)", [10**18 - 1, Decimal("0.5")]),
             ("real", "1.25", "1e3", "double", [1.25, 1000]),
             ("wide", "1", "1" * 20, "decimal(38, 0)", [1, int("1" * 20)]),
             ("day", "2024-01-01", "2024-01-01 10:00", "timestamp", [datetime(2024, 1, 1, hour) for hour in (0, 10)]),

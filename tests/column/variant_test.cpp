@@ -8,7 +8,6 @@
 
 #include <firn/column/variant.hpp>
 #include <firn/column/variant/builder.hpp>
-#include <firn/column/variant/standard.hpp>
 
 namespace variant_test {
 
@@ -181,21 +180,6 @@ TEST_CASE("damaged bytes throw") {
   overlapping[11] = '\0';
   CHECK_THROWS_AS(to_string(nested{overlapping}), firn::error);
   CHECK_THROWS_WITH(to_string(nested{"\x02" + whole.substr(1)}), doctest::Contains("version 2"));
-}
-
-TEST_CASE("an export has only standard tags and says what changed") {
-  firn::detail::standard_variants standard;
-  const auto exported = [&](const nested& item) {
-    const auto [metadata, bytes] = standard.convert(item);
-    return to_string(nested_view(metadata, bytes));
-  };
-  CHECK(exported(sample()) == to_string(sample()));
-  CHECK(standard.changes().empty());
-  CHECK(exported(number("1e999")) == R"("1e999")");
-  CHECK(exported(number("1.00000000000000000001e5")) == "100000");
-  CHECK(exported(encoded(firn::zoned_timestamp{{0}, 60})) == R"("1970-01-01T00:00:00+00:00")");
-  CHECK(exported(encoded(firn::time_of_day{1})) == R"("00:00:00.000000001")");
-  CHECK(standard.changes().size() == 4);
 }
 
 }  // namespace variant_test

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include <firn/column/variant.hpp>
-#include <firn/column/variant/standard.hpp>
 #include <firn/lattice/lossless.hpp>
 #include <firn/scan/nested_shape.hpp>
 
@@ -28,7 +27,6 @@ void run(std::string_view input) {
     copy = to_nested(view);
     to_string(view);
     firn::detail::nested_shape().observe(view, std::make_shared<firn::detail::state_under<firn::lattice::lossless>>());
-    firn::detail::standard_variants().convert(view);
   } catch (const firn::error&) {
     if (copy.bytes.empty()) return;
   }

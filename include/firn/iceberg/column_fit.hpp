@@ -9,9 +9,11 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <firn/column/arrow_c/shape.hpp>
+#include <firn/column/cast.hpp>
 #include <firn/iceberg/draft.hpp>
 #include <firn/iceberg/shapes.hpp>
 #include <firn/store/segment_view.hpp>
@@ -33,6 +35,41 @@ inline bool fits_32_bits(const column& values) {
     }
   }
   return true;
+}
+
+/// Whether the statistics show that a NUMBER column's values have at most 18 digits.
+inline bool fits_18_digits(const pinned_table& table, std::size_t index) {
+  const auto is_short = [](const value& bound) {
+    const auto* number = std::get_if<decimal>(&bound);
+    return number != nullptr && rescaled(*number, max_narrow_precision, number->scale).has_value();
+  };
+  for (std::size_t part = 0; part < table.state->segments.size(); ++part) {
+    const segment_view rows(table, part);
+    const column_summary known = rows.summary(index);
+    if (known.null_count != rows.rows() && !(is_short(known.bounds.min) && is_short(known.bounds.max))) return false;
+  }
+  return true;
+}
+
+/// A column that gains decimals is planned as if its values had used all their room. As it is written again anyway, it
+/// takes the type that one load of all its values would have given it.
+inline void take_back_unused_room(const table_version& base, const pinned_table& whole, draft& change) {
+  const columns_by_id earlier(*base.stored);
+  for (std::size_t i = 0; i < change.columns.size(); ++i) {
+    field& shown = change.columns[i].shown;
+    const stored_column* old = earlier[(*whole.state->columns)[i].id];
+    const bool was_narrow =
+        old != nullptr && is_exact_number(old->shown.type.kind) && value_width(old->shown.type) == 8;
+    if (!was_narrow || shown.declared || shown.type.kind != kind::number || shown.type.scale <= old->shown.type.scale ||
+        shown.type.scale > max_narrow_precision || !fits_18_digits(whole, i)) {
+      continue;
+    }
+    shown.type.precision = max_narrow_precision;
+    change.columns[i].stored = decimal_name(shown.type);
+    for (schema_change& each : change.changes) {
+      if (each.after.name == shown.name) each.after.type = shown.type;
+    }
+  }
 }
 
 /// Changes the types of a draft's columns as its new rows need it.

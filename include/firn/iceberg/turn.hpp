@@ -114,9 +114,8 @@ class iceberg_turn final : public store_turn {
     const timestamp time = now();
     table_edit edit = edit_for(std::move(change), *this, base_->number + 1, time);
     if (changes_nothing(edit)) return {base_->number, time, {}, snapshot(base)};
-    std::vector<schema_change> changes = edit.changes;
     const std::uint64_t number = commit(std::move(edit));
-    return {number, time, std::move(changes), snapshot(in.pin(base_->name).value()), std::move(notes_)};
+    return {number, time, std::move(changes_), snapshot(in.pin(base_->name).value()), std::move(notes_)};
   }
 
   void change_catalog(commit_record /*record*/) override { refuse_upkeep(); }
@@ -196,6 +195,8 @@ class iceberg_turn final : public store_turn {
       if (!kept.contains(base_->segments[i])) change.removed.push_back(base_->data_files[i]->url);
     }
     change.changes = std::move(edit.changes);
+    if (edit.columns) take_back_unused_room(*base_, rows_to_write(after, {}, columns), change);
+    changes_ = change.changes;
     change.loads = std::move(edit.loads);
     change.settings = std::move(edit.settings);
     change.properties = std::move(edit.properties);
@@ -334,6 +335,7 @@ class iceberg_turn final : public store_turn {
   bool replaces_ = false;
   bool depends_on_rows_ = false;
   staging_area staged_;
+  std::vector<schema_change> changes_;
   std::vector<diagnostic> notes_;
 };
 
