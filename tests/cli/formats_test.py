@@ -320,8 +320,8 @@ class Export(CommandTest):
             "local": ('"9999-12-31T00:00:00"', "timestamp[us]", datetime(9999, 12, 31)),
             "zoned": ('"2024-03-31T08:05:00+02:00"', "timestamp[us, tz=UTC]", datetime(2024, 3, 31, 6, 5, tzinfo=UTC)),
             "text": ('"é"', "string", "é"),
-            "object": ('{"b":1.10,"a":[]}', "string", '{"b":1.10,"a":[]}'),
-            "array": ("[1,null]", "string", "[1,null]"),
+            "object": ('{"b":1.10,"a":{}}', "string", '{"b":1.10,"a":{}}'),
+            "array": ("[1,null]", "list<element: int64>", [1, None]),
             "variant": ("1e999", "string", "1e999"),
             "nothing": ("null", "string", None),
         }
