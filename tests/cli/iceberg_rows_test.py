@@ -43,6 +43,41 @@ class Keys(IcebergTest):
         self.refused("plan", LAKE, "t", "b.csv", "-o", "plan", saying="by their key", status=2)
 
 
+class Corrections(IcebergTest):
+    def ids(self):
+        return [row["id"] for row in self.read()]
+
+    def test_unload_takes_out_a_file_and_leaves_the_others_theirs(self):
+        self.firn("load", LAKE, "t", *(self.write(f"{n}.csv", f"id\n{n}\n") for n in (1, 2, 3)))
+        self.firn("load", LAKE, "t", self.write("4.csv", "id\n4\n"))
+        self.firn("unload", LAKE, "t", "2.csv")
+        self.assertEqual(self.ids(), [1, 3, 4])
+        self.firn("load", LAKE, "t", self.write("2.csv", "id\n20\n"))
+        for name, left in ("4.csv", [1, 3, 20]), ("1.csv", [3, 20]), ("2.csv", [3]):
+            self.firn("unload", LAKE, "t", name)
+            self.assertEqual(self.ids(), left)
+        self.firn("undo", LAKE, "t")
+        self.assertEqual(self.ids(), [3, 20])
+        self.assertIn("LOAD_SKIPPED", self.firn("load", LAKE, "t", "2.csv").stdout)
+
+    def test_unload_loses_no_row_that_a_key_had_replaced(self):
+        self.load("id,n\n1,1\n", "--key", "id")
+        self.load("id,n\n1,2\n")
+        self.firn("unload", LAKE, "t", "2.csv")
+        self.assertEqual(self.read(), [{"id": 1, "n": 1}])
+
+    def test_reload_gives_a_column_its_text(self):
+        self.load("id,code\n1,7\n2,1.5\n")
+        self.firn("reload", LAKE, "t", self.write("2.csv", "id,code\n3,A1\n"))
+        self.assertEqual([row["code"] for row in self.read()], ["7", "1.5", "A1"])
+
+    def test_dates_settle_on_a_later_day(self):
+        for day in 11, 12, 13:
+            self.load(f"id,sold\n{day},03/{day}/2024\n")
+        self.assertEqual([str(row["sold"]) for row in self.read()], ["2024-03-11", "2024-03-12", "2024-03-13"])
+        self.assertEqual(types_in(self.table().schema())["sold"], "date")
+
+
 class Undo(IcebergTest):
     def seen(self):
         history = self.json("describe", LAKE, "t", "--history")

@@ -4,10 +4,12 @@
 
 #include <cerrno>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/read/from_arrow.hpp>
+#include <firn/read/json.hpp>
 #include <firn/store/to_arrow.hpp>
 
 #include "store/support.hpp"
@@ -52,6 +54,17 @@ TEST_CASE("numbers get the types that Arrow's consumers expect") {
   CHECK(prices.format == "d:4,2");
   CHECK(prices.rows == "-12.50\nNULL\n");
   CHECK(hand_over(type::unknown(), {value{}}).format == "u");
+}
+
+TEST_CASE("the last value of a table decides whether its objects are structs") {
+  const auto object = [](std::string_view text) { return value(firn::parse_json(text)); };
+  std::vector<value> values{object(R"({"a":[1,null],"b":"x"})"), {}, object(R"({"b":null,"a":[0.5]})")};
+  const auto shaped = hand_over(type::object(), values);
+  CHECK(shaped.format == "+s");
+  CHECK(shaped.rows == "{\"a\":[1.0,null],\"b\":\"x\"}\nNULL\n{\"a\":[0.5],\"b\":null}\n");
+  CHECK(hand_over(type::object(), values, {.nested_export = firn::nested_export::text}).format == "u");
+  values.push_back(object(R"({"a":[]})"));
+  CHECK(hand_over(type::object(), values).format == "u");
 }
 
 TEST_CASE("the last value of a table can make its timestamps nanoseconds") {
