@@ -36,6 +36,7 @@ WRITTEN = {
     "moment": date_like("2024-{m:02}-{d:02} 10:30:00", (1, 28)),
     "either": date_like("{d:02}/{m:02}/2024", (1, 12)),
     "either moment": date_like("{d:02}/{m:02}/2024 10:30:00", (1, 12)),
+    "either with dashes": date_like("{d:02}-{m:02}-2024", (1, 12)),
     "day first": date_like("{d:02}/{m:02}/2024", (13, 28)),
     "month first": date_like("{m:02}/{d:02}/2024", (13, 28)),
     "truth": one_of("true", "false"),
@@ -54,13 +55,15 @@ FEEDS = [
     ["point or group", "price", "digit"],
     ["point or group", "comma price", "digit"],
     ["comma or group", "price", "comma price"],
-    ["either", "month first", "iso"],
+    ["either", "month first", "iso", "either with dashes"],
     ["either", "day first", "month first"],
     ["either", "either moment", "day first", "moment"],
     ["iso", "moment", "either"],
     ["yes", "yes or no", "truth"],
     ["word", "digit"],
 ]
+# A part of a file is spelled on its own, so logs have only values that read in one way.
+LOG_FEEDS = [["digit", "whole", "price", "huge", "real"], ["iso", "moment"], ["truth"], ["digit", "padded"]]
 JSON_VALUES = {
     "digit": lambda rand: rand.randint(0, 9),
     "whole": lambda rand: rand.randint(-5000, 500000),
@@ -81,26 +84,34 @@ JSON_FEEDS = [
 
 
 class Feed:
-    """A sender whose columns come, go and change what they hold."""
+    """A sender whose columns come, go and change what they hold. Some add to their files, or send an id again."""
 
     def __init__(self, seed):
         self.rand = random.Random(seed)
         self.is_json = seed % 4 == 3
+        self.grows = seed % 5 == 1
+        self.has_key = seed % 5 == 2
         self.delimiter = self.rand.choice(",;\t")
-        self.feeds = {name: self.rand.choice(JSON_FEEDS if self.is_json else FEEDS) for name in "abcd"}
+        choices = JSON_FEEDS if self.is_json else LOG_FEEDS if self.grows else FEEDS
+        self.feeds = {name: self.rand.choice(choices) for name in "abcd"}
         self.rows = 0
+        self.files = {}
 
-    def next_file(self):
+    def deliver(self, name):
+        """Adds a file or extends the last one, and returns its path."""
         rand = self.rand
-        kinds = {name: self.kind_for(feed) for name, feed in self.feeds.items() if rand.random() < 0.85}
-        rows = []
+        extends = self.grows and self.files and rand.random() < 0.6
+        if not extends:
+            self.path = f"in/{name}.{'jsonl' if self.is_json else 'csv'}"
+            self.names = [each for each in self.feeds if rand.random() < 0.85]
+            self.files[self.path] = "" if self.is_json else self.line(["id", *self.names])
+        kinds = {each: self.kind_for(self.feeds[each]) for each in self.names}
         for _ in range(rand.randint(2, 4)):
             self.rows += 1
-            rows.append({"id": self.rows} | {name: self.value(kind) for name, kind in kinds.items()})
-        if self.is_json:
-            return "jsonl", "".join(json.dumps(row) + "\n" for row in rows)
-        lines = [list(rows[0])] + [[self.field(str(text)) for text in row.values()] for row in rows]
-        return "csv", "".join(self.delimiter.join(line) + "\n" for line in lines)
+            row = {"id": rand.randint(1, 12) if self.has_key else self.rows}
+            row |= {each: self.value(kind) for each, kind in kinds.items()}
+            self.files[self.path] += json.dumps(row) + "\n" if self.is_json else self.line(row.values())
+        return self.path
 
     def kind_for(self, feed):
         luck = self.rand.random()
@@ -113,14 +124,14 @@ class Feed:
             kind = "empty" if self.is_json else self.rand.choice(["empty", "marker"])
         return (JSON_VALUES if self.is_json and kind in JSON_VALUES else WRITTEN)[kind](self.rand)
 
-    def field(self, text):
-        return f'"{text}"' if self.delimiter in text else text
+    def line(self, values):
+        return self.delimiter.join(f'"{each}"' if self.delimiter in str(each) else str(each) for each in values) + "\n"
 
 
 class DayByDay(DriftTest):
-    def load_or_reload(self, *paths):
+    def load_or_reload(self, *words):
         """Returns what it took."""
-        command = [COMMAND, "load", "db", "t", *paths, "--set", "PARSE_HEADER=true"]
+        command = [COMMAND, "load", "db", "t", *words]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         # The one exception: a TEXT column takes JSON of any kind, and the command comes in a note.
         if done.returncode == 0 and "stored as their text" not in done.stderr:
@@ -130,16 +141,15 @@ class DayByDay(DriftTest):
 
     def run_feed(self, seed):
         feed = Feed(seed)
-        outcomes, files = [], {}
+        flags = ["--set", "PARSE_HEADER=true", *(["--key", "id"] if feed.has_key else [])]
+        outcomes = []
         for day in range(1, 6):
-            paths = []
-            for part in range(1 if feed.rand.random() < 0.8 else 2):
-                ending, content = feed.next_file()
-                paths.append(self.write(f"in/day {day}'{part}.{ending}", content))
-                files[paths[-1]] = content
-            outcomes.append(self.load_or_reload(*(paths if seed % 2 else ["in"])))
-        self.firn("load", "once", "t", "in", "--set", "PARSE_HEADER=true")
-        story = f"{outcomes}\n" + "\n".join(files.values())
+            paths = [feed.deliver(f"day {day}'{part}") for part in range(1 if feed.rand.random() < 0.8 else 2)]
+            for path in paths:
+                self.write(path, feed.files[path])
+            outcomes.append(self.load_or_reload(*(paths if seed % 2 else ["in"]), *flags))
+        self.firn("load", "once", "t", "in", *flags)
+        story = f"{outcomes}\n" + "\n".join(feed.files.values())
         self.assertEqual(list(self.columns().items()), list(self.columns("once").items()), story)
         self.assertEqual(self.table(), self.table("once"), story)
         return outcomes

@@ -66,6 +66,16 @@ class Doubts(DriftTest):
         self.load("2.csv", "due,sold\n03/13/2024,03/02/2024\n")
         self.assertEqual(self.table(), [["soon", "2024-03-01"], ["03/13/2024", "2024-03-02"]])
 
+    def test_options_settle_the_earlier_rows_too(self):
+        self.load("1.csv", "sold;price\n03/01/2024;1.234\n")
+        self.load("2.csv", "sold;price\n03/02/2024;2.345\n", *settings(DATE_FORMAT="DD/MM/YYYY", DECIMAL_SEPARATOR=","))
+        self.assertEqual(self.table(), [["2024-01-03", 1234], ["2024-02-03", 2345]])
+
+    def test_a_later_null_if_erases_no_stored_value(self):
+        self.load("1.csv", "id;price\n1;1.234\n")
+        self.load("2.csv", "id;price\n2;12,5\n", *settings(NULL_IF="1.234"))
+        self.assertEqual(self.table(), [[1, "1.234"], [2, "12,5"]])
+
     def test_plain_text_ends_the_doubt(self):
         for day, text in enumerate(["03/01/2024", "soon", "03/13/2024"]):
             self.load(f"{day}.csv", f"sold,n\n{text},1\n")
@@ -130,6 +140,10 @@ class Renames(DriftTest):
         self.reload_as_told(self.load("2.csv", "id,quantity,city\n2,3,Bern\n"))
         self.load("3.csv", "id,quantity,city\n3,4,Rome\n")
         self.assertEqual(self.table(), [[1, 2, "Oslo"], [2, 3, "Bern"], [3, 4, "Rome"]])
+
+    def test_the_hint_gives_the_flag_where_the_files_are_gone(self):
+        note = self.load("2.csv", "id,quantity,city\n2,3,Bern\n", *settings(PURGE="true"))
+        self.assertIn("next load --rename quantity=qty", note)
 
     def test_no_hint_for_another_type_or_place(self):
         files = ["id,note,city\n2,x,Bern\n", "id,city,n\n3,Rome,1\n", "id,qty,m,city\n4,1,1,Riga\n"]

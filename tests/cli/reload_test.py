@@ -77,6 +77,19 @@ class Reload(DriftTest):
         self.firn("reload", "db", "t", "--type", "code=INT", *settings(ON_ERROR="CONTINUE"))
         self.assertEqual(self.table(), [[1, 7]])
 
+    def test_mended_rejects_are_not_stored_twice(self):
+        self.load("1.csv", "id,qty\n1,2\n")
+        self.load("2.csv", "id,qty\n2,five\n3,4\n", *settings(ON_ERROR="CONTINUE"), "--rejects", "bad.csv")
+        self.load("bad.csv", "id,qty\n2,5\n")
+        self.refused("reload", "db", "t", saying=["bad.csv", "twice"])
+        self.firn("reload", "db", "t", "--type", "qty=INT")
+        self.assertEqual(self.table(), [[1, 2], [3, 4], [2, 5]])
+
+    def test_a_type_of_another_lattice_is_not_turned_into_text(self):
+        self.load("1.csv", "id,at\n1,10.0.0.1\n", "--lattice", "rich")
+        self.refused("reload", "db", "t", saying="lattice")
+        self.assertEqual(self.json("reload", "db", "t", "--lattice", "rich")["changes"], [])
+
     def test_a_file_that_is_gone_or_changed_is_refused_with_a_way_out(self):
         self.load("1.csv", "id\n1\n")
         self.load("2.csv", "id\n2\n")

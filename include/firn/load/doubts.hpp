@@ -50,24 +50,38 @@ inline std::optional<candidate> reading_of_stored(const job& call, const snapsho
                                                   const candidate& wanted) {
   const field& of = table.schema()[index];
   const cell_rules rules = rules_for_stored(call, of);
-  state_ptr state = call.rules.lattice.start;
+  const state_ptr& start = call.rules.lattice.start;
+  candidate found = wanted;
+  const auto fits = [&](const state_ptr& seen) {
+    for (const candidate& own : seen->candidates()) {
+      if (!reads_with(own, wanted.spelling) || !same_kind(own.type, wanted.type) ||
+          !lattice::widens_to(own.type, wanted.type))
+        continue;
+      found.approximate = found.approximate || own.approximate;
+      found.convert = own.convert;
+      return true;
+    }
+    return false;
+  };
+  state_ptr state = start;
   for (const batch& rows : table.batches({of.name})) {
     throw_if_stopped(call.ctx);
     const column& texts = rows.columns[0];
     for (std::size_t row = 0; row < rows.rows; ++row) {
       if (texts.is_null(row)) continue;
       const auto text = texts.get<std::string_view>(row);
-      if (rules.content_of(text, cell_kind::quoted) != cell_content::value) continue;
-      if (state_ptr next = state->after(text, cell_kind::quoted, rules.spelled)) state = std::move(next);
+      const auto after = [&](const state_ptr& seen) { return seen->after(text, cell_kind::quoted, rules.spelled); };
+      if (rules.content_of(text, cell_kind::quoted) != cell_content::value) {
+        // What this load's options call missing may have been a value to an earlier one.
+        if (const state_ptr alone = after(start); alone && fits(alone)) return std::nullopt;
+      } else if (const state_ptr next = after(state)) {
+        // Files may differ in what one file must keep to, such as the sign between day and month.
+        state = fits(next) ? next : after(start);
+        if (!state || !fits(state)) return std::nullopt;
+      }
     }
   }
-  if (state->kinds() == 0) return wanted;
-  for (const candidate& own : state->candidates()) {
-    if (reads_with(own, wanted.spelling) && same_kind(own.type, wanted.type) &&
-        lattice::widens_to(own.type, wanted.type))
-      return candidate{wanted.type, wanted.spelling, own.approximate, own.marked, false, own.convert};
-  }
-  return std::nullopt;
+  return found;
 }
 
 /// Tells a load's table of its columns that are in doubt. `call` and `table` must outlive it.

@@ -10,10 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include <firn/io/listing.hpp>
 #include <firn/load/commit_settings.hpp>
 #include <firn/load/growth.hpp>
 #include <firn/load/moves.hpp>
 #include <firn/load/read_options.hpp>
+#include <firn/os/paths.hpp>
 #include <firn/plan/ingest.hpp>
 #include <firn/store/lookups.hpp>
 
@@ -24,6 +26,8 @@ namespace firn::detail {
 inline std::string read_options_of(const job& call) {
   options opts = call.opts;
   opts.rescue = opts.rescue || (call.table != nullptr && call.table->rescues());
+  if (!opts.rejects.empty() && lent_file_system(opts.rejects, call.ctx) == nullptr)
+    opts.rejects = resolved_path(local_path(opts.rejects));
   return stored_read_options(std::move(opts));
 }
 

@@ -14,7 +14,9 @@
 #include <vector>
 
 #include <firn/core/parallel.hpp>
+#include <firn/io/content_hash.hpp>
 #include <firn/io/listing.hpp>
+#include <firn/load/file_hash.hpp>
 #include <firn/load/growth.hpp>
 #include <firn/load/history.hpp>
 #include <firn/load/moves.hpp>
@@ -167,9 +169,10 @@ class files_to_read {
 
   /// A new file with the bytes of one that is gone stands in for it.
   std::optional<input> take_copy_of(const load_record& load) {
-    const auto copy = std::find_if(fresh_.begin(), fresh_.end(), [&](const scanned_file& file) {
-      return !file.tail && !file.source.identity.empty() && file.source.size == load.size &&
-             begins_as(file.source, load);
+    const auto copy = std::find_if(fresh_.begin(), fresh_.end(), [&](scanned_file& file) {
+      if (file.tail || file.source.identity.empty() || file.source.size != load.size) return false;
+      if (!file.hash) file.hash = hashing_source(file.source.open()).finish();
+      return to_content_hash(*file.hash) == load.hash;
     });
     if (copy == fresh_.end()) return std::nullopt;
     input found = std::move(copy->source);

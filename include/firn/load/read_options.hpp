@@ -68,6 +68,7 @@ void for_each_read_option(const Use& use) {
   use("RECORD_COLUMN", &options::record_column);
   use("RECORD_DELIMITER", &options::record_delimiter);
   use("RECORD_PATH", &options::record_path);
+  use("REJECTS", &options::rejects);  // To know a file of mended rows.
   use("REPLACE_INVALID_CHARACTERS", &options::replace_invalid_characters);
   use("RESCUE", &options::rescue);
   use("SHEET", &options::sheet);

@@ -51,17 +51,16 @@ class reload_advice {
     throw error(std::move(problem));
   }
 
-  /// After a load that is stored, only the file at fault is still to be loaded.
+  /// After a load that is stored, only the file at fault is still to be loaded. Its `inputs` are in path order.
   void complete(load_report& done, const std::vector<input>& inputs, bool is_stored) {
     for (const load_record& file : done.files) {
       if (is_stored && file.status != load_status::skipped && !why_not_read_again(file).empty()) is_possible_ = false;
     }
-    std::pair<std::string, std::string> last;  // A file's name and its path, as its errors come together.
-    const auto path_of = [&](const std::string& name) {
-      if (!is_stored || last.first == name) return last.second;
-      const auto file = std::find_if(inputs.begin(), inputs.end(), [&](const input& f) { return f.name == name; });
-      last = {name, file != inputs.end() && file->in_archive && !file->path.empty() ? file->path : name};
-      return last.second;
+    const auto path_of = [&](const std::string& name) -> std::string {
+      if (!is_stored) return "";
+      const auto file =
+          std::partition_point(inputs.begin(), inputs.end(), [&](const input& f) { return f.name < name; });
+      return file != inputs.end() && file->name == name && file->in_archive && !file->path.empty() ? file->path : name;
     };
     for (diagnostic& problem : done.errors) complete(problem, path_of(problem.file));
     for (diagnostic& note : done.notes) {
@@ -106,7 +105,10 @@ class reload_advice {
 
   std::string for_rename(const diagnostic& hint, const std::string& file) {
     if (is_possible()) return "if it was renamed, read all files again: " + command(file, hint.column, hint.value);
-    return fmt::format("if it was renamed, undo the load and repeat it with RENAME.{}={}", hint.column, hint.value);
+    if (extras_->is_sql) return "if it was renamed, UPDATE it from the old column, and drop that";
+    const bool is_flag = ctx_->reload_command && is_plain_name(hint.column) && is_plain_name(hint.value);
+    return is_flag ? fmt::format("if it was renamed, give the next load --rename {}={}", hint.column, hint.value)
+                   : "if it was renamed, give the next load that rename";
   }
 
   /// A `column` with no new name is to be TEXT.

@@ -14,10 +14,12 @@
 #include <firn/load/copy_run.hpp>
 #include <firn/load/growth.hpp>
 #include <firn/load/loaded_files.hpp>
+#include <firn/load/read_options.hpp>
 #include <firn/load/rejects.hpp>
 #include <firn/load/reload_advice.hpp>
 #include <firn/load/reload_columns.hpp>
 #include <firn/load/reload_options.hpp>
+#include <firn/store/table_key.hpp>
 #include <firn/store/transaction.hpp>
 
 namespace firn::detail {
@@ -114,6 +116,7 @@ class reload_run {
       if (after.status != load_status::failed) problem.remedy += "; to leave them out, set ON_ERROR=CONTINUE";
       throw error(std::move(problem));
     }
+    if (after.errors_seen < before.load.errors_seen) require_no_mended_rejects(before.load);
     if (after.rows_loaded == before.load.rows_loaded || before.has_new_records) return;
     differing_.add(
         {.cause = fmt::format("the file now gives {} rows, and gave {}", after.rows_loaded, before.load.rows_loaded),
@@ -121,6 +124,23 @@ class reload_run {
          .remedy = after.errors_seen < before.load.errors_seen
                        ? "if you have mended and loaded its rejects, unload those"
                        : ""});
+  }
+
+  /// Rows that were bad and fit now would be there twice, unless a key keeps one of them.
+  void require_no_mended_rejects(const load_record& load) const {
+    options own;
+    apply_read_options(own, load.read_with);
+    if (own.rejects.empty() || !key_of(**table_).empty()) return;
+    // Rejects of another layout go to a file beside the named one: `bad.csv`, `bad.2.csv`.
+    const std::string stem = own.rejects.substr(0, own.rejects.find('.', own.rejects.rfind('/') + 1)) + '.';
+    for (const file_to_read& other : files_) {
+      const std::string& path = other.load.identity;
+      if (path == load.identity || (path != own.rejects && !path.starts_with(stem))) continue;
+      throw error({.cause = "the table was not reloaded, as the mended rows of this file would be there twice",
+                   .file = path,
+                   .reason = fmt::format("the rows that were rejected from {} fit now", load.file),
+                   .remedy = "unload it first, or declare the column's type"});
+    }
   }
 
   const policies* rules_;
