@@ -1,7 +1,11 @@
 """MERGE, UPDATE and DELETE, and the window functions that prepare their sources."""
 
+import unittest
+
+from evolving import open_table, rows_in
 from sql_cases import QueryTest
 from sql_scripts import SqlTest
+from support import COMPONENTS
 
 SETUP = """
     CREATE TABLE t (id INT NOT NULL, state VARCHAR(6) DEFAULT 'new', price NUMBER(3, 1));
@@ -98,6 +102,17 @@ class Changes(SqlTest):
         self.sql("UPDATE u SET note = 'x' WHERE id = 1; DELETE FROM u WHERE id = 2")
         self.firn("load", "db", "u", "a.csv", self.write("b.csv", "id,note,more\n3,y,7\n"))
         self.assertEqual(self.values("SELECT * FROM u"), [(1, "x", None), (3, "y", 7)])
+
+    @unittest.skipUnless("arrow" in COMPONENTS, "needs arrow")
+    def test_another_engine_sees_the_changes_to_an_iceberg_table(self):
+        self.sql(f"""
+            CREATE ICEBERG TABLE i (n INT AUTOINCREMENT, id INT, state TEXT) BASE_LOCATION = 'file://{self.folder}/i';
+            INSERT INTO i (id, state) SELECT id, state FROM t; DELETE FROM i WHERE id = 1;
+            MERGE INTO i USING news ON i.id = news.id WHEN MATCHED AND seq = 2 THEN UPDATE SET state = news.state
+            WHEN NOT MATCHED THEN INSERT (id) VALUES (id)""")
+        found = rows_in(open_table(str(self.folder / "i"), {}).scan())
+        rows = sorted((row["N"], row["ID"], row.get("STATE")) for row in found)
+        self.assertEqual(rows, [(2, 2, "sent"), (3, 3, "new"), (4, 4, None)])
 
     def test_many_rows_in_several_segments(self):
         for part in range(3):

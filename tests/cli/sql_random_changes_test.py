@@ -92,7 +92,8 @@ class ChangeGenerator(Generator):
         own, both = scope_of("t"), scope_of("t") + scope_of("u")
         key, table = self.pick.choice(["k", "n", "s"]), self.pick.choice(["t1", "t2", "t3"])
         unique = f"(SELECT * FROM {table} QUALIFY ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY k, n, s, d, b) = 1) u"
-        on = f"t.{key} = u.{key}" + f" AND ({self.expression('truth', both, 1)})" * self.chance(0.4)
+        on = f"t.{key} {self.pick.choice(['=', '=', 'IS NOT DISTINCT FROM'])} u.{key}"
+        on += f" AND ({self.expression('truth', both, 1)})" * self.chance(0.4)
         return self.pick.choice(
             [
                 f"UPDATE t1 t {self.assignments(own)} WHERE {self.expression('truth', own)}",

@@ -17,6 +17,10 @@ class Variables(SqlTest):
             self.values("SET a = 1; SET b = 'x'; SET a = $a + 1; UNSET b; SHOW VARIABLES"), [("A", "2", "NUMBER(1,0)")]
         )
 
+    def test_use_takes_a_variable(self):
+        script = "CREATE SCHEMA x; USE SCHEMA public; SET s = 'firn.x'; USE IDENTIFIER($s); SELECT CURRENT_SCHEMA()"
+        self.assertEqual(self.values(script), [("X",)])
+
     def test_a_variable_is_an_option_or_a_stage(self):
         self.write("in/a.csv", "head\n1\n")
         script = """

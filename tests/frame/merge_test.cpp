@@ -100,6 +100,32 @@ TEST_CASE_FIXTURE(shop, "a window sees the rows before later filters, and keeps 
   CHECK(mentions(refusal([&] { return col("id").over({}); }), "OVER needs"));
 }
 
+TEST_CASE_FIXTURE(shop, "the usual conditions of a merge are found by hashing") {
+  sql.run("CREATE TABLE staged AS SELECT $1 id FROM VALUES ('02'), (NULL), ('7')");
+  sql.run("INSERT INTO t (id) VALUES (NULL)");
+  const auto matches = [&](const std::string& condition) {
+    const frame pairs = sql.run("SELECT n FROM t JOIN staged s ON " + condition);
+    CHECK(mentions(pairs.explain(), "hash join"));
+    return text_of(pairs);
+  };
+  CHECK(matches("t.id = s.id") == lines{"2"});
+  CHECK(matches("EQUAL_NULL(t.id, s.id)") == lines{"2", "4"});
+  CHECK(matches("s.id::INT IS NOT DISTINCT FROM t.id") == lines{"2", "4"});
+  CHECK(sql.run("SELECT n FROM t JOIN staged s ON COALESCE(t.id = s.id, t.id IS NULL AND s.id IS NOT NULL)").count() ==
+        3);
+}
+
+TEST_CASE("names that were swapped outlast a checkpoint") {
+  const store_support::scratch_folder folder;
+  sql_session(database::open(folder / "db"))
+      .run_script("CREATE TABLE a AS SELECT 1 x; CREATE TABLE b AS SELECT 'b' y; ALTER TABLE a SWAP WITH b");
+  database::open(folder / "db").table("A").compact();
+  const database again = database::open(folder / "db");
+  CHECK(text_of(frame(again.table("A"))) == lines{"b"});
+  CHECK(text_of(frame(again.table("B"))) == lines{"1"});
+  CHECK(again.check().empty());
+}
+
 TEST_CASE_FIXTURE(shop, "IDENTIFIER takes a bound parameter") {
   CHECK(sql.run("SELECT * FROM IDENTIFIER(?) WHERE id > ?", {std::string("t"), std::int64_t{1}}).count() == 2);
   CHECK(mentions(refusal([&] { sql.run("CREATE VIEW v AS SELECT * FROM IDENTIFIER(?)", {std::string("t")}); }),

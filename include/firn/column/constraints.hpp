@@ -56,7 +56,7 @@ inline std::optional<value> bytes_as_text(const value& item, const type& /*to*/)
   throw error({.cause = fmt::format("'{}' does not fit {}", shortened(text), to.type),
                .column = to.name,
                .value = text,
-               .remedy = "cast it, or choose a type that holds it"});
+               .remedy = "cast it, or give the column a type that holds it: SET DATA TYPE in SQL, retype in C++"});
 }
 
 /// What a table asks of a column's values beyond their type, and gives rows that have none. Loads, INSERT and frames

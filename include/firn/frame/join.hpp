@@ -20,7 +20,7 @@ namespace firn::detail {
 
 /// The right side of a join, by its keys. Batches of both sides hold keys first, then the columns that are read.
 struct join_table {
-  join_table(std::size_t key_count, query_run& run) : keys(key_count), numbers(key_count), claim(run, "join") {}
+  join_table(std::size_t key_count, query_run& run) : numbers(key_count), claim(run, "join") {}
 
   void build(const row_stream& right, const std::vector<type>& types, query_run& run) {
     std::vector<batch> held;
@@ -38,9 +38,8 @@ struct join_table {
     first_row.assign(numbers.size(), no_row);
     next_row.resize(rows.rows);
     for (auto row = static_cast<std::uint32_t>(rows.rows); row-- > 0;) {
-      const auto is_null = [&](const column& key) { return key.is_null(row); };
-      if (std::any_of(rows.columns.begin(), rows.columns.begin() + static_cast<std::ptrdiff_t>(keys), is_null))
-        continue;
+      const auto is_null = [&](std::size_t key) { return rows.columns[key].is_null(row); };
+      if (std::any_of(strict_keys.begin(), strict_keys.end(), is_null)) continue;
       next_row[row] = std::exchange(first_row[key_of_row[row]], row);
     }
   }
@@ -68,7 +67,7 @@ struct join_table {
     return pass_on(left, lefts, rights, matched, take);
   }
 
-  std::size_t keys;
+  std::vector<std::size_t> strict_keys;  ///< See `join_keys`.
   key_table numbers;
   memory_claim claim;
   batch rows;
@@ -110,6 +109,29 @@ struct join_table {
   }
 };
 
+/// What the rows of a join's two sides are paired by. Each side's are over its own columns.
+struct join_keys {
+  terms left{};
+  terms right{};
+  std::vector<std::size_t> strict{};  ///< Those in which a NULL matches nothing.
+};
+
+/// The `a = b` within `a IS NOT DISTINCT FROM b`, as that is bound. Null for any other condition.
+inline term null_safe_equality(const term& condition) {
+  const terms& parts = condition->arguments;
+  if (!condition->is_call("COALESCE") || parts.size() != 2 || !parts[0]->is_call("=") || !parts[1]->is_call("AND") ||
+      parts[1]->arguments.size() != 2)
+    return nullptr;
+  for (std::size_t i = 0; i < 2; ++i) {
+    const term& side = parts[0]->arguments[i];
+    const term& test = parts[1]->arguments[i];
+    if (!test->is_call("IS NULL")) return nullptr;
+    const std::string tested = fingerprint(test->arguments[0]);
+    if (tested != fingerprint(side) && !(side->is_cast() && tested == fingerprint(side->arguments[0]))) return nullptr;
+  }
+  return parts[0];
+}
+
 class join_plan final : public plan {
  public:
   join_plan(const plan_ptr& left, const plan_ptr& right, const term& condition, join_kind kind)
@@ -119,8 +141,7 @@ class join_plan final : public plan {
     set_columns(std::move(both_sides));
     conditions_ = bind_conditions(condition, columns(), "a join");
     for (const term& each : conditions_) {
-      if (!take_as_key(each, left_keys_, right_keys_) && !(each->folded && each->folded->at(0) == value(true)))
-        others_.push_back(each);
+      if (!take_as_key(each, keys_) && !(each->folded && each->folded->at(0) == value(true))) others_.push_back(each);
     }
   }
 
@@ -140,29 +161,33 @@ class join_plan final : public plan {
 
   /// True if the keys say all that the condition does. Numbers that no one type holds, and text or a VARIANT against a
   /// number, get keys that only narrow the pairs down.
-  bool take_as_key(const term& condition, terms& left_keys, terms& right_keys) const {
-    if (!condition->is_call("=")) return false;
-    term a = condition->arguments[0];
-    term b = condition->arguments[1];
+  bool take_as_key(const term& condition, join_keys& keys) const {
+    const term null_safe = null_safe_equality(condition);
+    const term& equality = null_safe ? null_safe : condition;
+    if (!equality->is_call("=")) return false;
+    term a = equality->arguments[0];
+    term b = equality->arguments[1];
     if (!is_left(a)) std::swap(a, b);
     if (!is_left(a) || !is_right(b)) return false;
     const type common = *common_type(a->type, b->type);
     const bool too_wide =
         common.kind == kind::number && whole_digits(common) < std::max(whole_digits(a->type), whole_digits(b->type));
     const bool is_exact = !too_wide && is_nested(a->type.kind) == is_nested(b->type.kind);
-    left_keys.push_back(cast_term(a, is_exact ? common : type::real()));
-    right_keys.push_back(in_right(cast_term(b, is_exact ? common : type::real())));
-    return is_exact;
+    if (!null_safe) keys.strict.push_back(keys.left.size());
+    keys.left.push_back(cast_term(a, is_exact ? common : type::real()));
+    keys.right.push_back(in_right(cast_term(b, is_exact ? common : type::real())));
+    return is_exact && !null_safe;
   }
 
   row_stream start(const row_request& request, query_run& run) const override {
-    row_request left{left_keys_};
-    row_request right{right_keys_};
+    join_keys keys = keys_;
+    row_request left;
+    row_request right;
     row_request rest{request.outputs};
     terms shown = conditions_;
     for (const term& each : request.conditions) {
       // A key is computed for every row of its side, as is the first condition on a cross join.
-      const bool sees_all = left.outputs.empty() && others_.empty() && rest.conditions.empty();
+      const bool sees_all = keys.left.empty() && others_.empty() && rest.conditions.empty();
       const bool may_be_key =
           kind_ == join_kind::inner && !is_left(each) && !is_right(each) && (sees_all || !can_fail(each));
       // Pushed down, it also sees rows that match nothing.
@@ -170,12 +195,14 @@ class join_plan final : public plan {
         left.conditions.push_back(each);
       } else if (!can_fail(each) && is_right(each) && kind_ == join_kind::inner) {
         right.conditions.push_back(in_right(each));
-      } else if (may_be_key && take_as_key(each, left.outputs, right.outputs)) {
+      } else if (may_be_key && take_as_key(each, keys)) {
         shown.push_back(each);
       } else {
         rest.conditions.push_back(each);
       }
     }
+    left.outputs = keys.left;
+    right.outputs = keys.right;
     return answered(rest, run, is_read, [&](const terms& reads) -> row_stream {
       run.note(fmt::format("{}{} join on {}", kind_ == join_kind::left ? "left " : "",
                            left.outputs.empty() ? "loop" : "hash", listed(shown, " AND ")));
@@ -183,6 +210,7 @@ class join_plan final : public plan {
       term_slots all;
       for (const term& read : reads) all.slot(read);
       table->conditions = split_request({{}, others_}, all, is_read).conditions;
+      table->strict_keys = keys.strict;
       table->keeps_unmatched = kind_ == join_kind::left;
       for (const term& read : all.items()) {
         terms& side = is_left(read) ? left.outputs : right.outputs;
@@ -201,8 +229,7 @@ class join_plan final : public plan {
   terms right_columns_;
   join_kind kind_;
   terms conditions_;
-  terms left_keys_;
-  terms right_keys_;
+  join_keys keys_;
   terms others_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,7 +44,13 @@ inline frame create_container(session_state& session, cursor& in, creation wante
 
 inline frame run_use(session_state& session, cursor& in) {
   if (in.at("SECONDARY ROLES")) throw_unsupported(in.here(), "USE SECONDARY ROLES");
-  const bool is_schema = in.take("SCHEMA") || (!in.take("DATABASE") && in.peek(1).is("."));
+  const auto has_two_parts = [&in] {
+    const std::size_t start = in.mark();
+    const bool found = in.full_name().parts.size() > 1;
+    in.rewind(start);
+    return found;
+  };
+  const bool is_schema = in.take("SCHEMA") || (!in.take("DATABASE") && has_two_parts());
   const catalog_object container = is_schema ? read_object(session, in, "SCHEMA", lives_in::database)
                                              : read_object(session, in, "DATABASE", lives_in::account);
   in.expect_end();

@@ -15,14 +15,6 @@
 // CREATE FUNCTION.
 namespace firn::detail::sql {
 
-/// Overloads differ in their kinds of type, not in sizes.
-inline std::string signature_of(const std::vector<function_parameter>& parameters) {
-  std::vector<std::string> kinds;
-  for (const function_parameter& each : parameters)
-    kinds.emplace_back(kind_names.at(static_cast<std::size_t>(each.type.kind)));
-  return '(' + joined(kinds, ", ") + ')';
-}
-
 inline std::string read_signature(cursor& in) {
   std::vector<function_parameter> parameters;
   if (!in.take("(")) in.throw_expected("the types of the function's arguments", "write them as in f(NUMBER, TEXT)");

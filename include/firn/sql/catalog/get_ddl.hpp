@@ -48,7 +48,7 @@ inline std::string table_ddl(const snapshot& table) {
   }
   if (!unique.empty()) lines.push_back(fmt::format("unique ({})", joined(unique, ", ")));
   if (!primary.empty()) lines.push_back(fmt::format("primary key ({})", joined(primary, ", ")));
-  std::string text = fmt::format(" (\n\t{}\n)", joined(lines, ",\n\t"));
+  std::string text = fmt::format(" (\n  {}\n)", joined(lines, ",\n  "));
   const table_settings settings = table.settings();
   if (settings.evolves) text += " ENABLE_SCHEMA_EVOLUTION=TRUE";
   if (settings.max_new_columns && settings.max_new_columns != first_table_settings().max_new_columns)
@@ -74,7 +74,7 @@ inline expr get_ddl(session_state& session, const std::vector<expr>& arguments) 
   if (is_view) {
     std::vector<std::string> names;
     for (const field& each : columns_with_rules(session, object).first) names.push_back(name_in_ddl(each.name));
-    text += fmt::format("(\n\t{}\n)", joined(names, ",\n\t"));
+    text += fmt::format("(\n  {}\n)", joined(names, ",\n  "));
   } else {
     text += table_ddl(open_table(session, object).snapshot());
   }

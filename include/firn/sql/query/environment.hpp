@@ -47,6 +47,14 @@ struct function_parameter {
   std::string default_text{};  ///< An expression. Empty if the argument must be given.
 };
 
+/// Overloads differ in their kinds of type, not in sizes.
+inline std::string signature_of(const std::vector<function_parameter>& parameters) {
+  std::vector<std::string> kinds;
+  for (const function_parameter& each : parameters)
+    kinds.emplace_back(kind_names.at(static_cast<std::size_t>(each.type.kind)));
+  return '(' + joined(kinds, ", ") + ')';
+}
+
 struct function_definition {
   std::string name{};
   std::vector<function_parameter> parameters{};

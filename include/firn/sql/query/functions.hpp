@@ -41,10 +41,7 @@ inline term system_call(const std::string& name, const terms& arguments, const s
 
 /// What two definitions share if one replaces the other.
 inline std::string signature_of(const function_definition& function) {
-  std::vector<std::string> types;
-  for (const function_parameter& each : function.parameters)
-    types.emplace_back(kind_names.at(static_cast<std::size_t>(each.type.kind)));
-  return fmt::format("{}({})", function.name, joined(types, ", "));
+  return function.name + signature_of(function.parameters);
 }
 
 /// How well the arguments suit it: more is better, and less than 0 is not at all.

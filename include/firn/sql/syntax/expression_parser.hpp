@@ -67,6 +67,7 @@ class expression_parser : public operand_parser {
 
   expression_ptr comparison(const expression_ptr& left) {
     const place at = in.here();
+    if (in.take("IS NOT DISTINCT FROM")) return operation("IS NOT DISTINCT FROM", at, {left, compared()});
     const bool is_test = in.take("IS");
     const bool negated = in.take("NOT");
     expression_ptr test = is_test ? identity_test(left, at) : relation_test(left, at);
