@@ -10,7 +10,7 @@ jobs=${FIRN_JOBS:-$(nproc)}
 shopt -s inherit_errexit nullglob globstar
 
 debian_packages=(g++-12 cmake ninja-build libboost1.81-dev libfmt-dev libsimdjson-dev libfast-float-dev libxxhash-dev
-  libutf8proc-dev libre2-dev libssl-dev doctest-dev libbenchmark-dev)
+  libutf8proc-dev libre2-dev libssl-dev libabsl-dev doctest-dev libbenchmark-dev)
 
 say() { echo "firn: $*" >&2; }
 

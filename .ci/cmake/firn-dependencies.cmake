@@ -68,9 +68,11 @@ function(firn_find_dependencies component targets missing)
     _firn_use_files(xxhash xxhash.h xxhash)
     _firn_use_files(utf8proc utf8proc.h utf8proc)
     _firn_use_files_as_needed(re2 re2/re2.h re2)
-    # Only <firn/sql.hpp> includes OpenSSL, so other programs build without it.
+    # Only <firn/sql.hpp> includes OpenSSL and Abseil's time zones, so other programs build without them.
     _firn_use_files_as_needed(openssl openssl/evp.h crypto)
-    list(REMOVE_ITEM absent openssl)
+    _firn_use_files_as_needed(absl_time absl/time/time.h absl_time)
+    _firn_use_files_as_needed(absl_time_zone absl/time/time.h absl_time_zone)
+    list(REMOVE_ITEM absent openssl absl_time absl_time_zone)
     # iconv is part of the C library, unless GNU libiconv is installed and its header hides that one.
     find_library(FIRN_iconv_LIBRARY iconv)
     if(FIRN_iconv_LIBRARY)

@@ -120,9 +120,11 @@ class ParquetAndOrc(TypedFileTest):
         self.assertEqual([row["v"] for row in self.rows("cat", "a.parquet")], values)
 
     def test_parquet_options(self):
-        self.write("a.parquet", parquet({"b": [b"text"], "t": [datetime(1970, 1, 1, 0, 0, 1)], "s": [{"a": [1.5]}]}))
+        pa = needs("pyarrow")
+        nanos = pa.array([datetime(1970, 1, 1, 0, 0, 1)], pa.timestamp("ns"))
+        self.write("a.parquet", parquet({"b": [b"text"], "t": nanos, "s": [{"a": [1.5]}]}))
         rows = self.rows("cat", "a.parquet", *settings(BINARY_AS_TEXT=True, USE_LOGICAL_TYPE=False))
-        self.assertEqual(rows, [{"b": "text", "t": 1_000_000, "s": {"a": [1.5]}}])
+        self.assertEqual(rows, [{"b": "text", "t": 1_000_000_000, "s": {"a": [1.5]}}])
         self.assertEqual(
             self.types("infer", "a.parquet", *settings(INFER_NESTED_TYPES=True))["s"], "OBJECT(a ARRAY(REAL))"
         )

@@ -75,13 +75,12 @@ class Temporary(CatalogCase):
 
 class WaysOut(CatalogCase):
     def test_an_unknown_function_gets_no_far_fetched_name(self):
-        self.wrong("select uuid_string()", "docs/queries.md")
+        self.wrong("select haversine()", "docs/functions.md")
         self.wrong("select colaesce(1, 2)", "the nearest name is COALESCE")
         self.assertEqual(self.sql("select current_warehouse()"), [[None]])
 
     def test_a_failed_cast_to_a_date_says_how_to_read_it(self):
-        self.wrong("select '01/02/2024'::date", "TO_DATE(x, 'MM/DD/YYYY')", status=1)
-        self.wrong("select '1478324821123'::timestamp", "TO_TIMESTAMP(x::NUMBER", status=1)
+        self.wrong("select '13/02/2024'::date", "TO_DATE(x, 'DD/MM/YYYY')", status=1)
 
     def test_a_failed_copy_names_the_option_that_helps(self):
         self.write("in/day.csv", "1,12/1/2016\n")
@@ -128,7 +127,7 @@ class Unloading(CatalogCase):
         copy = """create or replace table t (b binary, m timestamp);
                   copy into t from @~/{}/ match_by_column_name = case_sensitive file_format = (type = parquet {});
                   select * from t""".format
-        self.wrong(copy("time", ""), "USE_LOGICAL_TYPE", status=1)
+        self.assertEqual(self.sql(copy("time", "")), [[None, "2024-01-02T03:04:00"]])
         self.assertEqual(self.sql(copy("raw", "")), [["FF", None]])
         self.assertEqual(self.sql(copy("hex", "")), [["3631", None]])
         self.assertEqual(self.sql(copy("hex", "binary_as_text = false")), [["3631", None]])

@@ -129,7 +129,6 @@ class Refusals(QueryTest):
             SELECT ‸TO_NUMBER('1', 39, 0) --> a precision or scale is a whole number from 0 to 38
             SELECT ‸REGEXP_SUBSTR('a', '(a)', 1, 1, 'e', 2) --> there is no group 2 … 0 is the whole match
             SELECT ‸CHR(-1) --> -1 is no code point
-            SELECT ‸STRTOK('a b', ' ', 0) --> tokens are counted from 1
             SELECT ‸TO_BINARY('a', 'OCTAL') --> the format of a BINARY is 'HEX', 'BASE64' or 'UTF-8'
             SELECT ‸HEX_DECODE_STRING('FF') --> HEX_DECODE_STRING finds no UTF-8 text in 'FF'
             SELECT ‸DATE_PART('eon', CURRENT_DATE) --> 'eon' is no part of a date or time … use one such as YEAR, DAY

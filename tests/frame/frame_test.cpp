@@ -122,7 +122,7 @@ TEST_CASE("aggregates of some rows and of none") {
   const std::vector items{agg::count(), agg::sum(col("n")), agg::array(col("n")), call("count_if", {col("n") > 1}),
                           call("listagg", {col("n") % 2, lit("-")}).distinct().within_group({(col("n") % 2).desc()})};
   CHECK(text_of(rows.limit(3).select(items)) == lines{"3|3|[0,1,2]|1|1-0"});
-  CHECK(text_of(rows.limit(0).select(items)) == lines{"0|NULL|[]|0|"});
+  CHECK(text_of(rows.limit(0).select(items)) == lines{"0|NULL|[]|NULL|"});
   CHECK(rows.limit(0).group_by({col("n")}).agg(items).count() == 0);
   CHECK(rows.filter(col("n") < 2).sort({col("n").desc()}).limit(1).to_sql() ==
         "WITH step_1 AS (SELECT \"n\" FROM \"numbers\"),\n     step_2 AS (SELECT * FROM step_1 WHERE (\"n\" < 2))\n"

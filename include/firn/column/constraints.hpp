@@ -15,11 +15,30 @@
 #include <firn/core/error.hpp>
 #include <firn/core/schema.hpp>
 #include <firn/core/unicode.hpp>
+#include <firn/text/parse.hpp>
+#include <firn/text/snowflake_text.hpp>
 
 namespace firn::detail {
 
-/// A SQL session's zone is UTC, so a time in UTC and one with no zone stand for each other.
-inline std::optional<value> cast_in_utc(const value& item, const type& to) {
+/// The text of a string, also of one in a VARIANT. For a timestamp, that of a number in a VARIANT too.
+inline std::optional<std::string> text_to_read(const value& item, kind to) {
+  if (const auto* text = std::get_if<std::string>(&item)) return *text;
+  const auto* held = std::get_if<nested>(&item);
+  if (held == nullptr) return std::nullopt;
+  const nested_view view(*held);
+  const bool is_read =
+      view.kind() == kind::text || (is_timestamp(to) && (view.kind() == kind::number || view.kind() == kind::bigint));
+  return is_read ? std::optional(to_string(view.scalar())) : std::nullopt;
+}
+
+/// How SQL assigns a value. Text is spelled as Snowflake reads it, and `01/02/2024` is read in the `Order`, if that is
+/// not `none`. A session's zone is UTC, so a time in UTC and one with no zone stand for each other.
+template <spelling Order = spelling::month_first>
+std::optional<value> cast_in_utc(const value& item, const type& to) {
+  if (const auto text = has_offsets(to.kind) ? std::nullopt : text_to_read(item, to.kind)) {
+    value read = parse_as(*text, to, Order, {.in_utc = true, .epochs = true, .snowflake = true, .groups = false});
+    return is_null(read) ? std::nullopt : std::optional(std::move(read));
+  }
   if (auto exact = cast_value(item, to)) return exact;
   const bool needs_zone = to.kind == kind::timestamp_tz;
   if (!needs_zone && to.kind != kind::timestamp_ntz && to.kind != kind::date) return std::nullopt;
@@ -28,6 +47,16 @@ inline std::optional<value> cast_in_utc(const value& item, const type& to) {
   if (needs_zone) return zoned_timestamp{std::get<timestamp>(*other)};
   const auto& zoned = std::get<zoned_timestamp>(*other);
   return zoned.offset_minutes == 0 ? cast_value(zoned.utc, to) : std::nullopt;
+}
+
+/// Whether one of the values is a date such as `03/13/2024`, which can only be month first.
+inline bool shows_month_first(const column& values) {
+  for (std::size_t row = 0; has_offsets(values.type().kind) && row < values.size(); ++row) {
+    const auto text = text_to_read(values.at(row), kind::date);
+    const auto moment = text ? split_moment(trimmed(*text)) : std::nullopt;
+    if (moment && !moment->day_first) return true;
+  }
+  return false;
 }
 
 /// Older writers leave strings unannotated, so bytes that are loaded into TEXT are its characters and not hex digits.
@@ -66,7 +95,9 @@ struct column_constraints {
   bool cuts = false;         ///< Whether a longer value is cut instead of refused.
   /// For a nested column: reads a CSV field as JSON, or gives NULL. Without it such a field is a string.
   value (*parse_json)(std::string_view) = nullptr;
-  bool in_utc = false;                   ///< Whether values are cast as by `cast_in_utc`.
+  bool in_utc = false;                   ///< Whether values are read and cast as by `cast_in_utc`.
+  bool takes_markers = false;            ///< With `in_utc`: whether `NULL_MARKERS` apply all the same.
+  bool doubts_dates = false;             ///< With `in_utc`: whether dates that all read both ways are refused.
   bool keeps_not_null = false;           ///< Whatever the table's policy allows.
   bool could_cut = false;                ///< Whether the call has the option TRUNCATECOLUMNS.
   bool is_numbered = false;              ///< Whether the commit numbers the rows that lack it: AUTOINCREMENT.
@@ -103,7 +134,11 @@ struct column_constraints {
 
   [[nodiscard]] cast_result cast(const column& values, const type& to) const {
     if (values.type().kind == kind::binary && to.kind == kind::text) return detail::cast(values, to, bytes_as_text);
-    return detail::cast(values, to, in_utc ? cast_in_utc : cast_value);
+    if (!in_utc) return detail::cast(values, to);
+    if (!doubts_dates) return detail::cast(values, to, cast_in_utc<>);
+    cast_result certain = detail::cast(values, to, cast_in_utc<spelling::none>);
+    if (certain.failed_rows.empty() || !shows_month_first(values)) return certain;
+    return detail::cast(values, to, cast_in_utc<>);
   }
 
   [[nodiscard]] bool refuses_long() const { return length != 0 && !cuts; }

@@ -118,6 +118,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::parse_header>("csv", "PARSE_HEADER", as::detected_flag, "AUTO",
                                        "Whether the first row names the columns"),
     option_for<&options::skip_header>("csv", "SKIP_HEADER", as::optional_count, "AUTO", "Lines to drop at the start"),
+    option_for<&options::skip_header_by_lines>(
+        "csv", "SKIP_HEADER_BY_LINES", as::flag, "FALSE",
+        "Whether SKIP_HEADER counts line breaks even under another RECORD_DELIMITER"),
     option_for<&options::skip_footer>("csv", "SKIP_FOOTER", as::optional_count, "AUTO", "Lines to drop at the end"),
     option_for<&options::skip_blank_lines>("csv", "SKIP_BLANK_LINES", as::flag, "TRUE",
                                            "With FALSE, a blank line is a row of one field"),
@@ -137,6 +140,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
                                             "Whether the elements of an outer array are the rows"),
     option_for<&options::strip_null_values>("json", "STRIP_NULL_VALUES", as::flag, "FALSE",
                                             "Drops members whose value is null"),
+    option_for<&options::strip_null_elements>(
+        "json", "STRIP_NULL_ELEMENTS", as::flag, "FALSE",
+        "With STRIP_NULL_VALUES, null in an array is SQL's NULL, and is dropped at the array's end"),
     option_for<&options::allow_duplicate>("json", "ALLOW_DUPLICATE", as::flag, "FALSE",
                                           "The last of a repeated key wins, instead of being an error"),
     option_for<&options::enable_octal>("json", "ENABLE_OCTAL", as::flag, "FALSE",
@@ -158,7 +164,7 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::binary_as_text>("parquet", "BINARY_AS_TEXT", as::flag, "FALSE",
                                          "Reads bytes with no declared meaning as TEXT"),
     option_for<&options::use_logical_type>("parquet", "USE_LOGICAL_TYPE", as::flag, "TRUE",
-                                           "With FALSE, Parquet's zoneless and nanosecond timestamps are numbers"),
+                                           "With FALSE, Parquet's nanosecond timestamps are numbers"),
 
     {{"values", "NULL_IF", as::list.takes, "\\N", "Texts that are NULL in every column"},
      [](options& opts, const option_value& given) {

@@ -150,6 +150,8 @@ struct options {
   bool skip_equal_files = false;
   std::optional<std::uint64_t> skip_footer{};
   std::optional<std::uint64_t> skip_header{};
+  bool skip_header_by_lines = false;
+  bool strip_null_elements = false;
   bool strip_null_values = false;
   std::optional<bool> strip_outer_array{};
   bool strip_outer_element = false;

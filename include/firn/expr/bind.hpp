@@ -45,7 +45,7 @@ inline bool is_function_name(const std::string& name) {
   const std::string_view nearest = nearest_name(name, {names.begin(), names.end()});
   const bool is_typo = edit_distance(upper_case(name), nearest) <= std::max<std::size_t>(1, name.size() / 3);
   throw_usage(fmt::format("there is no function {}", shortened(name)),
-              is_typo ? fmt::format("the nearest name is {}", nearest) : "docs/queries.md lists the functions");
+              is_typo ? fmt::format("the nearest name is {}", nearest) : "docs/functions.md lists the functions");
 }
 
 inline term bind_term(const term& tree, const scope& columns);
@@ -126,6 +126,8 @@ inline term bind_aggregate(expr_node& node, const scope& columns) {
   const std::size_t given = node.arguments.size() - node.order.size();
   check_argument_count(node.name, given, 1, node.name == "LISTAGG" ? 2 : 1);
   term& first = node.arguments.front();
+  if ((node.name == "SUM" || node.name == "AVG") && columns.reads_text && first->type.kind == kind::text)
+    first = cast_term(first, type::real());
   if (node.name == "AVG") {
     node.name = "SUM";
     const term sum = make_term(node);
@@ -134,14 +136,16 @@ inline term bind_aggregate(expr_node& node, const scope& columns) {
     return bind_term(call_term("/", {sum, make_term(node)}), columns);
   }
   if (node.name == "COUNT_IF") {
-    node.name = "COUNT";
-    first = bind_term(if_term(first, literal_term(true), literal_term({})), columns);
+    node.name = "SUM";  // So that it is NULL if no row matches.
+    first = bind_term(if_term(first, whole_term(1), literal_term({})), columns);
   }
+  if (node.name == "COUNT" && first->type.kind == kind::variant)
+    first = bind_term(call_term("STRIP_NULL_VALUE", {first}), columns);
   node.type = first->type;
   if (node.name == "COUNT") node.type = type::number(max_narrow_precision);
   if (node.name == "ARRAY_AGG") node.type = type::array();
   if (node.name == "SUM") {
-    first = coerced(text_read_for(first, arg::number, columns), arg::number, node.name);
+    first = coerced(first, arg::number, node.name);
     node.type = first->type.kind == kind::real ? type::real() : type::number(type::max_precision, first->type.scale);
   } else if (node.name == "LISTAGG") {
     first = coerced(first, arg::text, node.name);
@@ -219,7 +223,7 @@ inline term bind_window(expr_node& node, const scope& columns) {
 [[gnu::noinline]] inline term bind_node(const expr_node& unbound, terms arguments, const scope& columns) {
   expr_node node = unbound;
   node.arguments = std::move(arguments);
-  if (node.is_cast()) return cast_term(node.arguments.front(), node.type, node.form);
+  if (node.is_cast()) return written_cast(node.arguments.front(), node.type, node.form);
   if (node.form == expr_form::aggregate) return bind_aggregate(node, columns);
   if (node.over) return bind_window(node, columns);
   if (node.form == expr_form::call) return node.user ? bind_user_call(node) : bind_call(node, columns);

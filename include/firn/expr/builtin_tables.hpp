@@ -7,6 +7,7 @@
 #include <firn/expr/builtin.hpp>
 
 #ifdef FIRN_DEFINES_QUERIES
+#include <firn/expr/functions/cast.hpp>
 #include <firn/expr/functions/container.hpp>
 #include <firn/expr/functions/letters.hpp>
 #include <firn/expr/functions/moment.hpp>
@@ -24,8 +25,8 @@ FIRN_QUERY_ENTRY_POINT std::span<const std::span<const builtin>> builtin_tables(
 #ifdef FIRN_DEFINES_QUERIES
 
 std::span<const std::span<const builtin>> builtin_tables() {
-  static const std::array tables{number_functions(), text_functions(),    moment_functions(),   nested_functions(),
-                                 letter_functions(), pattern_functions(), container_functions()};
+  static const std::array tables{number_functions(), text_functions(),    moment_functions(),    nested_functions(),
+                                 letter_functions(), pattern_functions(), container_functions(), cast_functions()};
   return tables;
 }
 

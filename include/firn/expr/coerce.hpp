@@ -44,7 +44,16 @@ inline term cast_term(const term& from, const type& to, expr_form form = expr_fo
   if (!is_castable(from->type.kind, to.kind)) {
     throw_usage(fmt::format("{} is {}, which cannot be cast to {}", brief_text(from), from->type, to));
   }
-  return finished({.form = form, .arguments = {from}, .type = to});
+  return finished({.form = form, .arguments = {from}, .type = to, .inferred = from->inferred});
+}
+
+/// One that the user wrote, whose type is therefore not inferred.
+inline term written_cast(const term& from, const type& to, expr_form form) {
+  term cast = cast_term(from, to, form);
+  if (!cast->inferred) return cast;
+  auto copy = std::make_shared<expr_node>(*cast);
+  copy->inferred = false;
+  return copy;
 }
 
 inline bool is_text_constant(const term& t) { return t->folded && t->type.kind == kind::text; }
@@ -52,11 +61,14 @@ inline bool is_text_constant(const term& t) { return t->folded && t->type.kind =
 /// A constant text as a value of the kind `to`, with all its digits.
 inline term read_constant(const term& text, type to) {
   if (is_exact_number(to.kind) && !text->folded->is_null(0)) {
-    const auto number = split_number(trimmed(text->folded->get<std::string_view>(0)), '.');
+    const auto number = split_plain_number(trimmed(text->folded->get<std::string_view>(0)));
     const bool plain = number && !number->has_exponent && number->fraction.size() <= type::max_precision;
     to = plain ? capped_number(number->whole_digits, static_cast<int>(number->fraction.size())) : type::real();
   }
-  if (to.kind == kind::date && !cast_value(text->folded->at(0), to)) to = type::timestamp_ntz();
+  if (to.kind == kind::date) {
+    const auto moment = moment_of(text->folded->at(0));
+    if (moment && time_of(local_time(*moment)).nanos != 0) to = type::timestamp_ntz();
+  }
   const column read = convert(*text->folded, to, true);
   if (read.is_null(0) && !text->folded->is_null(0)) throw_usage(fmt::format("{} is no {}", brief_text(text), to));
   return constant_term(read.at(0), to);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,6 +16,7 @@
 #include <firn/expr/literal.hpp>
 #include <firn/expr/order.hpp>
 #include <firn/expr/path.hpp>
+#include <firn/text/snowflake_text.hpp>
 
 // A query's CAST. Unlike a load's, it rounds numbers and drops the parts of a timestamp that the new type lacks.
 namespace firn::detail {
@@ -47,7 +49,7 @@ inline value rounded_to(decimal number, const type& to) {
 }
 
 inline value number_from_text(std::string_view text, const type& to) {
-  const auto number = split_number(text, '.');
+  const auto number = split_plain_number(text);
   if (to.kind == kind::real && is_non_finite(text)) return nearest_double(text);
   if (!number) return {};
   if (to.kind == kind::real) return in_double_range(*number) ? value(nearest_double(*number)) : value();
@@ -82,13 +84,30 @@ inline value moment_as(const zoned_timestamp& moment, kind to) {
   return to == kind::timestamp_ntz ? value(local) : value(moment);
 }
 
+/// With no format the month comes first, and digits alone count from 1970.
+inline std::optional<zoned_timestamp> moment_from_text(std::string_view text) {
+  if (const auto epoch = read_epoch_by_size(text)) return zoned_timestamp{*epoch};
+  const auto moment = read_snowflake_moment(text, {.snowflake = true});
+  if (!moment) return std::nullopt;
+  return to_zoned(to_timestamp(*moment->month_first, moment->time.value_or(time_of_day{})),
+                  moment->offset_minutes.value_or(0));
+}
+
+/// A zone is dropped, and so are the decimals of a count from 1970.
+inline value time_from_text(std::string_view text) {
+  if (const auto epoch = read_epoch_by_size(text))
+    return time_of_day{time_of(*epoch).nanos / nanos_per_second * nanos_per_second};
+  text_cursor in(text);
+  const auto time = take_time(in, false);
+  if (time && time != end_of_day && (in.done() || (in.zone() && in.done()))) return *time;
+  const auto moment = moment_from_text(text);
+  return moment ? moment_as(*moment, kind::time) : value();
+}
+
 inline std::optional<zoned_timestamp> moment_of(const value& item) {
   if (const auto* zoned = std::get_if<zoned_timestamp>(&item)) return *zoned;
   if (const auto* local = std::get_if<timestamp>(&item)) return zoned_timestamp{*local};
-  if (const auto* text = std::get_if<std::string>(&item)) {
-    const value local = parse_as(*text, type::timestamp_ntz());
-    return moment_of(!is_null(local) ? local : parse_as(*text, type::timestamp_tz()));
-  }
+  if (const auto* text = std::get_if<std::string>(&item)) return moment_from_text(trimmed(*text));
   if (const auto seconds = exact_of(item)) {
     const auto nanos = exact_of(rounded_to(*seconds, type::number(30, 9)));
     if (!nanos || !is_plain_year(nanos->unscaled / 1000)) return std::nullopt;
@@ -106,10 +125,12 @@ inline value convert_scalar(const value& item, const type& to) {
     if (const auto exact = exact_of(item)) return rounded_to(*exact, to);
     if (const auto* real = std::get_if<double>(&item)) return number_from_text(as_text(*real), to);
   } else if (to.kind == kind::boolean) {
-    if (const auto number = real_of(item)) return *number != 0;
+    if (const auto number = real_of(item)) return std::isfinite(*number) ? value(*number != 0) : value();
   } else if (is_moment(to.kind) || to.kind == kind::time) {
+    if (text != nullptr && to.kind == kind::time) return time_from_text(trimmed(*text));
     const bool may_be_moment = !exact_of(item) || is_timestamp(to.kind);
     if (const auto moment = may_be_moment ? moment_of(item) : std::nullopt) return moment_as(*moment, to.kind);
+    if (text != nullptr) return {};
   }
   return cast_scalar(item, to);
 }
@@ -117,13 +138,9 @@ inline value convert_scalar(const value& item, const type& to) {
 /// How to read a text that has digits as a date or a time, when a plain cast cannot. Empty for any other.
 inline std::string way_to_moment(std::string_view text, kind to) {
   if ((!is_moment(to) && to != kind::time) || std::none_of(text.begin(), text.end(), is_digit)) return {};
-  if (is_moment(to) && std::all_of(text.begin() + (text.starts_with('-') ? 1 : 0), text.end(), is_digit)) {
-    return "for a count since 1970 write TO_TIMESTAMP(x::NUMBER, 0, 3, 6 or 9 for its decimals of a second), and for "
-           "Parquet's own timestamps set USE_LOGICAL_TYPE = TRUE";
-  }
   if (to == kind::time) return "give its format, as in TO_TIME(x, 'HH24.MI')";
-  return to == kind::date ? "give its format, as in TO_DATE(x, 'MM/DD/YYYY')"
-                          : "give its format, as in TO_TIMESTAMP(x, 'MM/DD/YYYY HH24:MI')";
+  return to == kind::date ? "give its format, as in TO_DATE(x, 'DD/MM/YYYY')"
+                          : "give its format, as in TO_TIMESTAMP(x, 'DD/MM/YYYY HH24:MI')";
 }
 
 [[noreturn]] inline void throw_not_castable(const std::string& text, const type& to) {
@@ -152,7 +169,10 @@ class converter {
     if (to == kind::variant || (is_nested(to) && item.kind() == to)) return encode(item);
     if (item.is_null()) return out_.append_null();
     if (const auto text = to == kind::text ? item.text() : std::nullopt) return out_.append(*text);
+    if (to == kind::array) return encode_alone(item);
     const value scalar = item.scalar();
+    const auto count = is_timestamp(to) ? exact_of(scalar) : std::nullopt;
+    if (count && count->scale == 0) return add(value(to_string(scalar)));  // Its size tells its unit.
     if (!is_null(scalar)) return add(scalar);
     if (to == kind::text) return out_.append(to_string(item));
     if (!nulls_failures_) throw_not_castable(to_string(item), out_.type());
@@ -165,6 +185,13 @@ class converter {
   template <class T>
   void encode(const T& item) {
     encoder_.add(item);
+    out_.append(encoder_.finish());
+  }
+
+  void encode_alone(const nested_view& item) {
+    encoder_.begin_array();
+    encoder_.add(item);
+    encoder_.end_array();
     out_.append(encoder_.finish());
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <quickjs/quickjs.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -15,6 +16,7 @@
 #include <vector>
 
 #include <firn/expr/convert.hpp>
+#include <firn/os/stack.hpp>
 #include <firn/read/json.hpp>
 
 namespace firn::js {
@@ -38,10 +40,9 @@ class js_engine {
     if (runtime_) context_.reset(JS_NewContext(runtime_.get()));
     if (!context_) throw std::bad_alloc();
     JS_SetMemoryLimit(runtime_.get(), limits.memory_limit);
-    JS_SetMaxStackSize(runtime_.get(), std::size_t{256} << 10U);
     JS_SetInterruptHandler(
         runtime_.get(), [](JSRuntime*, void* self) { return static_cast<js_engine*>(self)->is_late() ? 1 : 0; }, this);
-    begin();
+    begin(stack_left());
     const owned make = checked(JS_Eval(context(), bridge.data(), bridge.size(), "firn", JS_EVAL_TYPE_GLOBAL));
     function_ = call(make, {joined(parameters, ","), body});
   }
@@ -49,8 +50,24 @@ class js_engine {
   js_engine& operator=(const js_engine&) = delete;
   ~js_engine() = default;
 
+  /// A call that nests too deeply for this thread's stack is made again on a larger one.
   value operator()(std::span<const value> arguments, const type& result) {
-    begin();
+    try {
+      return run(arguments, result, stack_left());
+    } catch (const error& failure) {
+      const std::string& cause = failure.details().cause;
+      if (cause != "InternalError: stack overflow" && !cause.starts_with("RangeError: Maximum call stack")) throw;
+    }
+    value found;
+    run_with_stack(large_stack, [&] { found = run(arguments, result, large_stack); });
+    return found;
+  }
+
+ private:
+  static constexpr std::size_t large_stack = std::size_t{48} << 20U;
+
+  value run(std::span<const value> arguments, const type& result, std::size_t stack) {
+    begin(stack);
     std::vector<std::string> texts{is_nested(result.kind) ? "j" : "s"};
     for (const value& item : arguments) texts.push_back(tagged(item));
     const std::string text = text_of(call(function_, texts));
@@ -64,7 +81,6 @@ class js_engine {
     }
   }
 
- private:
   /// Values cross as text, after a letter for their kind.
   static constexpr std::string_view bridge = R"((names, body) => {
     const run = new Function(names, body);
@@ -103,8 +119,12 @@ class js_engine {
   [[nodiscard]] bool is_late() const { return std::chrono::steady_clock::now() > deadline_; }
   [[nodiscard]] owned own(JSValue made) const { return {new JSValue(made), releaser{context()}}; }
 
-  void begin() {
+  /// `stack` is the bytes that are left of the stack, or 0 if that is not known.
+  void begin(std::size_t stack) {
+    // An eighth of the thread's stack is kept for the native code that the deepest call may run.
+    const std::size_t left = std::min(stack, large_stack);
     JS_UpdateStackTop(runtime_.get());
+    JS_SetMaxStackSize(runtime_.get(), left != 0 ? left - (left / 8) : std::size_t{256} << 10U);
     deadline_ = std::chrono::steady_clock::now() + limits_.time_limit;
   }
 

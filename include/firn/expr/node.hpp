@@ -81,6 +81,7 @@ struct expr_node {
   script_place place{};                         ///< For the errors of computing it, if it came from SQL.
 
   bool bound = false;
+  bool inferred = false;  ///< Whether its type follows from that of a column whose type was inferred.
   const builtin* function = nullptr;
   std::shared_ptr<const column> folded{};  ///< The value, in one row, if no column has a part in it.
 
@@ -101,6 +102,7 @@ inline term make_term(expr_node node) {
   for (const term& argument : node.arguments) {
     node.has_aggregate = node.has_aggregate || argument->has_aggregate;
     node.has_window = node.has_window || argument->has_window;
+    node.inferred = node.inferred || (argument->inferred && !node.is_cast());
     node.depth = std::max(node.depth, argument->depth + 1);
     node.size += argument->size;
   }
@@ -123,8 +125,13 @@ inline term call_term(std::string name, terms arguments) {
   return make_term({.form = expr_form::call, .name = std::move(name), .arguments = std::move(arguments)});
 }
 
-inline term column_term(std::size_t index, std::string name, const type& of) {
-  return make_term({.form = expr_form::column, .name = std::move(name), .type = of, .index = index, .bound = true});
+inline term column_term(std::size_t index, std::string name, const type& of, bool inferred = false) {
+  return make_term({.form = expr_form::column,
+                    .name = std::move(name),
+                    .type = of,
+                    .index = index,
+                    .bound = true,
+                    .inferred = inferred});
 }
 
 /// A path into a path is one path.

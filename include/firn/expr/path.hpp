@@ -24,7 +24,7 @@ inline std::optional<nested_view> follow(const nested_view& from, std::span<cons
   for (const expr_step& step : path) {
     const auto* key = std::get_if<std::string>(&step);
     found = key != nullptr ? found->find(*key) : found->element(std::get<std::size_t>(step));
-    if (!found) break;
+    if (!found || found->is_undefined()) return std::nullopt;
   }
   return found;
 }
@@ -58,14 +58,14 @@ inline std::optional<expr_step> take_quoted_key(text_cursor& in, char quote) {
 inline std::optional<expr_step> take_step(text_cursor& in, bool is_first) {
   std::optional<expr_step> step;
   if (in.take('[')) {
-    if (in.take('\'')) {
-      step = take_quoted_key(in, '\'');
+    if (const char quote = in.peek(); in.take('\'') || in.take('"')) {
+      step = take_quoted_key(in, quote);
     } else if (const int index = in.number(1, 9); index >= 0) {
       step = static_cast<std::size_t>(index);
     }
     return in.take(']') ? step : std::nullopt;
   }
-  if (!is_first && !in.take('.') && !in.take(':')) return step;
+  if (!in.take('.') && !is_first && !in.take(':')) return step;
   if (in.take('"')) return take_quoted_key(in, '"');
   const std::string_view key = in.rest().substr(0, in.rest().find_first_of(".:["));
   if (!key.empty() && in.take(key)) step = std::string(key);

@@ -17,6 +17,7 @@ struct scope_column {
   std::string name{};
   firn::type type{};
   std::string qualifier{};
+  bool inferred = false;  ///< See `expr_node::inferred`.
 
   friend bool operator==(const scope_column&, const scope_column&) = default;
 };
@@ -28,12 +29,12 @@ struct scope : std::vector<scope_column> {
 
   static scope of(const schema& columns, const std::string& qualifier = {}) {
     scope result;
-    for (const field& f : columns) result.push_back({f.name, f.type, qualifier});
+    for (const field& f : columns) result.push_back({f.name, f.type, qualifier, !f.declared});
     return result;
   }
 
   [[nodiscard]] term at(std::size_t index) const {
-    return column_term(index, (*this)[index].name, (*this)[index].type);
+    return column_term(index, (*this)[index].name, (*this)[index].type, (*this)[index].inferred);
   }
 
   /// What `qualifier.*` stands for.

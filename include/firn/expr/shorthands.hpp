@@ -60,6 +60,8 @@ inline std::string own_function_name(const std::string& name) {
        {"DATEFROMPARTS", "DATE_FROM_PARTS"},
        {"TIMEFROMPARTS", "TIME_FROM_PARTS"},
        {"TIMESTAMP_NTZ_FROM_PARTS", "TIMESTAMP_FROM_PARTS"},
+       {"TIMESTAMPFROMPARTS", "TIMESTAMP_FROM_PARTS"},
+       {"TIMESTAMPNTZFROMPARTS", "TIMESTAMP_FROM_PARTS"},
        {"EQUAL_NULL", "IS NOT DISTINCT FROM"}});
   const auto found =
       std::find_if(synonyms.begin(), synonyms.end(), [&](const auto& pair) { return pair.first == name; });
@@ -87,15 +89,19 @@ inline term expand_conversion(const std::string& name, const terms& a) {
   const expr_form form = tries ? expr_form::try_cast : expr_form::cast;
   const std::string_view target = std::string_view(name).substr(tries ? 7 : 3);
   const bool has_format = a.size() > 1 && a[1]->type.kind == kind::text;
+  const auto plain = [&] { return has_format ? call_term("WITHOUT FORMAT", {a[0], a[1], literal_term(tries)}) : a[0]; };
+  if (target == "DOUBLE" && has_format) return make_term({.form = form, .arguments = {plain()}, .type = type::real()});
+  if (target == "DOUBLE") check_argument_count(name, a.size(), 1, 1);
   if (target == "NUMBER" || target == "DECIMAL" || target == "NUMERIC") {
     const std::size_t sizes = has_format ? 2 : 1;
     check_argument_count(name, a.size(), 1, sizes + 2);
     return make_term(
         {.form = form,
-         .arguments = {has_format ? call_term("WITHOUT FORMAT", {a[0], a[1]}) : a[0]},
+         .arguments = {plain()},
          .type = type::number(small_constant(a, sizes, type::max_precision), small_constant(a, sizes + 1, 0))});
   }
-  if (has_format && target == "CHAR" && (is_numeric(a[0]->type.kind) || a[0]->type.kind == kind::binary))
+  if (has_format && target == "CHAR" && a[0]->type.kind == kind::binary) return call_term("BINARY AS TEXT", a);
+  if (has_format && target == "CHAR" && is_numeric(a[0]->type.kind))
     throw_usage(fmt::format("TO_CHAR of a {} with a format is not supported", a[0]->type),
                 "use ROUND, a cast and LPAD");
   const auto named = std::find(kind_names.begin() + 1, kind_names.end(), target == "CHAR" ? "TEXT" : target);
@@ -209,8 +215,6 @@ inline std::span<const shorthand> shorthands() {
       {" LAST_DAY ", 1, 2, expand_last_day},
       {" TIMESTAMP_FROM_PARTS ", 2, 7, expand_timestamp_from_parts},
       {" IS_VARCHAR IS_BOOLEAN IS_INTEGER IS_DECIMAL IS_DOUBLE ", 1, 1, expand_type_test},
-      {" ARRAY_CONSTRUCT_COMPACT ", 0, max_expr_size,
-       [](name, in a) { return call_term("ARRAY_COMPACT", {call_term("ARRAY_CONSTRUCT", a)}); }},
       {" JSON_EXTRACT_PATH_TEXT ", 2, 2,
        [](name, in a) {
          const term whole = is_nested(a[0]->type.kind) ? a[0] : call_term("PARSE_JSON", {a[0]});
@@ -231,12 +235,13 @@ inline std::span<const shorthand> shorthands() {
              added);
        }},
       {" MONTHNAME ", 1, 1, [](name, in a) { return call_term("TO_CHAR", {a[0], text_term("MON")}); }},
-      {" YEAR QUARTER MONTH WEEK WEEKISO DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR HOUR MINUTE SECOND ", 1, 1,
-       [](name part, in a) { return call_term("DATE_PART", {text_term(part), a[0]}); }},
+      {" YEAR QUARTER MONTH WEEK WEEKISO DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR YEAROFWEEK YEAROFWEEKISO HOUR "
+       "MINUTE SECOND ",
+       1, 1, [](name part, in a) { return call_term("DATE_PART", {text_term(part), a[0]}); }},
       {" CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP SYSDATE ", 0, 0, expand_now},
-      {" TO_BOOLEAN TO_DOUBLE TO_VARIANT TO_OBJECT TRY_TO_BOOLEAN TRY_TO_DOUBLE ", 1, 1, expand_conversion},
+      {" TO_BOOLEAN TO_VARIANT TO_OBJECT TRY_TO_BOOLEAN ", 1, 1, expand_conversion},
       {" TO_CHAR TO_DATE TO_TIME TO_TIMESTAMP_NTZ TO_TIMESTAMP_TZ TRY_TO_DATE TRY_TO_TIME TRY_TO_TIMESTAMP_NTZ "
-       "TRY_TO_TIMESTAMP_TZ TO_BINARY TRY_TO_BINARY ",
+       "TRY_TO_TIMESTAMP_TZ TO_BINARY TRY_TO_BINARY TO_DOUBLE TRY_TO_DOUBLE ",
        1, 2, expand_conversion},
       {" TO_NUMBER TO_DECIMAL TO_NUMERIC TRY_TO_NUMBER TRY_TO_DECIMAL TRY_TO_NUMERIC ", 1, 4, expand_conversion},
   });

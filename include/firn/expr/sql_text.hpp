@@ -217,7 +217,7 @@ class sql_printer {
       const int scale = node.name == "*" ? own.scale : node.type.scale;
       if (computes)
         a[i] = cast(a[i], node.type.kind == kind::real ? node.type : type::number(type::max_precision, scale));
-      if (i == 1 && node.function->parameters == takes(arg::number).and_maybe(arg::whole))
+      if (i == 1 && node.function->parameters[0] == arg::number && node.function->parameters[1] == arg::whole)
         a[i] = to_string(node.arguments[1]->folded ? node.arguments[1]->folded->at(0) : value(a[i]));
       if (node.function->parameters == takes(arg::any, arg::any) && is_nested(own.kind) &&
           is_numeric(node.arguments[1 - i]->type.kind)) {

@@ -69,7 +69,9 @@ class flattener {
       append_step(pending.back().path, step);
     };
     if (parent.value->kind() == kind::array && how_.mode != flatten_mode::object) {
-      for (std::size_t i = parent.value->size(); i-- > 0;) push(i, *parent.value->element(i));
+      for (std::size_t i = parent.value->size(); i-- > 0;) {
+        if (const nested_view element = *parent.value->element(i); !element.is_undefined()) push(i, element);
+      }
     } else if (how_.mode != flatten_mode::array) {
       const auto members = parent.value->members();
       for (std::size_t i = members.size(); i-- > 0;) push(std::string(members[i].first), members[i].second);

@@ -69,7 +69,7 @@ class group_plan final : public plan {
   group_plan(plan_ptr source, terms keys, terms aggregates)
       : plan({std::move(source)}), keys_(std::move(keys)), aggregates_(std::move(aggregates)) {
     scope named;
-    for (const term& item : all_items()) named.push_back({plain_text(item), item->type});
+    for (const term& item : all_items()) named.push_back({plain_text(item), item->type, {}, item->inferred});
     set_columns(std::move(named));
   }
 

@@ -29,7 +29,7 @@ class term_slots {
   term slot(const term& item) {
     const auto [found, added] = places_.try_emplace(fingerprint(item), items_.size());
     if (added) items_.push_back(item);
-    return column_term(found->second, plain_text(item), item->type);
+    return column_term(found->second, plain_text(item), item->type, item->inferred);
   }
   [[nodiscard]] bool has(const term& item) const { return places_.contains(fingerprint(item)); }
   [[nodiscard]] const terms& items() const { return items_; }

@@ -24,7 +24,11 @@ inline std::optional<shredded_path> shredded_for(const segment_view& segment, co
     if (!std::holds_alternative<std::string>(step)) return std::nullopt;
     keys.push_back(std::get<std::string>(step));
   }
-  return segment.shredded(column_read_by(item->arguments[0]), keys, item->type);
+  auto found = segment.shredded(column_read_by(item->arguments[0]), keys, item->type);
+  // These casts treat a value in a VARIANT otherwise than a plain one.
+  const bool needs_variant = found && (item->type.kind == kind::array ||
+                                       (is_timestamp(item->type.kind) && is_numeric(found->summary.type.kind)));
+  return needs_variant ? std::nullopt : found;
 }
 
 /// A comparison of a bare path with an exact number, with the path cast to the type of its hidden column, if that

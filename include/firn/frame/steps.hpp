@@ -66,7 +66,10 @@ inline std::pair<terms, scope> bind_items(const terms& items, const scope& colum
     const bool is_star = item->form == expr_form::star;
     for (const term& each : is_star ? columns.star(item->qualifier) : terms{bind_term(item, columns)}) {
       bound.push_back(each);
-      named.push_back({item->alias.value_or(is_star || is_column(item) ? each->name : plain_text(item)), each->type});
+      named.push_back({item->alias.value_or(is_star || is_column(item) ? each->name : plain_text(item)),
+                       each->type,
+                       {},
+                       each->inferred});
     }
   }
   return {std::move(bound), std::move(named)};
@@ -140,7 +143,13 @@ inline plan_ptr filtered(const plan_ptr& source, const term& condition) {
 /// Its inputs have the same types.
 class union_plan final : public plan {
  public:
-  explicit union_plan(std::vector<plan_ptr> sources) : plan(std::move(sources)) { set_columns(input().columns()); }
+  explicit union_plan(std::vector<plan_ptr> sources) : plan(std::move(sources)) {
+    scope all = input().columns();
+    for (const plan_ptr& each : inputs()) {
+      for (std::size_t i = 0; i < all.size(); ++i) all[i].inferred = all[i].inferred || each->columns()[i].inferred;
+    }
+    set_columns(std::move(all));
+  }
 
   std::string sql(sql_steps& steps) const override {
     std::vector<std::string> selects;

@@ -22,7 +22,7 @@ class window_plan final : public plan {
   window_plan(const plan_ptr& source, terms calls)
       : plan({source}), width_(source->columns().size()), calls_(std::move(calls)) {
     scope named = source->columns();
-    for (const term& call : calls_) named.push_back({plain_text(call), call->type});
+    for (const term& call : calls_) named.push_back({plain_text(call), call->type, {}, call->inferred});
     set_columns(std::move(named));
   }
 
@@ -125,7 +125,7 @@ class window_builder {
     return rewritten(item, [&](const term& part) -> term {
       if (!part->over) return part->has_window ? nullptr : part;
       const term slot = calls_.slot(part);
-      return column_term(source_->columns().size() + *slot->index, slot->name, slot->type);
+      return column_term(source_->columns().size() + *slot->index, slot->name, slot->type, slot->inferred);
     });
   }
 

@@ -23,11 +23,20 @@
 
 namespace firn::detail {
 
+#ifdef _LIBICONV_VERSION
+inline constexpr std::string_view arabic_ebcdic = "IBM-16804";  // GNU libiconv has only this edition, with the euro.
+#else
+inline constexpr std::string_view arabic_ebcdic = "IBM420";
+#endif
+
 /// iconv's name for one of Snowflake's, which have no hyphens. Any other name goes to iconv as it is.
 /// Shift JIS is taken as Windows writes it, since iconv's own turns a backslash into a yen sign.
+/// IBM949 is EUC-KR with additions that no iconv has, and which Windows' 949 would take for other letters.
 [[FIRN_SMALL]] inline std::string iconv_name(std::string_view encoding) {
   using spelling = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<spelling, 12> prefixes{{{"UTF", "UTF-"},
+  constexpr std::array<spelling, 14> prefixes{{{"UTF", "UTF-"},
+                                               {"IBM420", arabic_ebcdic},
+                                               {"IBM949", "EUC-KR"},
                                                {"ISO8859", "ISO-8859-"},
                                                {"ISO2022", "ISO-2022-"},
                                                {"WINDOWS949", "CP949"},

@@ -43,7 +43,7 @@ class cell_rules {
  public:
   /// `start` is the state before any value.
   [[FIRN_SMALL]] cell_rules(const options& opts, const column_overrides& own, bool json, const column_state& start,
-                            bool simd)
+                            bool simd, bool takes_markers = true)
       : null_if_(opts.null_if),
         empty_is_null_(opts.empty_field_as_null),
         quoted_nulls_(opts.null_if_quoted.value_or(opts.null_if.size() != 1 || opts.null_if[0] != default_null)) {
@@ -62,7 +62,7 @@ class cell_rules {
     if (!mark.empty()) spelled.decimal_mark = mark == "," ? spelling::decimal_comma : spelling::decimal_point;
     spelled.date_order = order_of_format(spelled.date_format);
     if (spelled.date_order == spelling::none) spelled.date_order = order_of_format(spelled.timestamp_format);
-    has_markers_ = start.traits().forgiving && !json;
+    has_markers_ = takes_markers && start.traits().forgiving && !json;
     if (has_markers_) markers_ = opts.null_markers;
 
     text_kernels_ = simd && has_simd() && empty_is_null_ && !is_null_word("");

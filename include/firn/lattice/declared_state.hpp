@@ -95,6 +95,10 @@ class declared_state final : public column_state {
   }
 
  private:
+  static constexpr auto snowflake_layouts = static_cast<std::uint16_t>(
+      moment_forms::bit_of(date_layout::iso) | moment_forms::bit_of(date_layout::day_dash_name) |
+      moment_forms::bit_of(date_layout::slashes) | moment_forms::bit_of(date_layout::given));
+
   [[nodiscard]] spelling spelling_at(std::size_t i) const {
     if (is_numeric(type_.kind)) return i == 0 ? spelling::decimal_point : spelling::decimal_comma;
     return i == 0 ? spelling::day_first : spelling::month_first;
@@ -154,7 +158,7 @@ class declared_state final : public column_state {
             .local_times = type_.kind == kind::timestamp_ntz,
             .zoned_times = type_.kind == kind::timestamp_tz,
             .times_of_day = type_.kind == kind::time,
-            .layouts = 0xFFFF,
+            .layouts = opts.snowflake ? snowflake_layouts : std::uint16_t{0xFFFF},
             .order = opts.date_order != spelling::undecided && type_.kind != kind::time ? how : spelling::none,
             .either_order = seen_.both(),
             .doubtful_century = seen_.doubtful_century};

@@ -76,6 +76,8 @@ void for_each_read_option(const Use& use) {
   use("SKIP_BYTE_ORDER_MARK", &options::skip_byte_order_mark);
   use("SKIP_FOOTER", &options::skip_footer);
   use("SKIP_HEADER", &options::skip_header);
+  use("SKIP_HEADER_BY_LINES", &options::skip_header_by_lines);
+  use("STRIP_NULL_ELEMENTS", &options::strip_null_elements);
   use("STRIP_NULL_VALUES", &options::strip_null_values);
   use("STRIP_OUTER_ARRAY", &options::strip_outer_array);
   use("STRIP_OUTER_ELEMENT", &options::strip_outer_element);

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/ascii.hpp>
 #include <firn/read/field_block.hpp>
 #include <firn/read/left_out.hpp>
 
@@ -85,6 +86,22 @@ class block_state : public field_block {
     const auto begin = static_cast<std::uint32_t>(size_ + copies_.size());
     copies_.append(made);
     return {begin, static_cast<std::uint32_t>(begin + made.size())};
+  }
+
+  /// After parsing and before `seal`: takes the spaces off the ends of each cell of the kind `string`.
+  void trim_strings() {
+    for (std::size_t index = 0; index < width_; ++index) {
+      cell_list& list = columns_[index];
+      for (std::size_t at = 0; at < 2 * list.size; at += 2) {
+        if (list.kinds[at] != cell_kind::string) continue;
+        const std::size_t begin = list.bounds[at];
+        const std::string_view whole(begin < size_ ? text().data() + begin : copies_.data() + (begin - size_),
+                                     list.bounds[at + 1] - 1 - begin);
+        const std::string_view kept = trimmed(whole);
+        list.bounds[at] += static_cast<std::uint32_t>(kept.data() - whole.data());
+        list.bounds[at + 1] = static_cast<std::uint32_t>(list.bounds[at] + kept.size() + 1);
+      }
+    }
   }
 
   /// Call after parsing: moves copied fields behind the text, where their offsets point.

@@ -14,6 +14,7 @@
 #include <firn/io/encoding.hpp>
 #include <firn/io/spool.hpp>
 #include <firn/io/stream_window.hpp>
+#include <firn/read/cleaned_values.hpp>
 #include <firn/read/readers.hpp>
 #include <firn/read/selected_batches.hpp>
 #include <firn/read/selected_columns.hpp>
@@ -128,11 +129,12 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     file.bytes = whole;
   }
   if (format->open_text) {
-    result.parser = selecting_parser::over(format->open_text(file, opts, ctx), opts);
+    result.parser = selecting_parser::over(trimming_parser::over(format->open_text(file, opts, ctx), opts), opts);
     if (result.parser && result.parser->layout().text) file.bytes = result.parser->layout().text;
     return result;
   }
   result.batches = as_in_options(format->open_typed(file, opts, ctx), readers, opts);
+  result.batches = cleaning_batches::over(std::move(result.batches), opts);
   return result;
 }
 

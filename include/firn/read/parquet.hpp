@@ -236,8 +236,12 @@ class parquet_reader final : public arrow_reader {
     if (logical.is_interval() && part.kind == arrow_kind::binary) part.kind = arrow_kind::calendar_duration;
     if (part.kind != arrow_kind::timestamp) return false;
     part.nanos_in_twin = leaf.physical_type() == ::parquet::Type::INT96;
-    const bool needs_logical_type = !part.nanos_in_twin && (!part.utc || part.per_second == nanos_per_second);
-    if (needs_logical_type && !opts.use_logical_type) part.kind = arrow_kind::integer;
+    // The other units have converted types, which are older than logical ones.
+    const bool needs_logical_type = !part.nanos_in_twin && part.per_second == nanos_per_second;
+    const bool is_declared = std::any_of(opts.columns.begin(), opts.columns.end(), [&](const column_options& own) {
+      return own.type && is_timestamp(own.type->kind) && equals_ignoring_case(own.name, leaf.path()->ToDotString());
+    });
+    if (needs_logical_type && !opts.use_logical_type && !is_declared) part.kind = arrow_kind::integer;
     return part.nanos_in_twin;
   }
 

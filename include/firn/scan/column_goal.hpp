@@ -147,7 +147,7 @@ struct column_goal : field_names {
   /// Returns whether the value is refused because it reads in two ways, or in another way than those before it.
   [[FIRN_SMALL]] bool explain_spelling(std::string_view text, diagnostic& problem) const {
     const kind to = wanted.held.type.kind;
-    if (rules.spelled.json) return false;
+    if (rules.spelled.json && !rules.spelled.snowflake) return false;
     if (is_numeric(to) && rules.spelled.decimal_mark == spelling::undecided &&
         text.find_first_of(".,") != std::string_view::npos && split_amount(text, '.') && split_amount(text, ',')) {
       problem.reason = "its mark could be the decimal mark or group thousands";
@@ -159,6 +159,7 @@ struct column_goal : field_names {
     if (!moment || moment->day_first == moment->month_first) return false;
     problem.reason = moment->day_first && moment->month_first ? "it could be day first or month first"
                                                               : "its day and month are in another order than before";
+    if (rules.spelled.snowflake && !moment->month_first) problem.reason = "with no format the month comes first";
     problem.option = "DATE_FORMAT";
     problem.remedy = "set DATE_FORMAT to DD/MM/YYYY or MM/DD/YYYY";
     return true;

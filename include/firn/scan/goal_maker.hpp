@@ -117,22 +117,27 @@ class goal_maker {
     if (structured && constraints.parse_json == nullptr) constraints.parse_json = rules_->parse_json;
     if (json || fixed == nullptr || rules_->nested == nullptr) constraints.parse_json = nullptr;
     if (fixed != nullptr) goal.start = start_of(*fixed, constraints);
+    const bool of_sql = constraints.in_utc && fixed != nullptr;
     if (goal.start == as_written_) {
       goal.rules = for_text_[json ? 1 : 0];
     } else if (own.any || fixed != nullptr) {
-      goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && constraints.parse_json == nullptr);
+      goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && constraints.parse_json == nullptr,
+                              !of_sql || constraints.takes_markers);
     }
 
     rule_options& spelled = goal.rules.spelled;
     spelled.trailing_zeros_count = trailing_zeros_count;
     spelled.in_utc = constraints.in_utc;
     spelled.epochs = fixed != nullptr;
-    // A column of SQL's reads numbers as Snowflake does: with no signs of a ledger, and no doubt about the point.
-    spelled.amounts = fixed != nullptr && !constraints.in_utc;
-    spelled.delimiter = constraints.in_utc && fixed != nullptr ? ',' : delimiter_of(layout);
-    if (known != nullptr) goal.rules.settle(known->spelling);
+    spelled.amounts = fixed != nullptr && !of_sql;
+    spelled.delimiter = of_sql ? ',' : delimiter_of(layout);
+    spelled.snowflake = of_sql;
+    spelled.groups = !of_sql || spelled.decimal_mark != spelling::none;
+    if (!spelled.groups) spelled.decimal_mark = spelling::decimal_point;
+    if (known != nullptr && !(of_sql && is_numeric(fixed->kind))) goal.rules.settle(known->spelling);
     goal.spelling_imposed = (known != nullptr && known->spelling != spelling::none) || !own.date_format.empty() ||
-                            !own.timestamp_format.empty() || !own.decimal_separator.empty();
+                            !own.timestamp_format.empty() || !own.decimal_separator.empty() ||
+                            (of_sql && is_numeric(fixed->kind));
   }
 
   /// A user's type starts from the rule that gives it. Without one it takes what its built-in type takes.

@@ -70,7 +70,7 @@ constexpr std::optional<written_amount> split_amount(std::string_view text, char
 constexpr std::optional<written_amount> read_amount(std::string_view text, char mark, const rule_options& opts) {
   if (opts.amounts) return split_amount(text, mark);
   const auto number = split_number(text, mark);
-  return number ? std::optional(written_amount{*number}) : std::nullopt;
+  return number && (opts.groups || number->group == group_none) ? std::optional(written_amount{*number}) : std::nullopt;
 }
 
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, by the count of digits. Other counts are not taken:

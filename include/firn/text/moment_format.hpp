@@ -20,9 +20,18 @@ inline constexpr int first_doubtful_year = 80;
 class format_reader {
  public:
   /// `YY` is one of the hundred years from `century_start`, which is 0 for the default.
-  constexpr format_reader(std::string_view text, std::string_view format, int century_start = 0)
-      : in_(text), size_(text.size()), format_(format), century_start_(century_start) {
-    while (matches_ && !format_.done()) matches_ = take_date_token() || take_time_token() || take_literal();
+  /// A `lenient` one is SQL's: it takes fewer digits and more spaces, and needs no year or month in the format.
+  constexpr format_reader(std::string_view text, std::string_view format, int century_start = 0, bool lenient = false)
+      : in_(text), size_(text.size()), format_(format), century_start_(century_start), lenient_(lenient) {
+    if (lenient) {
+      year_ = 1970;
+      month_ = 1;
+    }
+    while (matches_ && !format_.done()) {
+      while (lenient && format_.peek() != ' ' && format_.peek() != '"' && in_.take(' ')) {
+      }
+      matches_ = take_date_token() || take_time_token() || take_literal();
+    }
     matches_ = matches_ && in_.done() && !missing_;
   }
 
@@ -90,8 +99,8 @@ class format_reader {
   }
 
   constexpr bool take_date_token() {
-    if (format_.take("YYYY")) return set(year_, number(part::year, 4, 4));
-    if (format_.take("YY")) return set(year_, in_century(number(part::year, 2, 2)));
+    if (format_.take("YYYY") || format_.take("UUUU")) return set(year_, number(part::year, 4, 4));
+    if (format_.take("YY")) return set(year_, in_century(number(part::year, lenient_ ? 1 : 2, 2)));
     if (format_.take("MMMM") || format_.take("MON")) return set(month_, in_.month_name());
     if (format_.take("MM")) return set(month_, number(part::month, 1, 2));
     if (format_.take("DD")) return set(day_, number(part::day, 1, 2));
@@ -105,8 +114,8 @@ class format_reader {
       has_time_ = true;
       return set(hour_, number(part::hour, 1, 2));
     }
-    if (format_.take("MI")) return set(minute_, number(part::minute, 2, 2));
-    if (format_.take("SS")) return set(second_, number(part::second, 2, 2));
+    if (format_.take("MI")) return set(minute_, number(part::minute, lenient_ ? 1 : 2, 2));
+    if (format_.take("SS")) return set(second_, number(part::second, lenient_ ? 1 : 2, 2));
     if (format_.take("FF")) {
       format_.number(1, 1);
       return set(nanos_, placed(part::fraction, [&] { return in_.fraction(); }));
@@ -135,6 +144,7 @@ class format_reader {
   text_cursor format_;
   moment_places places_;
   int century_start_;
+  bool lenient_;
   bool doubtful_century_ = false;
   bool matches_ = true;
   bool missing_ = false;

@@ -30,6 +30,8 @@ struct rule_options {
   bool in_utc = false;               ///< For a declared type: a time in UTC and one with no zone stand for each other.
   bool epochs = false;               ///< For a declared type: 10, 13, 16 or 19 digits count from 1970.
   bool amounts = false;              ///< For a declared type: `$5`, `(5)` and `5-` are numbers.
+  bool snowflake = false;            ///< For a type declared in SQL: dates are spelled as Snowflake reads them.
+  bool groups = true;                ///< For a declared type: `1,000` is a number.
 };
 
 namespace detail {
@@ -55,7 +57,7 @@ constexpr std::optional<written_moment> read_moment(std::string_view text, const
     if (format.empty()) continue;
     if (const format_reader given(text, format, opts.century_start); given.matches()) return given.moment();
   }
-  auto moment = split_moment(text, opts.json);
+  auto moment = split_moment(text, opts.json && !opts.snowflake);
   if (!moment || moment->day_first == moment->month_first) return moment;
   if (opts.date_order == spelling::day_first) moment->month_first.reset();
   if (opts.date_order == spelling::month_first) moment->day_first.reset();
@@ -67,7 +69,7 @@ constexpr std::optional<time_of_day> read_time(std::string_view text, const rule
   if (!opts.time_format.empty()) {
     if (const format_reader given(text, opts.time_format); given.matches()) return given.time();
   }
-  return parse_time(text, opts.json);
+  return parse_time(text, opts.json && !opts.snowflake);
 }
 
 constexpr std::optional<bool> read_boolean(std::string_view text, const rule_options& opts) {

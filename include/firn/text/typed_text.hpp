@@ -10,6 +10,7 @@
 #include <firn/text/amount.hpp>
 #include <firn/text/number.hpp>
 #include <firn/text/rule_options.hpp>
+#include <firn/text/snowflake_text.hpp>
 
 // Which texts a known type takes. That is more than inference does (`007`, `yes`), but nothing is ever rounded or cut.
 namespace firn {
@@ -23,10 +24,23 @@ constexpr bool holds_number(const type& as, const written_number& number) {
   return to_unscaled(number, as.precision, as.scale).has_value();
 }
 
+/// Only a format makes the day come first. A date that reads both ways keeps both, for its column to settle.
+constexpr std::optional<written_moment> read_snowflake_moment(std::string_view text, const rule_options& opts) {
+  const auto moment = read_moment(text, opts);
+  if (!moment) return split_rare_moment(text);
+  const bool is_in_order = moment->month_first || opts.date_order == spelling::day_first;
+  return is_in_order && is_snowflake_layout(moment->layout) ? moment : std::nullopt;
+}
+
+constexpr std::optional<timestamp> read_epoch_for(std::string_view text, const rule_options& opts) {
+  if (!opts.snowflake) return read_epoch(text);
+  return spells_compact_date(text) ? std::nullopt : read_epoch_by_size(text);
+}
+
 /// As `read_moment`, with the options for declared types.
 constexpr std::optional<written_moment> read_moment_for(std::string_view text, kind as, const rule_options& opts) {
-  auto moment = read_moment(text, opts);
-  if (const auto epoch = !moment && opts.epochs ? read_epoch(text) : std::nullopt) {
+  auto moment = opts.snowflake ? read_snowflake_moment(text, opts) : read_moment(text, opts);
+  if (const auto epoch = !moment && opts.epochs ? read_epoch_for(text, opts) : std::nullopt) {
     moment = written_moment{date_layout::given, date_of(*epoch), date_of(*epoch), time_of(*epoch)};
     if (as == kind::timestamp_tz) moment->offset_minutes = 0;
   }

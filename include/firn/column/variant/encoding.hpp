@@ -42,6 +42,7 @@ enum class variant_tag : std::uint8_t {
   local_nanos = 19,
   uuid = 20,
   // firn's own, for values that no standard tag holds unchanged.
+  undefined = 59,    ///< SQL's NULL in an array. To all but SQL's functions it is a JSON null.
   time_nanos = 60,   ///< 8 bytes.
   local_exact = 61,  ///< Microseconds (8 bytes) and nanoseconds (2).
   zoned_exact = 62,  ///< The same in UTC, and the offset in minutes (2).

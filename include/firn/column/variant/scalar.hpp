@@ -54,6 +54,7 @@ struct variant_layout {
 
 inline variant_layout layout_of(variant_tag tag) {
   switch (tag) {
+    case variant_tag::undefined:
     case variant_tag::null: return {kind::unknown, 0};
     case variant_tag::yes:
     case variant_tag::no: return {kind::boolean, 0};
@@ -159,6 +160,7 @@ FIRN_ENTRY_POINT value value_of(const variant_scalar& scalar);
 value value_of(const variant_scalar& scalar) {
   const std::string_view content = scalar.content;
   switch (scalar.tag) {
+    case variant_tag::undefined:
     case variant_tag::null: break;
     case variant_tag::yes: return true;
     case variant_tag::no: return false;

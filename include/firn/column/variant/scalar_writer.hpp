@@ -25,6 +25,7 @@ template <class Parts>
 class variant_scalar_writer {
  public:
   void add_null() { put(variant_tag::null); }
+  void add_undefined() { put(variant_tag::undefined); }
   void add(std::monostate /*null*/) { add_null(); }
   void add(std::same_as<bool> auto item) { put(item ? variant_tag::yes : variant_tag::no); }
   void add(std::same_as<std::int64_t> auto item) { put(variant_tag::int64, item); }

@@ -121,7 +121,13 @@ class nested_view {
     if (!detail::is_container(value_)) return detail::kind_of(detail::scalar_at(value_));
     return detail::basic_of(value_) == detail::variant_basic::object ? kind::object : kind::array;
   }
-  [[nodiscard]] bool is_null() const { return value_.starts_with(detail::variant_header(detail::variant_tag::null)); }
+  [[nodiscard]] bool is_null() const {
+    return value_.starts_with(detail::variant_header(detail::variant_tag::null)) || is_undefined();
+  }
+  /// Whether it is a SQL NULL that was put into an array. Such an element `is_null` too.
+  [[nodiscard]] bool is_undefined() const {
+    return value_.starts_with(detail::variant_header(detail::variant_tag::undefined));
+  }
 
   /// NULL for a JSON null, an object or an array. A number of `kind::variant` gives its digits as a string.
   [[nodiscard]] value scalar() const {

@@ -65,7 +65,7 @@ inline value loose_number(const nested_view& item) {
   if (item.is_null()) return {};
   value number = item.scalar();
   if (const auto* text = std::get_if<std::string>(&number)) {
-    const value whole = parse_as(*text, type::number(type::max_precision));
+    const value whole = parse_as(*text, type::number(type::max_precision), spelling::none, {.groups = false});
     number = !is_null(whole) ? whole : convert_scalar(number, type::real());
   }
   if (!real_of(number)) throw_not_castable(std::string(item.text().value_or(to_string(item))), type::real());

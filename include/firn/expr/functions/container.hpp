@@ -56,7 +56,8 @@ inline value array_without(const call_row& in, bool repeats) {
   std::vector<nested_view> items;
   std::unordered_set<std::string> seen;
   for (const nested_view& item : elements_of(in.view(0))) {
-    if (repeats ? seen.insert(canonical_form(item)).second : !item.is_null()) items.push_back(item);
+    if (repeats ? seen.insert(item.is_undefined() ? "" : canonical_form(item)).second : !item.is_null())
+      items.push_back(item);
   }
   return array_of(items);
 }
@@ -70,7 +71,16 @@ inline value as_array(const call_row& in) {
 inline value object_part(const call_row& in, bool keeps_named) {
   if (!holds(in, 0, kind::object)) return {};
   std::unordered_set<std::string_view> keys;
-  for (std::size_t i = 1; i < in.size(); ++i) keys.insert(in.text(i));
+  for (std::size_t i = 1; i < in.size(); ++i) {
+    const nested_view given = in.view(i);
+    for (const nested_view& key : given.kind() == kind::array ? elements_of(given) : std::vector{given}) {
+      if (const auto name = key.text()) {
+        keys.insert(*name);
+      } else if (!key.is_null()) {
+        throw_data(fmt::format("{} takes keys, and {} is no text", in.call.name, shortened(to_string(key))));
+      }
+    }
+  }
   variant_builder object;
   object.begin_object();
   for (const auto& [key, member] : in.view(0).members()) {
@@ -117,10 +127,11 @@ inline std::span<const builtin> container_functions() {
       {"TO_ARRAY", takes(arg::variant), array, as_array},
       {"OBJECT_INSERT", takes(arg::variant, arg::text, arg::any).and_maybe(arg::boolean), object, object_insert, "",
        true},
-      {"OBJECT_DELETE", takes(arg::variant, arg::text).and_more(), object, [](in a) { return object_part(a, false); }},
-      {"OBJECT_PICK", takes(arg::variant, arg::text).and_more(), object, [](in a) { return object_part(a, true); }},
+      {"OBJECT_DELETE", takes(arg::variant, arg::variant).and_more(), object,
+       [](in a) { return object_part(a, false); }},
+      {"OBJECT_PICK", takes(arg::variant, arg::variant).and_more(), object, [](in a) { return object_part(a, true); }},
       {"STRIP_NULL_VALUE", takes(arg::variant), gives<kind::variant>,
-       [](in a) { return a.view(0).is_null() ? value() : a.at(0); }},
+       [](in a) { return a.view(0).is_null() ? value() : a.at(0); }, "CASE WHEN json_type({0}) <> 'NULL' THEN {0} END"},
   });
   return table;
 }

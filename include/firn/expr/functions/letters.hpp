@@ -57,7 +57,6 @@ inline value letter_of_code(const call_row& in) {
 
 /// Any of the delimiters parts two tokens, and no token is empty.
 inline value nth_token(const call_row& in) {
-  if (in.whole(2, 1) < 1) throw_data("tokens are counted from 1");
   const auto delimits = [&](std::string_view rest) {
     return in.text(1, " ").find(first_letters(rest, 1)) != std::string_view::npos;
   };
@@ -71,13 +70,40 @@ inline value nth_token(const call_row& in) {
   return {};
 }
 
+inline binary_format binary_format_named(std::string_view given) {
+  const std::string name = upper_case(given);
+  if (name == "HEX") return binary_format::hex;
+  if (name == "BASE64") return binary_format::base64;
+  if (name == "UTF8" || name == "UTF-8") return binary_format::utf8;
+  throw_usage("the format of a BINARY is 'HEX', 'BASE64' or 'UTF-8'");
+}
+
+inline std::string in_base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = (bits << 8U) | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[(bits >> (18 - (6 * i))) & 63U] : '=';
+  }
+  return text;
+}
+
+inline value write_binary(const call_row& in) {
+  const binary_format format = binary_format_named(in.text(1));
+  check_text_size(int128{2} * in.text(0).size());
+  if (format == binary_format::hex) return to_string(in.at(0));
+  if (format == binary_format::base64) return in_base64(in.text(0));
+  if (!is_utf8(in.text(0)))
+    throw_data(fmt::format("{} is not UTF-8", shortened(to_string(in.at(0)))), "use 'HEX' or 'BASE64'");
+  return to_value(in.text(0));
+}
+
 inline value read_binary(const call_row& in) {
   const std::string name = upper_case(in.text(1));
-  if (name != "HEX" && name != "BASE64" && name != "UTF8" && name != "UTF-8")
-    throw_usage("the format of a BINARY is 'HEX', 'BASE64' or 'UTF-8'");
-  value bytes =
-      parse_binary(in.text(0), name == "HEX" ? binary_format::hex
-                                             : (name == "BASE64" ? binary_format::base64 : binary_format::utf8));
+  value bytes = parse_binary(in.text(0), binary_format_named(name));
   if (!is_null(bytes) || in.call.name.starts_with("TRY_")) return bytes;
   throw_data(fmt::format("'{}' is not {}", shortened(in.text(0)), name), "TRY_TO_BINARY gives NULL for such values");
 }
@@ -91,7 +117,8 @@ inline value decoded_text(const call_row& in) {
 
 inline value hex_digits(const call_row& in) {
   check_text_size(int128{2} * in.text(0).size());
-  return as_text(binary{std::string(in.text(0))});
+  if (in.whole(1, 1) != 0 && in.whole(1, 1) != 1) throw_data("the case of HEX_ENCODE is 1 for upper or 0 for lower");
+  return with_case(as_text(binary{std::string(in.text(0))}), in.whole(1, 1) == 1);
 }
 
 inline std::span<const builtin> letter_functions() {
@@ -108,7 +135,8 @@ inline std::span<const builtin> letter_functions() {
       {"UNICODE", takes(arg::text), number,
        [](in a) { return to_value(a.text(0).empty() ? 0 : first_code_point(a.text(0)).value); }},
       {"OCTET_LENGTH", takes(arg::text_or_binary), number, [](in a) { return to_value(a.text(0).size()); }},
-      {"HEX_ENCODE", takes(arg::text_or_binary), text, hex_digits},
+      {"HEX_ENCODE", takes(arg::text_or_binary).and_maybe(arg::whole), text, hex_digits},
+      {"BINARY AS TEXT", takes(arg::text_or_binary, arg::text), text, write_binary},
       {"HEX_DECODE_STRING", takes(arg::text), text, decoded_text},
       {"BASE64_DECODE_STRING", takes(arg::text), text, decoded_text},
       {"TO_BINARY", takes(arg::text, arg::text), gives<kind::binary>, read_binary},

@@ -6,9 +6,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <firn/core/calendar.hpp>
 #include <firn/expr/builtin.hpp>
@@ -33,19 +35,24 @@ inline const time_unit& time_unit_named(std::string_view name) {
       {" YEAR YEARS Y YY YYY YYYY YR YRS ", 12},
       {" QUARTER QUARTERS Q QTR QTRS ", 3},
       {" MONTH MONTHS MM MON MONS ", 1},
-      {" WEEK WEEKS W WK WEEKOFYEAR WOY WY WEEKISO ", 0, 7 * nanos_per_day},
+      {" WEEK WEEKS W WK WEEKOFYEAR WOY WY WEEKISO WEEK_ISO WEEKOFYEARISO WEEKOFYEAR_ISO ", 0, 7 * nanos_per_day},
       {" DAY DAYS D DD DAYOFMONTH ", 0, nanos_per_day},
       {" HOUR HOURS H HH HR HRS ", 0, 3600 * nanos_per_second},
       {" MINUTE MINUTES M MI MIN MINS ", 0, 60 * nanos_per_second},
       {" SECOND SECONDS S SEC SECS ", 0, nanos_per_second},
       {" MILLISECOND MILLISECONDS MS MSEC ", 0, 1'000'000},
       {" MICROSECOND MICROSECONDS US USEC ", 0, 1000},
-      {" NANOSECOND NANOSECONDS NS NSEC ", 0, 1},
+      {" NANOSECOND NANOSECONDS NS NSEC NANOSEC NSECOND NANOSECS NSECONDS ", 0, 1},
       {" DAYOFWEEK DOW DW WEEKDAY "},
-      {" DAYOFWEEKISO "},
+      {" DAYOFWEEKISO DAYOFWEEK_ISO WEEKDAY_ISO DOW_ISO DW_ISO "},
+      {" YEAROFWEEK YEAROFWEEKISO "},
       {" DAYOFYEAR DOY DY YEARDAY "},
       {" EPOCH_SECOND EPOCH EPOCH_SECONDS "},
       {" EPOCH_MILLISECOND EPOCH_MILLISECONDS "},
+      {" EPOCH_MICROSECOND EPOCH_MICROSECONDS "},
+      {" EPOCH_NANOSECOND EPOCH_NANOSECONDS "},
+      {" TIMEZONE_HOUR TZH "},
+      {" TIMEZONE_MINUTE TZM "},
   });
   const std::string word = " " + upper_case(name) + " ";
   for (const time_unit& unit : units) {
@@ -151,6 +158,11 @@ inline value date_part(const call_row& in) {
   if (name == "DAY") return decimal{to_civil(day).day};
   if (name == "DAYOFYEAR") return decimal{days_into_year(day) + 1};
   if (name.starts_with("DAYOFWEEK")) return decimal{(weekday_of(day) + 1) % (name == "DAYOFWEEK" ? 7 : 8)};
+  if (name == "YEAROFWEEK") return decimal{to_civil({day.days - weekday_of(day) + 3}).year};
+  if (name == "TIMEZONE_HOUR") return decimal{moment.offset_minutes / 60};
+  if (name == "TIMEZONE_MINUTE") return decimal{moment.offset_minutes % 60};
+  if (name == "EPOCH_NANOSECOND") return decimal{nanos_of(moment.utc)};
+  if (name == "EPOCH_MICROSECOND") return decimal{moment.utc.micros};
   if (unit.nanos == 0)
     return decimal{floor_divide(moment.utc.micros, name == "EPOCH_SECOND" ? micros_per_second : 1000)};
   const std::int64_t units = time_of(local).nanos / unit.nanos;
@@ -161,6 +173,38 @@ inline std::string_view short_day_name(date day) {
   return std::string_view("MonTueWedThuFriSatSun").substr(3 * static_cast<std::size_t>(weekday_of(day)), 3);
 }
 
+/// Takes an element that has no leading zero, such as `MO`, and gives its long form. It must be a word of its own, so
+/// that the letters of other words stay as they are.
+inline std::string_view take_short_element(text_cursor& format, char before) {
+  constexpr auto elements = std::to_array<std::pair<std::string_view, std::string_view>>({{"H24", "HH24"},
+                                                                                          {"H12", "HH12"},
+                                                                                          {"MO", "MM"},
+                                                                                          {"ME", "MI"},
+                                                                                          {"Y", "YY"},
+                                                                                          {"D", "DD"},
+                                                                                          {"H", "HH24"},
+                                                                                          {"S", "SS"}});
+  for (const auto& [brief, full] : elements) {
+    text_cursor ahead = format;
+    if (is_letter(before) || !ahead.take(brief) || is_letter(ahead.peek())) continue;
+    format = ahead;
+    return full;
+  }
+  return {};
+}
+
+/// For reading, where the long elements take one digit too.
+inline std::string with_long_elements(std::string_view given) {
+  std::string result;
+  bool quoted = false;
+  for (text_cursor format(given); !format.done();) {
+    quoted = quoted != (format.peek() == '"');
+    const std::string_view full = quoted ? "" : take_short_element(format, result.empty() ? ' ' : result.back());
+    full.empty() ? void(format.take(result.append(1, format.peek()).back())) : void(result += full);
+  }
+  return result;
+}
+
 /// Appends what the next element of a format stands for, if it is one.
 inline bool append_element(std::string& out, text_cursor& format, const zoned_timestamp& moment) {
   const date day = date_of(local_time(moment));
@@ -169,7 +213,7 @@ inline bool append_element(std::string& out, text_cursor& format, const zoned_ti
   const std::int64_t minutes = nanos / nanos_per_second / 60;
   const auto name = [&](std::string_view text) { return !out.append(text).empty(); };
   const auto digits = [&](std::int64_t number, int width = 2) { return name(fmt::format("{:0{}}", number, width)); };
-  if (format.take("YYYY")) return digits(civil.year, 4);
+  if (format.take("YYYY") || format.take("UUUU")) return digits(civil.year, 4);
   if (format.take("YY")) return digits(civil.year % 100);
   if (format.take("MMMM")) return name(month_names[static_cast<std::size_t>(civil.month - 1)]);
   if (format.take("MON")) return name(month_names[static_cast<std::size_t>(civil.month - 1)].substr(0, 3));
@@ -194,7 +238,12 @@ inline value format_moment(const call_row& in) {
   std::string text;
   bool quoted = false;
   for (text_cursor format(in.text(1)); !format.done();) {
-    if (format.take('"')) {
+    const std::size_t done = in.text(1).size() - format.rest().size();
+    text_cursor full(quoted ? "" : take_short_element(format, done == 0 ? ' ' : in.text(1)[done - 1]));
+    if (!full.done()) {
+      append_element(text, full, moment);
+      if (text[text.size() - 2] == '0') text.erase(text.size() - 2, 1);
+    } else if (format.take('"')) {
       quoted = !quoted;
     } else if (quoted || !append_element(text, format, moment)) {
       format.take(text.append(1, format.peek()).back());
@@ -204,7 +253,11 @@ inline value format_moment(const call_row& in) {
 }
 
 inline value read_in_format(const call_row& in) {
-  const format_reader reader(trimmed(in.text(0)), in.text(1));
+  using spelled_out = std::pair<std::string, std::string>;
+  const auto* last = static_cast<const spelled_out*>(in.kept.get());
+  if (last == nullptr || last->first != in.text(1))
+    in.kept = std::make_shared<spelled_out>(in.text(1), with_long_elements(in.text(1)));
+  const format_reader reader(trimmed(in.text(0)), static_cast<const spelled_out*>(in.kept.get())->second, 0, true);
   const kind to = in.call.type.kind;
   value result = to == kind::time ? value_or_null(reader.time()) : value();
   if (const auto found = reader.moment(); found && to != kind::time) {
@@ -242,7 +295,8 @@ inline std::span<const builtin> moment_functions() {
       {"DATE_TRUNC", takes(arg::text, arg::moment),
        [](const terms& a) { return checked_unit(a, true), a[1]->type.physical(); }, date_trunc, "="},
       {"DATE_PART", takes(arg::text, arg::moment),
-       [](const terms& a) { return checked_unit(a, false), type::number(18); }, date_part, "="},
+       [](const terms& a) { return type::number(checked_unit(a, false).name() == "EPOCH_NANOSECOND" ? 38 : 18); },
+       date_part, "="},
       {"DATE_FROM_PARTS", takes(arg::whole, arg::whole, arg::whole), gives<kind::date>, date_from_parts,
        "make_date({*})"},
       {"TIME_FROM_PARTS", takes(arg::whole, arg::whole, arg::whole).and_maybe(arg::whole), gives<kind::time>,

@@ -8,16 +8,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <firn/expr/builtin.hpp>
+#include <firn/expr/functions/loose_json.hpp>
 #include <firn/expr/functions/text.hpp>
 #include <firn/read/json.hpp>
 
 // Functions on OBJECT, ARRAY and VARIANT.
 namespace firn::detail {
 
-inline value part_or_null(const std::optional<nested_view>& part) { return part ? value(to_nested(*part)) : value(); }
+inline value part_or_null(const std::optional<nested_view>& part) {
+  return part && !part->is_undefined() ? value(to_nested(*part)) : value();
+}
 
 inline value nested_result(variant_builder& built) {
   const std::string_view bytes = built.finish();
@@ -29,7 +33,13 @@ template <class Item>
 value array_of(const std::vector<Item>& items) {
   variant_builder array;
   array.begin_array();
-  for (const Item& item : items) array.add(item);
+  for (const Item& item : items) {
+    if constexpr (std::is_same_v<Item, value>) {
+      is_null(item) ? array.add_undefined() : array.add(item);
+    } else {
+      array.add(item);
+    }
+  }
   array.end_array();
   return nested_result(array);
 }
@@ -42,10 +52,12 @@ inline void check_argument_sizes(const call_row& in) {
   check_text_size(bytes);
 }
 
-inline value construct_array(const call_row& in) {
+inline value construct_array(const call_row& in, bool keeps_nulls) {
   check_argument_sizes(in);
   std::vector<value> items;
-  for (std::size_t i = 0; i < in.size(); ++i) items.push_back(in.at(i));
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (keeps_nulls || !in.is_null(i)) items.push_back(in.at(i));
+  }
   return array_of(items);
 }
 
@@ -74,9 +86,17 @@ inline value construct_object(const call_row& in, bool keeps_nulls) {
 
 inline value json_of_text(const call_row& in) {
   if (in.text(0).find_first_not_of(" \t\r\n") == std::string_view::npos) return {};
+  static const options strict;
+  static const options last_key_wins{.allow_duplicate = true};
+  const std::string_view mode = in.text(1, "s");
+  if (mode != "s" && mode != "d")
+    throw_usage(fmt::format("'{}' is no parameter of PARSE_JSON", shortened(mode)),
+                "'d' allows a key twice, and 's' does not");
+  const options& opts = mode == "d" ? last_key_wins : strict;
   try {
-    return parse_json(in.text(0));
+    return parse_json(in.text(0), opts);
   } catch (const error& failure) {
+    if (auto loose = loose_json::parse(in.text(0), opts)) return std::move(*loose);
     if (in.call.name.starts_with("TRY_")) return {};
     throw_data(fmt::format("'{}' is no JSON: {}", shortened(in.text(0)), failure.details().cause),
                "TRY_PARSE_JSON gives NULL for such values");
@@ -129,13 +149,16 @@ inline value object_keys(const call_row& in) {
   return array_of(keys);
 }
 
+/// A NULL is found only as a SQL NULL in the array, and its absence is unknown.
 inline value array_contains(const call_row& in) {
+  if (in.is_null(1) || in.view(1).kind() != kind::array) return {};
   const nested_view array = in.view(1);
-  if (array.kind() != kind::array) return {};
   for (std::size_t i = 0; i < array.size(); ++i) {
-    if (compare_nested(in.view(0), *array.element(i)) == 0) return true;
+    const nested_view item = *array.element(i);
+    if (in.is_null(0) ? item.is_undefined() : !item.is_undefined() && compare_nested(in.view(0), item) == 0)
+      return true;
   }
-  return false;
+  return in.is_null(0) ? value() : value(false);
 }
 
 inline value array_to_string(const call_row& in) {
@@ -158,8 +181,8 @@ inline std::span<const builtin> nested_functions() {
   constexpr auto text = gives<kind::text>;
   constexpr auto truth = gives<kind::boolean>;
   static constexpr auto table = std::to_array<builtin>({
-      {"PARSE_JSON", takes(arg::text), variant, json_of_text, "json({0})"},
-      {"TRY_PARSE_JSON", takes(arg::text), variant, json_of_text, "try(json({0}))"},
+      {"PARSE_JSON", takes(arg::text).and_maybe(arg::text), variant, json_of_text, "json({0})"},
+      {"TRY_PARSE_JSON", takes(arg::text).and_maybe(arg::text), variant, json_of_text, "try(json({0}))"},
       {"TO_JSON", takes(arg::variant), text, [](in a) { return value(to_string(a.view(0))); }, "CAST({0} AS VARCHAR)"},
       {"TYPEOF", takes(arg::variant), text, type_of_variant},
       {"IS_NULL_VALUE", takes(arg::variant), truth, [](in a) { return value(a.view(0).is_null()); },
@@ -176,11 +199,14 @@ inline std::span<const builtin> nested_functions() {
       {"OBJECT_CONSTRUCT_KEEP_NULL", takes().and_maybe(arg::any).and_more(), gives_object,
        [](in a) { return construct_object(a, true); }, "json_object({*})", true},
       {"OBJECT_KEYS", takes(arg::variant), array, object_keys, "to_json(list_sort(json_keys({0})))"},
-      {"ARRAY_CONSTRUCT", takes().and_maybe(arg::any).and_more(), array, construct_array, "json_array({*})", true},
+      {"ARRAY_CONSTRUCT", takes().and_maybe(arg::any).and_more(), array, [](in a) { return construct_array(a, true); },
+       "json_array({*})", true},
+      {"ARRAY_CONSTRUCT_COMPACT", takes().and_maybe(arg::any).and_more(), array,
+       [](in a) { return construct_array(a, false); }, "", true},
       {"ARRAY_SIZE", takes(arg::variant), gives<kind::number>,
        [](in a) { return a.view(0).kind() == kind::array ? to_value(a.view(0).size()) : value(); },
        "CASE WHEN json_type({0}) = 'ARRAY' THEN json_array_length({0}) END"},
-      {"ARRAY_CONTAINS", takes(arg::variant, arg::variant), truth, array_contains},
+      {"ARRAY_CONTAINS", takes(arg::variant, arg::variant), truth, array_contains, "", true},
       {"ARRAY_TO_STRING", takes(arg::variant, arg::text), text, array_to_string},
       {"SPLIT", takes(arg::text, arg::text), array, [](in a) { return array_of(split_text(a.text(0), a.text(1))); },
        "to_json(string_split({*}))"},

@@ -11,14 +11,18 @@
 
 #include <firn/expr/functions/arithmetic.hpp>
 #include <firn/expr/functions/comparison.hpp>
+#include <firn/expr/functions/number_format.hpp>
 
 namespace firn::detail {
 
-enum class round_mode : std::uint8_t { nearest, down, up, to_zero };
+enum class round_mode : std::uint8_t { nearest, down, up, to_zero, half_to_even };
 
 inline type gives_rounded(const terms& arguments) {
   const type& of = arguments[0]->type;
+  if (of.kind == kind::real && arguments.size() == 3) throw_usage("a rounding mode needs a NUMBER", "cast the value");
   if (of.kind == kind::real) return type::real();
+  if (arguments.size() > 1 && (!arguments[1]->folded || arguments[1]->folded->is_null(0)))
+    return type::number(type::max_precision, of.scale);
   const std::int64_t scale =
       arguments.size() == 1 ? 0 : std::get<std::int64_t>(constant_argument(arguments, 1, "a scale"));
   return capped_number(whole_digits(of) + static_cast<int>(std::clamp<std::int64_t>(scale, -38, -1) * -1),
@@ -43,10 +47,19 @@ inline value round_number(const call_row& in, round_mode mode) {
   const bool drops_all = number.scale - scale > type::max_precision;
   const int128 unit = power_of_ten(drops_all ? type::max_precision : number.scale - scale);
   const int128 rest = number.unscaled % unit;
-  int128 units =
-      mode == round_mode::nearest && !drops_all ? divide_rounding(number.unscaled, unit) : number.unscaled / unit;
+  const bool stays_even = magnitude_of(rest) * 2 == magnitude_of(unit) && number.unscaled / unit % 2 == 0;
+  const bool to_nearest = mode == round_mode::nearest || (mode == round_mode::half_to_even && !stays_even);
+  int128 units = to_nearest && !drops_all ? divide_rounding(number.unscaled, unit) : number.unscaled / unit;
   units += (mode == round_mode::up && rest > 0 ? 1 : 0) - (mode == round_mode::down && rest < 0 ? 1 : 0);
   return decimal{units * power_of_ten(std::max(-scale, 0)), std::max(scale, 0)};
+}
+
+inline value round_in_mode(const call_row& in) {
+  const std::string_view mode = in.text(2, "HALF_AWAY_FROM_ZERO");
+  if (equals_ignoring_case(mode, "HALF_AWAY_FROM_ZERO")) return round_number(in, round_mode::nearest);
+  if (equals_ignoring_case(mode, "HALF_TO_EVEN")) return round_number(in, round_mode::half_to_even);
+  throw_usage(fmt::format("there is no rounding mode '{}'", shortened(mode)),
+              "write 'HALF_AWAY_FROM_ZERO' or 'HALF_TO_EVEN'");
 }
 
 inline int sign_of(const call_row& in) {
@@ -70,26 +83,12 @@ inline value extreme_of(const call_row& in, int better) {
   return in.at(best);
 }
 
-/// Drops the `$` and the commas that a format such as `$9,999.99` has. It leaves the rest to a cast.
-inline value without_number_format(const call_row& in) {
-  const std::string_view format = in.text(1);
-  if (format.find_first_not_of("90$,.S") != std::string_view::npos)
-    throw_usage(fmt::format("the number format '{}' is not supported", shortened(format)),
-                "it may have 9, 0, $, S, commas and a point");
-  std::string text(trimmed(in.text(0)));
-  const std::size_t after_sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
-  if (format.find('$') != std::string_view::npos && text[after_sign] == '$') text.erase(after_sign, 1);
-  // Only commas that part thousands, so that 1,5 is not read as 15.
-  if (format.find(',') != std::string_view::npos && split_number(text, '.')) std::erase(text, ',');
-  return text;
-}
-
 /// What SQL makes of text in a sum: Snowflake's five decimals, but with an error where it would round.
 inline constexpr type number_for_text = type::number(type::max_precision, 5);
 
 inline value text_as_number(const call_row& in) {
   const std::string_view text = trimmed(in.text(0));
-  const auto number = split_number(text, '.');
+  const auto number = split_plain_number(text);
   const auto unscaled = number ? to_unscaled(*number, number_for_text.precision, number_for_text.scale) : std::nullopt;
   if (unscaled) return decimal{*unscaled, number_for_text.scale};
   throw_data(fmt::format("'{}' is no {}", shortened(text), number_for_text), "cast the text to the type that you mean");
@@ -124,8 +123,7 @@ inline std::span<const builtin> number_functions() {
       {"ABS", takes(arg::number), gives_first, [](in a) { return sign_of(a) < 0 ? negated(a) : a.at(0); }, "="},
       {"SIGN", takes(arg::number), [](const terms&) { return type::number(1); },
        [](in a) { return to_value(sign_of(a)); }, "="},
-      {"ROUND", takes(arg::number).and_maybe(arg::whole), gives_rounded,
-       [](in a) { return round_number(a, round_mode::nearest); }, "="},
+      {"ROUND", takes(arg::number).and_maybe(arg::whole, arg::text), gives_rounded, round_in_mode, "="},
       {"FLOOR", takes(arg::number).and_maybe(arg::whole), gives_rounded,
        [](in a) { return round_number(a, round_mode::down); }, "="},
       {"CEIL", takes(arg::number).and_maybe(arg::whole), gives_rounded,
@@ -159,7 +157,7 @@ inline std::span<const builtin> number_functions() {
        "CASE WHEN list_count([{*}]) = len([{*}]) THEN least({*}) END"},
       {"GREATEST", takes(arg::any).and_more(), gives_first, [](in a) { return extreme_of(a, 1); },
        "CASE WHEN list_count([{*}]) = len([{*}]) THEN greatest({*}) END"},
-      {"WITHOUT FORMAT", takes(arg::text, arg::text), gives<kind::text>, without_number_format},
+      {"WITHOUT FORMAT", takes(arg::text, arg::text, arg::boolean), gives<kind::text>, without_number_format},
       {"POWER", takes(arg::real, arg::real), real, [](in a) { return value(std::pow(a.real(0), a.real(1))); }, "="},
   });
   return table;

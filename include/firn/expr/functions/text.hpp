@@ -40,6 +40,18 @@ inline std::string_view after_letters(std::string_view text, std::int64_t count)
   return text.substr(first_letters(text, count).size());
 }
 
+/// Those of `ß` and of ligatures such as `ﬁ`. Empty for any other letter.
+inline std::string several_capitals(std::int32_t code) {
+  if (code != 0xDF && (code < 0xFB00 || code > 0xFB06)) return {};
+  std::array<utf8proc_int32_t, 4> letters{};
+  utf8proc_decompose_char(code, letters.data(), 4, UTF8PROC_CASEFOLD, nullptr);
+  std::string capitals;
+  for (const std::int32_t letter : letters) {
+    if (letter != 0) append_code_point(capitals, utf8proc_toupper(letter));
+  }
+  return capitals;
+}
+
 inline std::string with_case(std::string_view text, bool upper) {
   std::string result;
   while (!text.empty()) {
@@ -47,6 +59,8 @@ inline std::string with_case(std::string_view text, bool upper) {
         static_cast<unsigned char>(text.front()) < 0x80 ? code_point{-1, 1} : first_code_point(text);
     if (next.value < 0) {
       result += upper ? to_upper(text.front()) : to_lower(text.front());
+    } else if (const std::string capitals = upper ? several_capitals(next.value) : ""; !capitals.empty()) {
+      result += capitals;
     } else {
       append_code_point(result, upper ? utf8proc_toupper(next.value) : utf8proc_tolower(next.value));
     }
@@ -155,6 +169,7 @@ inline value split_part(const call_row& in) {
 
 inline value position_in(const call_row& in) {
   const std::string_view text = in.text(1);
+  if (in.whole(2) > 1 && in.whole(2) > letter_count(text)) return to_value(0);
   const std::size_t at = text.find(in.text(0), first_letters(text, std::max<std::int64_t>(in.whole(2), 1) - 1).size());
   return to_value(at == std::string_view::npos ? 0 : letter_count(text.substr(0, at)) + 1);
 }

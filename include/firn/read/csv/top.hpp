@@ -83,7 +83,9 @@ class csv_top {
 
   void skip(std::size_t size) { excerpt_.skip(size, plan_.layout.line_end); }
   [[FIRN_SMALL]] void skip_lines(std::uint64_t count) {
-    excerpt_.skip_lines(count, plan_.dialect, plan_.layout.line_end);
+    csv_dialect lines = plan_.dialect;
+    if (opts_.skip_header_by_lines && lines.ends == line_ends::literal) lines.ends = line_ends::any;
+    excerpt_.skip_lines(count, lines, plan_.layout.line_end);
     plan_.skipped_lines += count;
   }
 

@@ -23,10 +23,15 @@ struct json_rules {
   bool enable_octal = false;
   bool strip_null_values = false;
   bool replace_invalid_characters = false;
+  bool strip_null_elements = false;
 
   static json_rules of(const options& opts) {
-    return {opts.max_nesting, opts.allow_duplicate, opts.enable_octal, opts.strip_null_values,
-            opts.replace_invalid_characters};
+    return {opts.max_nesting,
+            opts.allow_duplicate,
+            opts.enable_octal,
+            opts.strip_null_values,
+            opts.replace_invalid_characters,
+            opts.strip_null_values && opts.strip_null_elements};
   }
 };
 

@@ -130,9 +130,25 @@ class json_scanner : public json_lexer {
     json_scalar found;
     at = scalar(at, found);
     if constexpr (encodes<Builder>) {
-      const bool stripped = found.kind == cell_kind::null && closer == '}' && rules().strip_null_values;
-      if (at != nullptr && !stripped) write(found, builder);
+      if (at == nullptr) return at;
+      if (found.kind == cell_kind::null && rules().strip_null_values) [[unlikely]] {
+        if (closer == '}') return at;
+        if (closer == ']' && rules().strip_null_elements) return strip_null_run(at, builder);
+      }
+      write(found, builder);
     }
+    return at;
+  }
+
+  /// After a null in an array: takes the nulls that follow too. They keep their places only if a value comes later.
+  [[gnu::noinline]] static const char* strip_null_run(const char* at, variant_builder& builder) {
+    std::size_t count = 1;
+    for (const char* next = skip_json_space(at); *next == ','; next = skip_json_space(at), ++count) {
+      next = skip_json_space(next + 1);
+      if (std::string_view(next, 4) != "null") break;
+      at = next + 4;
+    }
+    for (count = *skip_json_space(at) == ']' ? 0 : count; count != 0; --count) builder.add_undefined();
     return at;
   }
 

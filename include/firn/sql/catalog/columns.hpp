@@ -206,6 +206,10 @@ inline column_definition template_column(session_state& session, const nested_vi
   parse_structured_type(type_text);                                   // Its errors name no place in this text.
   cursor in = cursor_over(type_text);
   read_column_type(session, in, column);
+  for (const field& found : session.inferred) {
+    if (found.type.kind == column.field.type.kind && equals_ignoring_case(found.name, column.field.name))
+      column.field.spelling = found.spelling;
+  }
   column.field.nullable = std::get<bool>(needed("NULLABLE", type::boolean()));
   if (const value written = template_member(item, "EXPRESSION"); !is_null(written))
     column.expression = to_string(written);
@@ -217,6 +221,7 @@ inline table_definition read_template(session_state& session, cursor& in) {
   const place at = in.here();
   const query_ptr tree = parse_query(in);
   return at_place(at, [&] {
+    session.inferred.clear();
     const auto rows = query_frame(*tree, session_environment(session)).with_context(session.ctx).take(2);
     const auto* const array = rows.size() == 1 && rows[0].size() == 1 ? std::get_if<nested>(rows[0].data()) : nullptr;
     if (array == nullptr || nested_view(*array).kind() != kind::array) {

@@ -51,8 +51,7 @@ inline std::string table_ddl(const snapshot& table) {
   std::string text = fmt::format(" (\n  {}\n)", joined(lines, ",\n  "));
   const table_settings settings = table.settings();
   if (settings.evolves) text += " ENABLE_SCHEMA_EVOLUTION=TRUE";
-  if (settings.max_new_columns && settings.max_new_columns != first_table_settings().max_new_columns)
-    text += fmt::format(" MAX_NEW_COLUMNS={}", *settings.max_new_columns);
+  if (settings.max_new_columns) text += fmt::format(" MAX_NEW_COLUMNS={}", *settings.max_new_columns);
   return settings.evolution.empty() ? text : text + " EVOLUTION=" + string_constant(settings.evolution);
 }
 

@@ -22,7 +22,9 @@ namespace firn::detail::sql {
 inline const object_kind* take_kind(const session_state& session, cursor& in, std::string_view ending = {}) {
   for (const object_kind& kind : session.kinds) {
     if (in.take(std::string(kind.name).append(ending))) return &kind;
-    if (kind.name == "STORAGE INTEGRATION" && in.take(std::string("INTEGRATION").append(ending))) return &kind;
+    for (const std::string other : {"INTEGRATION", "NOTIFICATION INTEGRATION"}) {
+      if (kind.name == "STORAGE INTEGRATION" && in.take(other + std::string(ending))) return &kind;
+    }
   }
   return nullptr;
 }

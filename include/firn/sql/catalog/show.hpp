@@ -63,11 +63,14 @@ inline frame run_show(session_state& session, cursor& in) {
   in.take("TERSE");
   if (in.at("USER FUNCTIONS")) in.next();
   if (in.take("WAREHOUSES")) return shown_objects(session, {"WAREHOUSE", lives_in::account}, {});
+  const std::string category = in.peek(1).is("INTEGRATIONS") ? upper_case(in.peek().text) : "";
   const object_kind& kind = read_kind(session, in, "SHOW", "S");
   const std::string pattern = in.take("LIKE") ? in.string("a pattern") : "%";
   const auto container = read_shown_scope(session, in, kind.level);
   expect_no_clause(in, "SHOW");
-  return shown_objects(session, kind, objects_in(session, kind.name, container)).filter(col("name").ilike(pattern));
+  const frame named =
+      shown_objects(session, kind, objects_in(session, kind.name, container)).filter(col("name").ilike(pattern));
+  return category.empty() ? named : named.filter(col("category") == lit(category));
 }
 
 /// For a database or a schema.

@@ -108,6 +108,7 @@ struct session_state {
   std::vector<diagnostic> notes{};  ///< What it has to say besides its rows.
   std::vector<input> files_read{};  ///< The staged files that it reads, which no output may replace.
   std::shared_ptr<const finished_copy> last_copy{};
+  std::vector<field> inferred{};  ///< What INFER_SCHEMA found last. A template takes the spellings from it.
   stage_sweeper stages{};
   std::shared_ptr<const session_lifetime> lifetime{};  ///< Null until it makes a TEMPORARY object.
 

@@ -20,10 +20,10 @@
 // CREATE TABLE.
 namespace firn::detail::sql {
 
-inline table_settings first_table_settings() {
-  constexpr std::uint64_t max_new_columns = 10;
-  return {.evolves = false, .max_new_columns = max_new_columns};
-}
+/// What one COPY may add to a table that has no MAX_NEW_COLUMNS.
+inline constexpr std::uint64_t usual_max_new_columns = 100;
+
+inline table_settings first_table_settings() { return {.evolves = false}; }
 
 /// False if it is no setting of a table.
 inline bool apply_table_setting(const setting& given, table_settings& settings) {
@@ -71,14 +71,22 @@ inline void require_stored_column(const column_definition& column) {
   if (!column.expression.empty()) throw_unsupported(column.at, "a virtual column in a stored table", "make a view");
 }
 
-/// The query gives what the list leaves out. As in Snowflake, those types never widen.
-inline void complete_from_query(table_definition& columns, const firn::schema& given) {
+/// The query gives what the list leaves out. As in Snowflake, those types never widen, so a NUMBER that is only as
+/// wide as the inferred values were gets room.
+inline void complete_from_query(table_definition& columns, const frame& rows) {
+  const firn::schema given = rows.schema();
   if (columns.empty()) {
     for (const field& f : given) columns.push_back({.field = {f.name}});
   }
   for (std::size_t i = 0; i < columns.size() && i < given.size(); ++i) {
     if (columns[i].field.declared) continue;
     columns[i].field.type = given[i].type;
+    if (given[i].type.kind == kind::number && given[i].type.extension().empty() &&
+        plan_of(rows)->columns()[i].inferred) {
+      columns[i].field.type =
+          type::number(given[i].type.precision <= max_narrow_precision ? max_narrow_precision : type::max_precision,
+                       given[i].type.scale);
+    }
     columns[i].field.children = given[i].children;
     columns[i].field.declared = !is_unknown(given[i].type);
   }
@@ -150,7 +158,7 @@ inline frame create_table(session_state& session, cursor& in, creation wanted) {
   std::optional<frame> rows;
   if (in.take("AS")) {
     rows = read_query(session, in);
-    complete_from_query(columns, rows->schema());
+    complete_from_query(columns, *rows);
   } else if (columns.empty() && in.take("USING TEMPLATE")) {
     columns = read_template(session, in);
     read_table_clauses(session, in, settings, wanted.object);
@@ -173,8 +181,7 @@ inline std::vector<value> show_table(session_state& session, const catalog_objec
   const table_settings settings = now.settings();
   return {object.session.empty() ? object.kind : "TEMPORARY", number_value(now.size()),
           std::string(settings.evolves ? "Y" : "N"),
-          settings.max_new_columns ? number_value(*settings.max_new_columns) : value(),
-          text_or_null(settings.evolution)};
+          number_value(settings.max_new_columns.value_or(usual_max_new_columns)), text_or_null(settings.evolution)};
 }
 
 }  // namespace firn::detail::sql

@@ -87,7 +87,8 @@ class stage_unload {
       throw_unsupported(at_, "unloading to " + format_.type, "use CSV, JSON or PARQUET");
     const bool is_parquet = format_.type == "PARQUET";
     format_.nested_export = nested_export::text;  // As Snowflake unloads them, and the same in every file.
-    if (format_.compression.empty()) format_.compression = is_parquet ? "SNAPPY" : "GZIP";
+    if (format_.compression.empty())
+      format_.compression = is_parquet ? (flag_of(format, "SNAPPY_COMPRESSION", true) ? "SNAPPY" : "NONE") : "GZIP";
     format_.parse_header = is("HEADER");
     std::string own = text_of(format, "FILE_EXTENSION");
     if (own.starts_with('.')) own.erase(0, 1);
@@ -140,13 +141,20 @@ class stage_unload {
              "set OVERWRITE = TRUE, or choose another path", fault::data);
   }
 
+  /// Under DATE_FORMAT and the like.
+  [[nodiscard]] expr as_written(const expr& item, kind of) const {
+    const std::string format = format_.type == "CSV" ? format_for(of, format_) : "";
+    return format.empty() ? item : call("TO_CHAR", {item, lit(format)});
+  }
+
   /// Without HEADER, Snowflake does not name a Parquet file's columns either.
   [[nodiscard]] frame shaped_rows() const {
     const schema columns = rows_->schema();
     std::vector<expr> items;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       items.push_back(
-          col_at(i + 1).as(format_.type == "PARQUET" && !is("HEADER") ? fmt::format("_COL_{}", i) : columns[i].name));
+          as_written(col_at(i + 1), columns[i].type.kind)
+              .as(format_.type == "PARQUET" && !is("HEADER") ? fmt::format("_COL_{}", i) : columns[i].name));
     }
     if (!partition_) return rows_->select(items);
     items.push_back(expr(partition_).cast(type::text()));

@@ -12,6 +12,7 @@
 #include <firn/load/commit_settings.hpp>
 #include <firn/sql/loading/load_errors.hpp>
 #include <firn/sql/loading/table_load.hpp>
+#include <firn/text/snowflake_text.hpp>
 
 namespace firn::detail::sql {
 
@@ -42,11 +43,12 @@ inline bool reads_bytes_as_text(const options& opts) { return opts.type == "PARQ
 
 /// For a value that its column could take as a date or a time, if the file format said how.
 inline void suggest_format_option(diagnostic& problem, const options& opts, kind wanted) {
-  const bool is_unread = !way_to_moment(problem.value, wanted).empty() && !moment_of(problem.value);
-  if (!is_unread || problem.remedy.find("_FORMAT") != std::string::npos) return;
-  if (opts.type == "PARQUET" && !opts.use_logical_type) {
+  if (way_to_moment(problem.value, wanted).empty() || problem.remedy.find("_FORMAT") != std::string::npos) return;
+  const auto moment = split_moment(trimmed(problem.value));
+  const bool is_unread = !moment || !is_snowflake_layout(moment->layout) || moment->day_first != moment->month_first;
+  if (opts.type == "PARQUET" && !opts.use_logical_type && count_digits(problem.value) == problem.value.size()) {
     problem.remedy = "set USE_LOGICAL_TYPE = TRUE in the file format, " + problem.remedy;
-  } else if (opts.type == "CSV") {
+  } else if (is_unread && is_among(opts.type, " CSV JSON ")) {
     problem.remedy =
         fmt::format("set the file format's {}_FORMAT, {}",
                     is_timestamp(wanted) ? "TIMESTAMP" : (wanted == kind::date ? "DATE" : "TIME"), problem.remedy);

@@ -77,6 +77,8 @@ inline frame infer_schema(session_state& session, const table_call& call) {
   const std::vector<input> files = files_to_read(session, where, opts);
   const profile found = infer_files(session.rules, files, opts, session.ctx);
   for (diagnostic& note : found.notes()) session.notes.push_back(std::move(note));
+  session.inferred = found.schema().fields;
+  std::erase_if(session.inferred, [](const field& each) { return each.spelling == spelling::none; });
   std::vector<result_row> rows;
   for (column_profile& column :
        opts.type == "CSV" && found.rows() == 0 ? std::vector<column_profile>() : found.columns()) {

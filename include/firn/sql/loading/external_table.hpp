@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include <firn/sql/catalog/objects.hpp>
 #include <firn/sql/loading/detection.hpp>
+#include <firn/sql/loading/field_readers.hpp>
 
 // External tables: virtual columns over the files that the last refresh found.
 namespace firn::detail::sql {
@@ -68,10 +70,17 @@ inline frame external_rows(session_state& session, const catalog_object& table, 
   const setting_list kept = kept_settings(table);
   std::size_t width = 0;
   std::vector<select_item> written;
+  std::map<std::size_t, field> inferred;
+  const options opts = found.opts;
   for (std::size_t i = 0; const setting* column = find_setting(kept, numbered("COLUMN", i)); ++i) {
     const std::vector<std::string> parts = texts_of(*column);
-    cursor in =
-        cursor_over(fmt::format("({})::{}", over_value(parts.at(2), found.opts.type == "CSV", width), parts.at(1)));
+    const bool is_inferred = parts.size() > 3 && found.opts.type == "CSV";
+    const std::string text = over_value(is_inferred ? parts[2].substr(0, parts[2].find("::")) : parts.at(2),
+                                        found.opts.type == "CSV", width);
+    if (is_inferred)
+      inferred[i] = {.type = parse_structured_type(parts[1]).type,
+                     .spelling = static_cast<spelling>(parse_unsigned(parts[3]).value_or(0))};
+    cursor in = cursor_over(fmt::format("({})::{}", text, is_inferred ? "TEXT" : parts.at(1)));
     written.push_back({parse_expression(in), identifier{parts[0], true}});
   }
   const frame values = value_rows(session, std::move(found), width);
@@ -79,7 +88,11 @@ inline frame external_rows(session_state& session, const catalog_object& table, 
   std::vector<expr> items{col_at(1)};
   try {
     const auto [bound, named] = bind_select_list(written, below, "", session_environment(session, table));
-    for (std::size_t i = 0; i < bound.size(); ++i) items.push_back(expr(bound[i]).as(named[i].name));
+    for (std::size_t i = 0; i < bound.size(); ++i) {
+      const auto own = inferred.find(i);
+      const term item = own == inferred.end() ? bound[i] : read_inferred_field(bound[i], own->second, opts);
+      items.push_back(expr(item).as(named[i].name));
+    }
   } catch (const error& failure) {
     throw within(failure.details(), table);
   }
@@ -107,6 +120,12 @@ inline void keep_external_columns(const table_definition& columns, catalog_objec
     setting parts{.key = numbered("COLUMN", i), .form = setting_form::list};
     for (const std::string& text : {column.field.name, to_string(column.field.type), column.expression}) {
       parts.items.push_back({.form = setting_form::string, .text = text});
+    }
+    const std::string_view cast_of = std::string_view(column.expression).substr(0, column.expression.find("::"));
+    if (!column.field.declared && has_spellings(column.field.type) && number_between(cast_of, "$", "")) {
+      // A template's column is read as INFER_SCHEMA read it.
+      parts.items.push_back(
+          {.form = setting_form::number, .text = std::to_string(static_cast<int>(column.field.spelling))});
     }
     keep(parts, table);
   }
@@ -145,6 +164,7 @@ inline frame create_external_table(session_state& session, cursor& in, creation 
     if (one.key == "FILE_FORMAT") keep(lasting_format(session, one), table);
     if (one.key == "PATTERN" || one.key == "COMMENT") keep(one, table);
   }
+  note_unused(session, given, " INTEGRATION AWS_SNS_TOPIC ", "firn receives no notifications");
   if (flag_of(given, "AUTO_REFRESH", false)) {
     session.notes.push_back(
         {.cause = "AUTO_REFRESH has no effect", .remedy = "run ALTER EXTERNAL TABLE ... REFRESH for new files"});

@@ -28,6 +28,7 @@ inline constexpr auto format_defaults = std::to_array<format_default>({
     {"FIELD_DELIMITER", " CSV ", ","},
     {"PARSE_HEADER", " CSV ", "false"},
     {"SKIP_HEADER", " CSV ", "0"},
+    {"SKIP_HEADER_BY_LINES", " CSV ", "true"},
     {"SKIP_BLANK_LINES", " CSV ", "false"},
     {"FIELD_OPTIONALLY_ENCLOSED_BY", " CSV ", "NONE"},
     {"ESCAPE", " CSV ", "NONE"},
@@ -48,6 +49,7 @@ inline constexpr auto format_defaults = std::to_array<format_default>({
     {"SKIP_BYTE_ORDER_MARK", " CSV JSON XML ", "true"},
     {"STRIP_OUTER_ARRAY", " JSON ", "false"},
     {"STRIP_NULL_VALUES", " JSON ", "false"},
+    {"STRIP_NULL_ELEMENTS", " JSON ", "true"},
     {"ALLOW_DUPLICATE", " JSON ", "false"},
     {"ENABLE_OCTAL", " JSON ", "false"},
     {"BINARY_AS_TEXT", " PARQUET ", "true"},
@@ -74,6 +76,16 @@ inline bool is_copy_option(const setting& given) {
   return group == "loading" || is_among(given.key, " FILES PATTERN MAX_FILE_COUNT ENFORCE_LENGTH TRUNCATECOLUMNS ");
 }
 
+/// Refuses an option that a reader of this type would ignore. A stored one, which has no place, was accepted before.
+inline void require_for_type(const setting& given, const std::string& type) {
+  if (given.at.line == 0 || type == "XLSX" || is_among(given.key, " ENCODING SKIP_BYTE_ORDER_MARK ")) return;
+  for (const format_default& row : format_defaults) {
+    if (row.name != given.key || is_among(type, row.types) || equals_ignoring_case(given.text, row.text)) continue;
+    throw_at(given.at, fmt::format("{} is no option of TYPE = {}", given.key, type),
+             fmt::format("leave it out: it is for {}", joined(split(trimmed(row.types), ' '), ", ")));
+  }
+}
+
 inline options format_options(const setting_list& format) {
   options opts{.comment = "",
                .escape_letters = find_setting(format, "ESCAPE_UNENCLOSED_FIELD") != nullptr,
@@ -83,9 +95,10 @@ inline options format_options(const setting_list& format) {
     if (is_among(opts.type, row.types)) set_option(opts, row.name, row.text);
   }
   for (const setting& given : format) {
-    // The first is for unloading, and the others have no effect in Snowflake either.
+    // Two are for unloading, and the others have no effect in Snowflake either.
     if (is_among(given.key, " FILE_EXTENSION VALIDATE_UTF8 SNAPPY_COMPRESSION DISABLE_SNOWFLAKE_DATA ")) continue;
     if (is_copy_option(given)) throw_at(given.at, given.key + " is no part of a file format", "give it to COPY");
+    if (find_setting(format, "TYPE") != nullptr) require_for_type(given, opts.type);
     apply(given, opts);
   }
   if (const setting* scanner = find_setting(format, "USE_VECTORIZED_SCANNER")) apply(*scanner, opts);
@@ -94,6 +107,15 @@ inline options format_options(const setting_list& format) {
              "leave it out: PARSE_HEADER takes the first row");
   }
   return opts;
+}
+
+/// How the options say that values of a kind are written, as TO_DATE and TO_CHAR take it. Empty for the usual way.
+inline std::string format_for(kind of, const options& opts) {
+  if (of == kind::date) return opts.date_format;
+  if (of == kind::time) return opts.time_format;
+  if (is_timestamp(of)) return opts.timestamp_format;
+  if (of != kind::binary || opts.binary_format == binary_format::hex) return {};
+  return opts.binary_format == binary_format::base64 ? "BASE64" : "UTF8";
 }
 
 /// The part of `FILE_FORMAT = ...` that names a stored format, or null.

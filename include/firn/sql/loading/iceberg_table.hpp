@@ -19,7 +19,7 @@
 namespace firn::detail::sql {
 
 /// Only its first storage location counts.
-inline void define_volume(session_state& /*session*/, cursor& in, catalog_object& volume) {
+inline void define_volume(session_state& session, cursor& in, catalog_object& volume) {
   const setting_list given = parse_settings(in);
   in.expect_end();
   require_known(given, " STORAGE_LOCATIONS ALLOW_WRITES COMMENT ", "an external volume");
@@ -29,6 +29,9 @@ inline void define_volume(session_state& /*session*/, cursor& in, catalog_object
   if (url == nullptr) in.throw_expected("STORAGE_LOCATIONS = ((STORAGE_BASE_URL = '...'))");
   if (!flag_of(given, "ALLOW_WRITES", true))
     throw_unsupported(find_setting(given, "ALLOW_WRITES")->at, "ALLOW_WRITES = FALSE");
+  note_unused(session, all->items.front().items,
+              " STORAGE_AWS_ROLE_ARN STORAGE_AWS_EXTERNAL_ID AZURE_TENANT_ID CREDENTIALS ENCRYPTION ",
+              "firn takes its cloud identity from the AWS environment, and encrypts nothing");
   volume.comment = text_of(given, "COMMENT");
   keep_text("URL", lasting_url(*url), volume);
   if (const setting* endpoint = find_setting(all->items.front().items, "STORAGE_ENDPOINT"))

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <firn/sql/loading/file_format.hpp>
@@ -56,21 +57,55 @@ inline std::string lasting_endpoint(const setting& given) {
   throw_at(given.value_at, "an endpoint cannot hold a user or a password", "set them in the AWS environment");
 }
 
-inline void define_integration(session_state& /*session*/, cursor& in, catalog_object& integration) {
+/// Tells of the settings among `keys`, which stand between spaces, that they do nothing here.
+inline void note_unused(session_state& session, const setting_list& given, std::string_view keys, std::string reason) {
+  std::vector<std::string> found;
+  for (const setting& one : given) {
+    if (is_among(one.key, keys)) found.push_back(one.key);
+  }
+  if (found.empty()) return;
+  session.notes.push_back(
+      {.cause = fmt::format("{} {} no effect", joined(found, ", "), found.size() == 1 ? "has" : "have"),
+       .reason = std::move(reason)});
+}
+
+inline bool notifies(const setting_list& integration) {
+  const std::string of = text_of(integration, "TYPE");
+  return !of.empty() && is_among(of, " QUEUE EMAIL WEBHOOK ");
+}
+
+/// Its addresses are not stored, as they may hold secrets.
+inline void define_notifications(session_state& session, const setting_list& given, catalog_object& integration) {
+  for (const setting& one : given) {
+    if (is_among(one.key, " TYPE ENABLED DIRECTION NOTIFICATION_PROVIDER COMMENT ")) keep(one, integration);
+  }
+  session.notes.push_back(
+      {.cause = "a notification integration has no effect",
+       .reason = "firn sends and receives no messages, and `firn watch` finds new files by itself"});
+}
+
+/// Whether it is on Azure or Google Cloud, where no stage can lie.
+inline bool is_other_cloud(const std::string& url) { return is_among(url.substr(0, url.find("://")), " AZURE GCS "); }
+
+inline void define_integration(session_state& session, cursor& in, catalog_object& integration) {
+  constexpr std::string_view identity =
+      " STORAGE_AWS_ROLE_ARN STORAGE_AWS_EXTERNAL_ID STORAGE_AWS_OBJECT_ACL AZURE_TENANT_ID USE_PRIVATELINK_ENDPOINT ";
   setting_list given = parse_settings(in);
   in.expect_end();
+  static_cast<void>(flag_of(given, "ENABLED", true));
+  if (notifies(given) || notifies(kept_settings(integration))) return define_notifications(session, given, integration);
   require_known(
       given,
-      " TYPE STORAGE_PROVIDER ENABLED STORAGE_ALLOWED_LOCATIONS STORAGE_BLOCKED_LOCATIONS STORAGE_AWS_ROLE_ARN "
-      "STORAGE_AWS_EXTERNAL_ID STORAGE_AWS_OBJECT_ACL USE_PRIVATELINK_ENDPOINT COMMENT ",
+      fmt::format(" TYPE STORAGE_PROVIDER ENABLED STORAGE_ALLOWED_LOCATIONS STORAGE_BLOCKED_LOCATIONS{}COMMENT ",
+                  identity),
       "a storage integration");
-  static_cast<void>(flag_of(given, "ENABLED", true));
+  note_unused(session, given, identity, "firn takes its cloud identity from the AWS environment");
   for (setting& one : given) {
     if (one.key.ends_with("_LOCATIONS")) {
       if (one.form != setting_form::list) one = {.key = one.key, .form = setting_form::list, .items = {one}};
       for (setting& url : one.items) {
         const bool is_any = url.text == "*" && one.key == "STORAGE_ALLOWED_LOCATIONS";
-        url = {.form = setting_form::string, .text = is_any ? url.text : lasting_url(url)};
+        url = {.form = setting_form::string, .text = is_any || is_other_cloud(url.text) ? url.text : lasting_url(url)};
       }
     }
     if (one.key != "STORAGE_AWS_EXTERNAL_ID") keep(one, integration);
@@ -79,7 +114,9 @@ inline void define_integration(session_state& /*session*/, cursor& in, catalog_o
 }
 
 inline std::vector<value> show_integration(session_state& /*session*/, const catalog_object& integration) {
-  return {std::string("EXTERNAL_STAGE"), std::string("STORAGE"), flag_of(kept_settings(integration), "ENABLED", true)};
+  const setting_list all = kept_settings(integration);
+  return {notifies(all) ? upper_case(text_of(all, "TYPE")) : "EXTERNAL_STAGE",
+          std::string(notifies(all) ? "NOTIFICATION" : "STORAGE"), flag_of(all, "ENABLED", true)};
 }
 
 /// Rows of a property, its type, its value and no default.
@@ -102,6 +139,7 @@ inline std::vector<std::string> blocked_places(const session_state& session, con
   const auto places = [&](std::string_view key) {
     const setting* given = find_setting(all, key);
     std::vector<std::string> found = given != nullptr ? texts_of(*given) : std::vector<std::string>();
+    std::erase_if(found, is_other_cloud);
     for (std::string& url : found) url = url == "*" ? site : place_of(url);
     return found;
   };

@@ -12,6 +12,7 @@
 
 #include <firn/expr/convert.hpp>
 #include <firn/sql/loading/transfer.hpp>
+#include <firn/text/snowflake_text.hpp>
 
 // A load's errors in Snowflake's words and columns.
 namespace firn::detail::sql {
@@ -97,13 +98,13 @@ class error_wording {
     class_.category = "conversion";
     if (problem_.option == "DATE_FORMAT") {
       message_ += fmt::format(" ({}); {}", problem_.reason, problem_.remedy);
-    } else if (is_numeric(wanted.kind) && !split_number(text, '.')) {
+    } else if (is_numeric(wanted.kind) && !split_plain_number(text)) {
       unrecognized("Numeric value", 100038, "22018");
     } else if (wanted.kind == kind::boolean) {
       unrecognized("Boolean value", 100037, "22018");
     } else if (wanted.kind == kind::time) {
       unrecognized("Time", 100108, "22007");
-    } else if (is_moment(wanted.kind) && !split_moment(text)) {
+    } else if (is_moment(wanted.kind) && !moment_from_text(text)) {
       wanted.kind == kind::date ? unrecognized("Date", 100040, "22007") : unrecognized("Timestamp", 100035, "22007");
     } else if (wanted.kind == kind::variant) {
       message_ = fmt::format("Error parsing JSON: {}", shortened(problem_.value));

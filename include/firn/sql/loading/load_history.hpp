@@ -49,6 +49,19 @@ inline timestamp moment_in(const setting& given) {
   throw_at(given.value_at, fmt::format("{} takes a timestamp, not '{}'", given.key, shortened(given.text)));
 }
 
+/// From START_TIME to END_TIME, oldest first.
+inline std::vector<load_record> loads_between(const snapshot& table, const setting_list& given,
+                                              const table_call& call) {
+  const timestamp start = moment_in(required(given, "START_TIME", call));
+  const setting* until = find_setting(given, "END_TIME");
+  const timestamp end = until != nullptr ? moment_in(*until) : timestamp{INT64_MAX};
+  std::vector<load_record> found;
+  for (const load_record& load : table.loads()) {
+    if (load.status != load_status::skipped && load.time >= start && load.time <= end) found.push_back(load);
+  }
+  return found;
+}
+
 inline result_row history_row(const load_record& load, const catalog_object& table, const schema& columns,
                               const catalog_object* pipe) {
   constexpr std::array<std::string_view, 4> statuses{"Loaded", "Partially loaded", "Load failed", "Load skipped"};
@@ -72,15 +85,11 @@ inline frame copy_history(session_state& session, const table_call& call) {
   const setting_list given = settings_of(call, {"TABLE_NAME", "START_TIME", "END_TIME"});
   require_known(given, " TABLE_NAME START_TIME END_TIME ", "COPY_HISTORY");
   const catalog_object object = table_in_call(session, call, name_of(required(given, "TABLE_NAME", call)));
-  const timestamp start = moment_in(required(given, "START_TIME", call));
-  const setting* until = find_setting(given, "END_TIME");
-  const timestamp end = until != nullptr ? moment_in(*until) : timestamp{INT64_MAX};
   const snapshot now = open_table(session, object).snapshot();
   const std::vector<catalog_object> pipes = list_objects(session.db, "PIPE");
   std::vector<result_row> rows;
-  for (const load_record& load : now.loads()) {
-    if (load.status != load_status::skipped && load.time >= start && load.time <= end)
-      rows.push_back(history_row(load, object, now.schema(), pipe_of(session.db, pipes, load)));
+  for (const load_record& load : loads_between(now, given, call)) {
+    rows.push_back(history_row(load, object, now.schema(), pipe_of(session.db, pipes, load)));
   }
   return result_of(
       "FILE_NAME, STAGE_LOCATION, LAST_LOAD_TIME:T, ROW_COUNT:N, ROW_PARSED:N, FILE_SIZE:N, FIRST_ERROR_MESSAGE, "

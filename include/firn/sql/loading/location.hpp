@@ -76,6 +76,7 @@ inline void prepare_to_write(const session_state& session, const location& where
 }
 
 inline void note_credentials(session_state& session, const setting_list& given) {
+  note_unused(session, given, " ENCRYPTION ", "firn reads and writes files as they are");
   if (find_setting(given, "CREDENTIALS") == nullptr) return;
   session.notes.push_back(
       {.cause = "CREDENTIALS are neither used nor stored",

@@ -120,6 +120,8 @@ inline void check_pipe_copy(session_state& session, cursor& in) {
 inline void define_pipe(session_state& session, cursor& in, catalog_object& pipe) {
   const setting_list given = parse_settings(in);
   require_known(given, " AUTO_INGEST COMMENT INTEGRATION ERROR_INTEGRATION AWS_SNS_TOPIC ", "a pipe");
+  note_unused(session, given, " INTEGRATION ERROR_INTEGRATION AWS_SNS_TOPIC ",
+              "`firn watch` finds new files by itself");
   in.expect("AS");
   const bool bracketed = in.take("(");
   const std::size_t start = in.mark();
@@ -192,7 +194,8 @@ inline frame alter_pipe(session_state& session, cursor& in) {
   if (in.take("REFRESH")) return refresh_pipe(session, in, operated());
   if (!in.take("SET")) in.throw_expected("REFRESH or SET");
   if (!at_setting(in)) in.throw_expected("PIPE_EXECUTION_PAUSED = TRUE or FALSE");
-  const setting_list given = last_settings(in, " PIPE_EXECUTION_PAUSED COMMENT ", "ALTER PIPE");
+  const setting_list given = last_settings(in, " PIPE_EXECUTION_PAUSED ERROR_INTEGRATION COMMENT ", "ALTER PIPE");
+  note_unused(session, given, " ERROR_INTEGRATION ", "VALIDATE_PIPE_LOAD lists a pipe's errors");
   const bool pauses = flag_of(given, "PIPE_EXECUTION_PAUSED", is_paused(operated()));
   if (!pauses) load_queued_files(session, *target.found);
   catalog_change change(session.db);
@@ -233,6 +236,24 @@ inline expr pipe_status(session_state& session, const std::vector<expr>& argumen
   }
   return lit(fmt::format(R"({{"executionState":"{}","pendingFileCount":{}{}}})", state,
                          properties_of(session.db, queued_key(pipe)).size(), more));
+}
+
+/// The errors of the files that a pipe took between two times.
+inline frame validate_pipe_load(session_state& session, const table_call& call) {
+  const setting_list given = settings_of(call, {"PIPE_NAME", "START_TIME", "END_TIME"});
+  require_known(given, " PIPE_NAME START_TIME END_TIME ", "VALIDATE_PIPE_LOAD");
+  const setting& named = required(given, "PIPE_NAME", call);
+  const std::vector pipes{
+      at_place(named.at, [&] { return require_object(session.db, "PIPE", resolved(session, name_of(named))); })};
+  session.require(pipes.front(), "MONITOR");
+  const pipe_load own(session, pipes.front());
+  session.require(own.load.target, "SELECT");
+  if (own.load.target.kind != "TABLE")
+    throw_unsupported(named.at, "VALIDATE_PIPE_LOAD of a pipe into an Iceberg table", "use COPY_HISTORY and VALIDATE");
+  const snapshot now = own.load.stored().snapshot();
+  std::vector<load_record> files = loads_between(now, given, call);
+  std::erase_if(files, [&](const load_record& file) { return pipe_of(session.db, pipes, file) == nullptr; });
+  return error_rows(session, files, own.load.target, now.schema());
 }
 
 }  // namespace firn::detail::sql

@@ -2,15 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <cstddef>
 #include <string_view>
 
 #include <firn/sql/catalog/alter_table.hpp>
 #include <firn/sql/loading/copy_into_stage.hpp>
 #include <firn/sql/loading/copy_into_table.hpp>
+#include <firn/sql/loading/directory.hpp>
 #include <firn/sql/loading/external_table.hpp>
+#include <firn/sql/loading/hash_functions.hpp>
 #include <firn/sql/loading/iceberg_table.hpp>
 #include <firn/sql/loading/pipe.hpp>
 #include <firn/sql/loading/stage.hpp>
+#include <firn/sql/loading/time_zones.hpp>
 
 namespace firn::detail::sql {
 
@@ -34,13 +38,27 @@ inline frame alter_settings(session_state& session, cursor& in, std::string_view
   } else if (in.take("SET")) {
     if (!at_setting(in)) in.throw_expected("an option and =");
     kind.define(session, in, object);
-  } else if (kind_name != "STAGE" || !in.take("REFRESH")) {  // A stage's directory is never out of date.
+  } else {
     in.throw_expected("SET or RENAME TO");
   }
   in.expect_end();
   change.put(object);
   change.commit();
   return status();
+}
+
+inline frame alter_stage(session_state& session, cursor& in) {
+  const std::size_t start = in.mark();
+  const bool if_exists = in.take("IF EXISTS");
+  const qualified_name name = in.full_name("a stage's name");
+  const bool refreshes = in.at("REFRESH");
+  in.rewind(start);
+  if (!refreshes) return alter_settings(session, in, "STAGE");
+  in.take("IF EXISTS");
+  named_object target = read_named(session, in, kind_named(session, "STAGE"));
+  in.expect("REFRESH");
+  if (if_exists && !target.look_up(session)) return status();
+  return refresh_directory(session, in, name, target.require(session));
 }
 
 /// Gives a new session the kinds, statements and functions of loading.
@@ -92,17 +110,28 @@ inline void add_loading(session_state& session) {
        {"REMOVE", remove_from_stage},
        {"RM", remove_from_stage},
        {"ALTER FILE FORMAT", [](session_state& s, cursor& in) { return alter_settings(s, in, "FILE FORMAT"); }},
-       {"ALTER STAGE", [](session_state& s, cursor& in) { return alter_settings(s, in, "STAGE"); }},
+       {"ALTER STAGE", alter_stage},
        {"ALTER STORAGE INTEGRATION", alter_integration},
+       {"ALTER NOTIFICATION INTEGRATION", alter_integration},
        {"ALTER INTEGRATION", alter_integration},
        {"ALTER PIPE", alter_pipe},
        {"ALTER EXTERNAL TABLE", alter_external_table},
        {"ALTER ICEBERG TABLE", run_alter_table}});
-  session.table_functions.insert(
-      session.table_functions.end(),
-      {{"INFER_SCHEMA", infer_schema}, {"VALIDATE", validate_load}, {"INFORMATION_SCHEMA.COPY_HISTORY", copy_history}});
+  session.table_functions.insert(session.table_functions.end(),
+                                 {{"INFER_SCHEMA", infer_schema},
+                                  {"VALIDATE", validate_load},
+                                  {"INFORMATION_SCHEMA.COPY_HISTORY", copy_history},
+                                  {"DIRECTORY", directory_table},
+                                  {"VALIDATE_PIPE_LOAD", validate_pipe_load},
+                                  {"INFORMATION_SCHEMA.VALIDATE_PIPE_LOAD", validate_pipe_load}});
   session.functions.insert(session.functions.end(), {{"GENERATE_COLUMN_DESCRIPTION", generate_column_description},
-                                                     {"SYSTEM$PIPE_STATUS", pipe_status}});
+                                                     {"SYSTEM$PIPE_STATUS", pipe_status},
+                                                     {"MD5", md5_call},
+                                                     {"MD5_HEX", md5_call},
+                                                     {"SHA2", sha2_call},
+                                                     {"SHA2_HEX", sha2_call},
+                                                     {"UUID_STRING", uuid_call},
+                                                     {"CONVERT_TIMEZONE", convert_timezone_call}});
   session.read_stage = stage_frame;
 }
 

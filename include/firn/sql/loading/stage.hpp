@@ -19,13 +19,26 @@ inline void keep_stage_default(const session_state& session, const setting& give
   keep(given, object);
 }
 
+inline void keep_directory(session_state& session, const setting& given, catalog_object& stage) {
+  if (given.form != setting_form::list) throw_at(given.value_at, "DIRECTORY takes options in brackets");
+  require_known(given.items, " ENABLE AUTO_REFRESH REFRESH_ON_CREATE NOTIFICATION_INTEGRATION AWS_SNS_TOPIC ",
+                "DIRECTORY");
+  for (const char* key : {"ENABLE", "AUTO_REFRESH"}) static_cast<void>(flag_of(given.items, key, false));
+  note_unused(session, given.items, " REFRESH_ON_CREATE NOTIFICATION_INTEGRATION AWS_SNS_TOPIC ",
+              "with AUTO_REFRESH, and until the first REFRESH, the directory shows the files as they are");
+  keep(given, stage);
+}
+
 inline void define_stage(session_state& session, cursor& in, catalog_object& stage) {
   const setting_list given = parse_settings(in);
   in.expect_end();
   require_known(given,
-                " URL ENDPOINT STORAGE_INTEGRATION CREDENTIALS FILE_FORMAT COPY_OPTIONS DIRECTORY ENCRYPTION COMMENT ",
+                " URL ENDPOINT STORAGE_INTEGRATION CREDENTIALS FILE_FORMAT COPY_OPTIONS DIRECTORY ENCRYPTION "
+                "AWS_ACCESS_POINT_ARN USE_PRIVATELINK_ENDPOINT COMMENT ",
                 "a stage");
   note_credentials(session, given);
+  note_unused(session, given, " AWS_ACCESS_POINT_ARN USE_PRIVATELINK_ENDPOINT ",
+              "firn goes to the URL, or to ENDPOINT");
   for (const setting& one : given) {
     if (one.key == "URL") {
       keep_text(one.key, lasting_url(one), stage);
@@ -33,7 +46,9 @@ inline void define_stage(session_state& session, cursor& in, catalog_object& sta
       keep_text(one.key, lasting_endpoint(one), stage);
     } else if (one.key == "FILE_FORMAT" || one.key == "COPY_OPTIONS") {
       keep_stage_default(session, one, stage);
-    } else if (!is_among(one.key, " CREDENTIALS ENCRYPTION DIRECTORY ")) {
+    } else if (one.key == "DIRECTORY") {
+      keep_directory(session, one, stage);
+    } else if (is_among(one.key, " STORAGE_INTEGRATION COMMENT ")) {
       keep(one, stage);
     }
   }
@@ -71,8 +86,9 @@ inline frame describe_stage(session_state& session, const catalog_object& stage)
   for (const setting& one : all) {
     if (one.key == "URL" || one.key == "ENDPOINT") add("STAGE_LOCATION", one.key, one.text);
     if (one.key == "STORAGE_INTEGRATION") add("STAGE_INTEGRATION", one.key, one.text);
-    if (one.key != "COPY_OPTIONS") continue;
-    for (const setting& option : one.items) add("STAGE_COPY_OPTIONS", option.key, shown_value(option));
+    if (one.key != "COPY_OPTIONS" && one.key != "DIRECTORY") continue;
+    for (const setting& option : one.items)
+      add(one.key == "DIRECTORY" ? "DIRECTORY" : "STAGE_COPY_OPTIONS", option.key, shown_value(option));
   }
   return result_of(fmt::format("parent_property, {}", property_columns), rows);
 }

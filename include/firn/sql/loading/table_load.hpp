@@ -12,18 +12,13 @@
 
 #include <firn/frame/records.hpp>
 #include <firn/load/copy.hpp>
+#include <firn/read/json.hpp>
 #include <firn/sql/catalog/insert.hpp>
+#include <firn/sql/catalog/tables.hpp>
 #include <firn/sql/loading/copy_statement.hpp>
+#include <firn/sql/loading/field_readers.hpp>
 
 namespace firn::detail::sql {
-
-inline value json_or_null(std::string_view text) {
-  try {
-    return parse_json(text);
-  } catch (const error&) {
-    return {};
-  }
-}
 
 /// A COPY whose names have been looked up and whose options fit each other. Pipes run theirs through it too.
 class table_load {
@@ -44,6 +39,8 @@ class table_load {
       go_by_position(copy);
     } else if (opts.type == "CSV" && opts.error_on_column_count_mismatch && !opts.column_count) {
       opts.column_count = columns().size();
+    } else if (opts.type == "PARQUET" && !opts.use_logical_type) {
+      declare_timestamps();
     }
   }
 
@@ -81,7 +78,10 @@ class table_load {
   [[nodiscard]] bool by_name() const { return opts.match_by_column_name != match_by_column_name::none; }
 
   void read_options(const copy_statement& copy, on_error unless_given) {
-    opts = format_options(where.format(*session_, copy.given));
+    const setting_list format = where.format(*session_, copy.given);
+    opts = format_options(format);
+    if (!before_.settings().max_new_columns && session_->rules.evolution_choice.choose != nullptr)
+      opts.max_new_columns = usual_max_new_columns;
     opts.on_changed_file = on_changed_file::append;
     opts.on_error = unless_given;
     opts.require_matching_column = false;
@@ -96,6 +96,7 @@ class table_load {
       if (is_for_location || (one.key == "SIZE_LIMIT" && one.text == "NULL")) continue;
       apply(one, opts);
     }
+    has_markers_ = find_setting(format, "NULL_MARKERS") != nullptr || find_setting(all, "NULL_MARKERS") != nullptr;
     cuts_ = flag_of(all, "TRUNCATECOLUMNS", false) || !flag_of(all, "ENFORCE_LENGTH", true);
     const bool is_open = session_->rules.matching_choice.choose != nullptr;
     if (is_open && !opts.match_by_column_name && opts.matching.empty() && opts.record_column.empty()) {
@@ -138,6 +139,14 @@ class table_load {
     refuse_if(has_metadata && is_csv && opts.error_on_column_count_mismatch, "INCLUDE_METADATA",
               "cannot be used while the number of columns is checked",
               "set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE in the file format");
+  }
+
+  /// So that nanoseconds which go to a timestamp column are not read as numbers.
+  void declare_timestamps() {
+    for (const field& column : columns()) {
+      if (column.declared && is_timestamp(column.type.kind))
+        opts.columns.push_back({.name = column.name, .type = column.type});
+    }
   }
 
   void go_by_position(const copy_statement& copy) {
@@ -184,18 +193,7 @@ class table_load {
       throw_at(copy.select->at, fmt::format("the SELECT gives {} values for {} columns", items_.size(), listed_.size()),
                "list the columns that it fills after the table's name");
     }
-    for (std::size_t i = 0; i < items_.size(); ++i)
-      items_[i] = as_field_for(items_[i], columns()[listed_[i]].type, named);
-  }
-
-  /// A field that is selected as it stands is read as it would be without the SELECT.
-  [[nodiscard]] term as_field_for(const term& item, const type& to, const scope& named) const {
-    if (!is_column(item) || item->type.kind != kind::text || !item->name.starts_with('$')) return item;
-    if (is_nested(to.kind)) return bind_term(call_term("PARSE_JSON", {item}), named);
-    const std::string& format =
-        to.kind == kind::date ? opts.date_format : (to.kind == kind::time ? opts.time_format : opts.timestamp_format);
-    if (format.empty() || !(is_moment(to.kind) || to.kind == kind::time)) return item;
-    return bind_term(call_term("TO_" + to_string(to.physical()), {item, literal_term(format)}), named);
+    for (std::size_t i = 0; i < items_.size(); ++i) items_[i] = read_for_column(items_[i], columns()[listed_[i]], opts);
   }
 
   /// Text and VARIANT say nothing of a type, so they are cast even to a column whose type was inferred.
@@ -215,8 +213,10 @@ class table_load {
       const field& column = now.schema()[constraints.size()];
       constraints.push_back({.length = rule.length,
                              .cuts = cuts_ && rule.length != 0,
-                             .parse_json = is_nested(column.type.kind) ? json_or_null : nullptr,
+                             .parse_json = is_nested(column.type.kind) ? json::nested_or_null : nullptr,
                              .in_utc = column.declared,
+                             .takes_markers = has_markers_,
+                             .doubts_dates = true,
                              .keeps_not_null = !by_name() || rule.counter.has_value(),
                              .could_cut = true,
                              .is_numbered = rule.counter.has_value()});
@@ -229,6 +229,7 @@ class table_load {
   snapshot before_;
   std::vector<std::size_t> listed_;  ///< By position, the columns that are filled.
   bool cuts_ = false;
+  bool has_markers_ = false;             ///< Whether NULL_MARKERS is given.
   std::optional<file_records> records_;  ///< Set if the rows are computed, as `items_`.
   terms items_;
   scope made_;

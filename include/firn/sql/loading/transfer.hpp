@@ -13,16 +13,16 @@
 #include <utility>
 #include <vector>
 
+#include <firn/sql/loading/digest.hpp>
 #include <firn/sql/loading/location.hpp>
-#include <firn/sql/loading/md5.hpp>
 
 // PUT, GET, LIST and REMOVE.
 namespace firn::detail::sql {
 
 inline std::string md5_of(const input& file, const context& ctx) {
-  md5 hash;
+  digest hash(EVP_md5());
   each_piece(file, ctx, [&](std::string_view piece) { hash.add(piece); });
-  return std::move(hash).hex();
+  return in_lower_hex(std::move(hash).bytes());
 }
 
 /// `Wed, 11 Sep 2019 16:57:43 GMT`, in any locale.

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include <firn/core/parse_unsigned.hpp>
 #include <firn/expr/bind.hpp>
 #include <firn/sql/syntax/tree.hpp>
 
@@ -61,6 +62,18 @@ inline std::optional<value> literal_value(const expression& tree) {
     }
     default: return std::nullopt;
   }
+}
+
+/// A cast that minds the `n` of `VARCHAR(n)`, `BINARY(n)`, `TIME(n)` and `TIMESTAMP(n)`.
+inline term sized_cast(const term& from, const expression& cast, expr_form form) {
+  term plain = written_cast(from, cast.type, form);
+  const kind to = cast.type.kind;
+  const auto size = parse_unsigned(cast.text);
+  const bool limits =
+      size && (to == kind::time || is_timestamp(to) ? *size < 9 : to == kind::text || to == kind::binary);
+  return limits ? bound_call("WITHIN SIZE",
+                             {plain, literal_term(decimal{*size}), literal_term(form == expr_form::try_cast)})
+                : plain;
 }
 
 /// `moment + INTERVAL '1 day, 2 hours'`. A length with no unit is in seconds.

@@ -106,8 +106,8 @@ class expression_binder {
         throw_usage("* stands only in a select list, COUNT(*), OBJECT_CONSTRUCT(*) and ARRAY_CONSTRUCT(*)");
       case expression_form::operation: return operation(tree);
       case expression_form::call: return call(tree);
-      case expression_form::cast: return cast_term((*this)(*tree.arguments[0]), tree.type);
-      case expression_form::try_cast: return cast_term((*this)(*tree.arguments[0]), tree.type, expr_form::try_cast);
+      case expression_form::cast: return sized_cast((*this)(*tree.arguments[0]), tree, expr_form::cast);
+      case expression_form::try_cast: return sized_cast((*this)(*tree.arguments[0]), tree, expr_form::try_cast);
       case expression_form::subscript: return subscript(arguments(tree, ""));
       case expression_form::interval: throw_usage("an INTERVAL can only be added to a date or time, or taken from one");
       case expression_form::subquery:

@@ -30,7 +30,11 @@ inline term system_call(const std::string& name, const terms& arguments, const s
   if (is_among(own, " CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP SYSDATE ")) {
     term& now = around.statement.now;  // One moment for the whole statement.
     if (!now) now = bound_call("CURRENT_TIMESTAMP", {});
-    return cast_term(now, bound_call(own, arguments)->type);
+    const bool has_decimals = arguments.size() == 1 && (own == "CURRENT_TIME" || own == "CURRENT_TIMESTAMP");
+    term moment = cast_term(now, bound_call(own, has_decimals ? terms() : arguments)->type);
+    if (!has_decimals) return moment;
+    return bound_call("WITHIN SIZE",
+                      {moment, whole_term(std::min(small_constant(arguments, 0, 9), 9)), literal_term(false)});
   }
   if (is_function_name(name) && name != "NEGATE") return bound_call(name, arguments);
   std::vector<expr> given;

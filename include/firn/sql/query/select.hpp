@@ -55,7 +55,7 @@ struct select_list {
   void add(const std::string& name, const term& item, const place& at) {
     check_width(items.size() + 1, at);
     items.push_back(item);
-    named.push_back({name, item->type});
+    named.push_back({name, item->type, {}, item->inferred});
     places.push_back(at);
     results.add({name, item});
   }

@@ -50,7 +50,7 @@ inline std::vector<std::string> texts_of(const std::vector<identifier>& names) {
 /// The columns of both sides, over joined rows of which the left side has `width` columns.
 inline name_table side_by_side(name_table left, std::size_t width, const name_table& right) {
   for (named_term each : right.entries()) {
-    each.value = column_term(width + *each.value->index, each.name, each.value->type);
+    each.value = column_term(width + *each.value->index, each.name, each.value->type, each.value->inferred);
     left.add(std::move(each));
   }
   return left;

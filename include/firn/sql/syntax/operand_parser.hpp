@@ -124,7 +124,10 @@ class operand_parser {
   }
 
   expression_ptr cast_to(const expression_ptr& from, expression_form form, const place& at) {
-    return node({.form = form, .at = at, .arguments = {from}, .type = parse_type(in).type});
+    const std::size_t open = in.peek(1).is("VARYING") ? 2 : 1;
+    const bool has_size = in.peek(open).is("(") && in.peek(open + 1).kind == token_kind::number;
+    std::string size = has_size ? in.peek(open + 1).text : "";
+    return node({.form = form, .at = at, .text = std::move(size), .arguments = {from}, .type = parse_type(in).type});
   }
 
   expression_ptr primary() {

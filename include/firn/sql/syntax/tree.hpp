@@ -46,7 +46,7 @@ enum class expression_form : std::uint8_t {
   star,       ///< `name` is the table's, if it has parts.
   operation,  ///< `text` is the operator, as the executor names it.
   call,       ///< `name`, `distinct`, `order` and `over`.
-  cast,       ///< To `type`.
+  cast,       ///< To `type`. `text` is the first number in its brackets, if it has any.
   try_cast,
   subscript,    ///< `a[b]`. `a:b` is `a['b']`.
   interval,     ///< `text`
