@@ -43,6 +43,36 @@ class Keys(CommandTest):
         self.load("1.csv", "a,b,n\nx,yz,1\nxy,z,2\nyz,x,3\nX,yz,4\n", "--key", "a", "--key", "b")
         self.assertEqual(len(self.table()), 4)
 
+    def test_a_load_reads_only_the_key_and_rewrites_nothing(self):
+        chance = random.Random(1)
+        rows = "".join(f"{i},x{chance.randbytes(100).hex()}\n" for i in range(500))
+        self.load("1.csv", "id,note\n" + rows, "--key", "id")
+        self.assertIn("key: id", self.firn("describe", "db", "t").stderr)
+        (segments,) = (self.folder / "db").glob("*.segments")
+        stored = bytearray(segments.read_bytes())
+        stored[len(stored) // 2] ^= 1  # Among the notes, so that reading them fails.
+        segments.write_bytes(stored)
+        self.assertEqual(self.load("2.csv", "id,note\n7,new\n")["rows_replaced"], 1)
+        self.assertTrue(segments.read_bytes().startswith(stored))
+        self.assertLess(segments.stat().st_size, len(stored) + 200)
+        self.refused("export", "db", "t", saying="damaged")
+
+    def test_queries_on_nested_paths_see_no_replaced_row(self):
+        def lines(ids, age):
+            return "".join(json.dumps({"id": i, "user": {"name": f"n{i}", "age": age(i)}}) + "\n" for i in ids)
+
+        self.load("1.jsonl", lines(range(200), lambda i: None if i % 10 == 0 else i), "--key", "id")
+        self.load("2.jsonl", lines([*range(0, 200, 10), 199], lambda i: 1))
+        query = """SELECT count(*), count(user:age::INT), max(user:age::INT),
+                          count_if(user:name::TEXT = 'n' || id) FROM t"""
+        self.assertEqual(list(self.rows("sql", "db", query)[0].values()), [200, 200, 198, 200])
+        self.assertEqual(self.rows("sql", "db", "SELECT id FROM t WHERE user:age::INT IS NULL OR user:age > 198"), [])
+
+    def test_a_key_is_never_rescued(self):
+        self.load("1.csv", "id,n\n1,1\n", "--key", "id")
+        self.write("2.csv", "id,n\nTBD,1\n")
+        self.assertNotIn("_rescued", self.refused("load", "db", "t", "2.csv", *settings(RESCUE="true"), saying="TBD"))
+
     def test_a_null_key_is_a_bad_row_in_every_format(self):
         files = {
             "empty.csv": "id,n\n1,1\n,2\n",

@@ -59,6 +59,18 @@ class Undo(CommandTest):
         self.assertEqual(notes(), ["first", "first", "first", "second", "third", "fourth"])
         self.refused("undo", "db", "t", saying="its last 3")
 
+    def test_it_tells_a_reload_from_an_unload_and_a_statement(self):
+        self.load("1.csv", "id\n1\n")
+        self.load("2.csv", "id\n2\n")
+        before = self.state()
+        self.firn("reload", "db", "t", "--type", "id=TEXT")
+        self.firn("unload", "db", "t", "1.csv")
+        self.firn("sql", "db", "UPDATE t SET id = 'x'")
+        for said in ("statement", "removal of 1.csv", "reload of 1.csv"):
+            self.assertIn(said, self.firn("undo", "db", "t").stdout)
+        self.assertEqual(self.state(), before)
+        self.firn("reload", "db", "t")  # The UPDATE no longer stands in its way.
+
     def test_merging_small_segments_is_no_commit_to_undo(self):
         for day in range(70):
             self.write(f"in/{day}.csv", f"id\n{day}\n")

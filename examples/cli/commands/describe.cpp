@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstddef>
 #include <string>
@@ -66,6 +67,7 @@ int run_describe(session& job) {
     job.out.print(list_history(now, job.wants_json()));
   } else {
     job.out.print(list_columns(now.schema(), job.wants_json()));
+    if (const auto key = now.key(); !key.empty()) job.out.remark(fmt::format("key: {}", fmt::join(key, ",")));
   }
   return exit_done;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include <firn/load/undo.hpp>
@@ -28,12 +29,21 @@ std::string undo_json(const firn::undo_report& done) {
 std::string undo_text(const firn::undo_report& done, bool dry_run) {
   std::string text = fmt::format("{} commit {}, of {}\n", dry_run ? "would undo" : "undid", done.commit,
                                  firn::to_string(firn::value(firn::zoned_timestamp{done.time})));
+  std::set<std::string> restored;
+  for (const firn::load_record& file : done.restored_files) restored.insert(file.file);
   for (const firn::load_record& file : done.files) {
-    text += fmt::format("  load of {} ({})\n", file.file, counted(file.rows_loaded, "row"));
+    text += fmt::format("  {} of {} ({})\n", restored.contains(file.file) ? "reload" : "load", file.file,
+                        counted(file.rows_loaded, "row"));
   }
-  for (const firn::load_record& file : done.restored_files) text += fmt::format("  removal of {}\n", file.file);
+  for (const firn::load_record& file : done.files) restored.erase(file.file);
+  for (const std::string& file : restored) text += fmt::format("  removal of {}\n", file);
+  if (done.files.empty() && done.restored_files.empty() && done.changes.empty()) {
+    text += "  a change that involved no file, as by a statement or a channel\n";
+  }
   for (const firn::schema_change& change : done.changes) text += fmt::format("  {}\n", to_string(change));
   if (done.drops_table) return text + "that load made the table, so the table goes with it\n";
+  if (done.rows_before == done.rows_after)
+    return text + fmt::format("the table has {}, before and after\n", counted(done.rows_after, "row"));
   return text + fmt::format("the table goes from {} back to {}\n", counted(done.rows_before, "row"), done.rows_after);
 }
 

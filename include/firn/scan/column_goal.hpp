@@ -134,6 +134,7 @@ struct column_goal : field_names {
   /// For a value that does not fit.
   [[nodiscard, FIRN_SMALL]] std::string way_out() const {
     if (!place.column) return "correct the value, or declare another type";
+    if (place.key != nullptr) return std::string("correct the value").append(or_reload);
     return std::string("correct the value; or set RESCUE=true to keep it in _rescued").append(or_reload);
   }
 
