@@ -23,7 +23,7 @@
 #include <firn/load/target.hpp>
 #include <firn/plan/make_plan.hpp>
 #include <firn/scan/policies.hpp>
-#include <firn/store/table_key.hpp>
+#include <firn/store/table_state.hpp>
 
 // One load on many machines: a plan from merged profiles, a part from each share of the files, and one commit.
 namespace firn::detail::iceberg {

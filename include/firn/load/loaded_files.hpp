@@ -22,7 +22,6 @@
 #include <firn/load/moves.hpp>
 #include <firn/load/reload_advice.hpp>
 #include <firn/store/lookups.hpp>
-#include <firn/store/table_key.hpp>
 
 // The files that a reload reads: those of load history, each as it was loaded, and then the new ones.
 namespace firn::detail {
@@ -217,7 +216,7 @@ class files_to_read {
 
   job* call_;
   const snapshot* table_;
-  bool has_key_ = !key_of(*table_).empty();
+  bool has_key_ = !table_->key().empty();
   commit_settings how_;
   history_check history_;
   std::vector<scanned_file> fresh_;

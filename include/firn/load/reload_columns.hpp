@@ -19,7 +19,6 @@
 #include <firn/store/column_rules.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/lookups.hpp>
-#include <firn/store/table_key.hpp>
 
 // A reload is a load into the table as it would be with no rows: its columns keep their names, order and ids, and
 // those whose types were inferred have none yet.
@@ -132,7 +131,7 @@ class reload_columns {
   /// Whether a load made the column, and nobody has made it part of the table's definition since.
   [[nodiscard]] bool came_with_files(const field& column) const {
     const property_map& known = properties_of(*table_);
-    const std::vector<std::string> key = key_of(*table_);
+    const std::vector<std::string> key = table_->key();
     if (column.declared || known.contains(rule_key(column.id)) || !table_->settings().evolves ||
         std::find(key.begin(), key.end(), column.name) != key.end())
       return false;

@@ -19,7 +19,6 @@
 #include <firn/load/reload_advice.hpp>
 #include <firn/load/reload_columns.hpp>
 #include <firn/load/reload_options.hpp>
-#include <firn/store/table_key.hpp>
 #include <firn/store/transaction.hpp>
 
 namespace firn::detail {
@@ -130,7 +129,7 @@ class reload_run {
   void require_no_mended_rejects(const load_record& load) const {
     options own;
     apply_read_options(own, load.read_with);
-    if (own.rejects.empty() || !key_of(**table_).empty()) return;
+    if (own.rejects.empty() || !(*table_)->key().empty()) return;
     // Rejects of another layout go to a file beside the named one: `bad.csv`, `bad.2.csv`.
     const std::string stem = own.rejects.substr(0, own.rejects.find('.', own.rejects.rfind('/') + 1)) + '.';
     for (const file_to_read& other : files_) {

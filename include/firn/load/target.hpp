@@ -21,7 +21,6 @@
 #include <firn/scan/target.hpp>
 #include <firn/store/lookups.hpp>
 #include <firn/store/table_constraints.hpp>
-#include <firn/store/table_key.hpp>
 
 // A stored table as the checks see it.
 namespace firn::detail {
@@ -77,7 +76,7 @@ inline number_extent read_numbers(const snapshot& table, std::size_t index) {
 
 /// The key of a load: the table's, or else the one in the options. Columns that the table has get their own names.
 inline std::vector<std::string> key_for_load(const std::optional<snapshot>& table, const options& opts) {
-  std::vector<std::string> stored = table ? key_of(*table) : std::vector<std::string>();
+  std::vector<std::string> stored = table ? table->key() : std::vector<std::string>();
   std::vector<std::string> given = opts.key;
   for (std::string& name : given) {
     if (const auto index = table ? table->schema().find(name) : std::nullopt) name = table->schema()[*index].name;

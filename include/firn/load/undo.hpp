@@ -21,7 +21,7 @@
 
 #include <firn/load/channel/state.hpp>
 #include <firn/os/status.hpp>
-#include <firn/store/table_key.hpp>
+#include <firn/store/table_state.hpp>
 #include <firn/store/transaction.hpp>
 #endif
 

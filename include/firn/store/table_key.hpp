@@ -2,19 +2,15 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <firn/core/binary_io.hpp>
 #include <firn/store/commit_request.hpp>
-#include <firn/store/snapshot.hpp>
 #include <firn/store/table_state.hpp>
 
 // The columns by which loads replace a table's rows. Their names are a property of the table.
 namespace firn::detail {
-
-inline std::vector<std::string> key_of(const snapshot& table) { return table.key(); }
 
 inline property_edit key_edit(const std::vector<std::string>& names) {
   if (names.empty()) return {std::string(key_property)};

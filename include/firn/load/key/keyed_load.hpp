@@ -124,7 +124,7 @@ class keyed_load {
           (*base_)->schema()[i].type == type::text() && i < columns.size() && columns[i].type != type::text();
       is_retyped_ = is_retyped_ || (is_retyped && std::find(key_.begin(), key_.end(), columns[i].name) != key_.end());
     }
-    is_new_ = !*base_ || key_of(**base_) != key_;
+    is_new_ = !*base_ || (*base_)->key() != key_;
     return true;
   }
 

@@ -142,8 +142,7 @@ inline frame copy_table(session_state& session, cursor& in, creation wanted) {
     columns.push_back({now.schema()[columns.size()], std::move(rule)});
     columns.back().field.id = 0;
   }
-  return commit_table(session, wanted, columns, settings, clones ? std::optional(frame(now)) : std::nullopt,
-                      key_of(now));
+  return commit_table(session, wanted, columns, settings, clones ? std::optional(frame(now)) : std::nullopt, now.key());
 }
 
 inline frame create_table(session_state& session, cursor& in, creation wanted) {
