@@ -7,7 +7,7 @@ import unittest
 from decimal import Decimal
 from subprocess import DEVNULL
 
-from support import CommandTest, settings
+from support import SANITIZED, CommandTest, settings
 
 FLAT = settings(FLATTEN_OBJECTS="true")
 
@@ -51,6 +51,15 @@ class Flatten(CommandTest):
         self.assertEqual(self.flat(text), [dict(flattened(each)) for each in records])
         self.assertEqual(self.flat('{"a.b": 1, "a": {"b": 2}}'), [{"a\\.b": 1, "a.b": 2}])
 
+    def test_an_expression_follows_the_path(self):
+        self.firn("infer", self.write("a.json", '{"u": {"a.b": {"c": "x"}}}'), *FLAT, "--profile", "saved")
+        self.assertIn('AS ($1:u."a.b".c::TEXT)', self.firn("infer", "saved", "--ddl", "external_table").stdout)
+
+    def test_a_reload_flattens_as_the_load_did(self):
+        self.firn("load", "db", "t", self.write("a.json", '{"u": {"n": 1}}'), *FLAT)
+        self.firn("reload", "db", "t")
+        self.assertEqual(self.rows("export", "db", "t"), [{"u.n": 1}])
+
     def test_a_repeated_key_is_refused_or_wins_whole(self):
         text = '{"a": {"x": 1}, "b": {"c": 1, "c": null}, "a": {"y": 2}}\n'
         self.refused("cat", self.write("a.jsonl", text), *FLAT, saying="ALLOW_DUPLICATE")
@@ -69,6 +78,7 @@ class Flatten(CommandTest):
         words = ("cat", self.write("a.json", '{"a": 1}'), *FLAT, *settings(RECORD_COLUMN="v"))
         self.refused(*words, saying="set one of the two", status=2)
 
+    @unittest.skipIf(SANITIZED, "the sanitizers hold freed memory back")
     def test_an_envelope_takes_no_more_memory_when_it_is_larger(self):
         def peak_megabytes(megabytes):
             with open(self.folder / "big.json", "w") as file:

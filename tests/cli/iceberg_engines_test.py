@@ -82,10 +82,14 @@ class Strings(SharedTable):
     def test_any_string_of_another_engine_is_read(self):
         first = self.write("a.json", '{"id": 3, "v": {"a": 1}, "at": "2024-01-01T08:00:00"}')
         self.firn("load", LAKE, "t", first, "--set", "TIMESTAMP_EXPORT=TEXT")
-        self.in_catalog(3).append(needs("pyarrow").table({"id": [4, 5], "v": ["plain", "[1]"], "at": ["noon", None]}))
+        table = self.in_catalog(3)
+        table.append(needs("pyarrow").table({"id": [4, 5], "v": ["plain", "[1]"], "at": ["noon", None]}))
         found = self.rows("export", LAKE, "t")[2:]
         self.assertEqual([row["v"] for row in found], [{"a": 1}, "plain", [1]])
         self.assertEqual(found[1]["at"], "noon")
+        self.hand_back(table, 4)
+        self.load("id\n5\n", "--key", "id")
+        self.assertEqual(self.read()[3:], [{"id": 4, "v": "plain", "at": "noon"}, {"id": 5}])
 
 
 class Versions(SharedTable):

@@ -285,6 +285,14 @@ class S3(UnsteadyServer, SqlTest):
         self.firn("load", lake, "t", "moved")
         self.assertEqual(self.rows("export", lake, "t"), [{"id": 1}, {"id": 2}, {"id": 3}])
 
+    def test_sql_and_undo_on_a_folder_of_iceberg_tables(self):
+        lake = "iceberg:s3://bucket/tables"
+        for number in 1, 2:
+            self.firn("load", lake, "t", self.write(f"{number}.csv", f"id\n{number}\n"))
+        self.firn("undo", lake, "t")
+        self.assertEqual(self.json("sql", lake, "SELECT * FROM t")["rows"], [[1]])
+        self.refused("load", lake, "a#b", "1.csv", saying="# or ?")
+
     def test_iceberg_writers_at_once_lose_nothing(self):
         check_writers_at_once(self, "s3://bucket/lake", self.iceberg_properties())
 

@@ -103,6 +103,8 @@ constexpr std::string_view cpp_type_of(kind k) {
 
 constexpr bool is_nested(kind k) { return k == kind::object || k == kind::array || k == kind::variant; }
 constexpr bool is_timestamp(kind k) { return k == kind::timestamp_ntz || k == kind::timestamp_tz; }
+constexpr bool has_clock(kind k) { return k == kind::time || is_timestamp(k); }
+
 /// Whether values are runs of bytes, found through offsets.
 constexpr bool has_offsets(kind k) { return k == kind::text || k == kind::binary || is_nested(k); }
 

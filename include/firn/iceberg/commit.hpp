@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/variant/json_text.hpp>
 #include <firn/core/clock.hpp>
 #include <firn/iceberg/draft.hpp>
 #include <firn/iceberg/retention.hpp>
@@ -101,8 +102,7 @@ class next_version {
       const field& shown = column.shown;
       json_object member(known[shown.id]);
       member.number("id", shown.id).text("name", shown.name).json("required", shown.nullable ? "false" : "true");
-      made.append("fields",
-                  member.json("type", column.is_shaped() ? column.stored : json_object::quoted(column.stored)));
+      made.append("fields", member.json("type", column.is_shaped() ? column.stored : json_quoted(column.stored)));
     }
     layout_.schema_json = made.str();
     metadata_.append("schemas", made).number("current-schema-id", layout_.schema_id);

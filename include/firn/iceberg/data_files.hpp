@@ -139,6 +139,15 @@ class data_file_segment final : public segment_source {
     return std::nullopt;
   }
 
+  /// The same file, with its columns of JSON as TEXT.
+  [[nodiscard]] std::shared_ptr<const segment_source> with_json_as_text() const {
+    auto plain = std::make_shared<stored_columns>(*columns_);
+    for (stored_column& each : *plain) {
+      if (each.is_json()) each.shown.type = type::text();
+    }
+    return std::make_shared<const data_file_segment>(folder_, std::move(plain), file_);
+  }
+
  private:
   [[nodiscard]] std::vector<std::vector<column>> read_parts(std::span<const std::size_t> positions,
                                                             const std::vector<std::uint32_t>& ids) const {
@@ -170,7 +179,7 @@ class data_file_segment final : public segment_source {
 
   static column as_shown(const column& stored, const stored_column& wanted) {
     const type& to = wanted.shown.type;
-    const bool is_json = wanted.is_spelled_out() && is_nested(to.kind) && stored.type().kind == kind::text;
+    const bool is_json = wanted.is_json() && stored.type().kind == kind::text;
     // Parquet's 64 bits come as NUMBER(19,0), from which a cast would go through text.
     const bool is_whole = to.kind == kind::bigint && wanted.stored == "long" && stored.type() == type::number(19);
     if (to.kind == kind::unknown) return column::nulls(stored.size());

@@ -98,13 +98,7 @@ class json_object {
     member(key) = std::move(written);
     return *this;
   }
-  static std::string quoted(std::string_view content) {
-    std::string written;
-    append_json_string(written, content);
-    return written;
-  }
-
-  json_object& text(std::string_view key, std::string_view content) { return json(key, quoted(content)); }
+  json_object& text(std::string_view key, std::string_view content) { return json(key, json_quoted(content)); }
   json_object& number(std::string_view key, std::int64_t whole) { return json(key, std::to_string(whole)); }
   json_object& erase(std::string_view key) {
     std::erase_if(members_, [&](const auto& each) { return each.first == key; });

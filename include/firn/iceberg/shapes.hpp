@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <firn/column/variant/json_text.hpp>
 #include <firn/iceberg/json.hpp>
 #include <firn/iceberg/types.hpp>
 #include <firn/read/json.hpp>
@@ -57,7 +58,7 @@ inline bool read_shape(const node& described, field& to, int depth = 0) {
 /// A column as its data files have it. Nothing if firn lacks its type.
 inline std::optional<field> written_field(const stored_column& column) {
   field written{.name = column.shown.name, .nullable = column.shown.nullable, .id = column.shown.id};
-  const nested described = parse_json(column.is_shaped() ? column.stored : json_object::quoted(column.stored));
+  const nested described = parse_json(column.is_shaped() ? column.stored : json_quoted(column.stored));
   return read_shape({described, column.shown.name}, written) ? std::optional(std::move(written)) : std::nullopt;
 }
 

@@ -284,12 +284,28 @@ class iceberg_turn final : public store_turn {
     return files;
   }
 
+  /// JSON text goes from one data file to the next as it is, since another engine may have written any string.
+  [[nodiscard]] batch rows_to_copy(const pinned_table& fresh, std::size_t index) const {
+    segment part = *fresh.state->segments[index];
+    const auto* file = dynamic_cast<const data_file_segment*>(part.data.in_memory.get());
+    if (file == nullptr) return segment_view(fresh, index).read();
+    part.data.in_memory = file->with_json_as_text();
+    auto columns = std::make_shared<schema>(*fresh.state->columns);
+    const columns_by_id earlier(*base_->stored);
+    for (field& f : columns->fields) {
+      if (earlier[f.id] != nullptr && earlier[f.id]->is_json()) f.type = type::text();
+    }
+    return segment_view(
+               table_with({std::make_shared<const segment>(std::move(part))}, {.columns = columns}, fresh.open), 0)
+        .read();
+  }
+
   ordered_step write_file(const pinned_table& fresh, const planned_file& planned, draft& change) {
     data_file_writer writer(*folder_, planned.url, change.columns, opts_);
     new_file made;
     for (std::size_t i = planned.first; i < planned.end; ++i) {
       throw_if_stopped(ctx_);
-      writer.write(segment_view(fresh, i).read());
+      writer.write(rows_to_copy(fresh, i));
       for (const origin& from : origins_of(*fresh.state->segments[i])) {
         if (made.origins.empty() || made.origins.back().load != from.load) made.origins.push_back({from.load, 0});
         made.origins.back().rows += from.rows;

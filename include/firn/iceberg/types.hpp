@@ -30,6 +30,7 @@ struct stored_column {
   [[nodiscard]] bool is_spelled_out() const {
     return stored == "string" && shown.type.kind != kind::text && shown.type.kind != kind::unknown;
   }
+  [[nodiscard]] bool is_json() const { return is_spelled_out() && is_nested(shown.type.kind); }
   friend bool operator==(const stored_column&, const stored_column&) = default;
 };
 using stored_columns = std::vector<stored_column>;
@@ -102,8 +103,7 @@ constexpr bool is_long(const type& t) { return t.kind == kind::number && t.scale
 
 /// The Iceberg type for a new column.
 inline std::string stored_type(const type& of, const options& opts) {
-  const bool has_clock = of.kind == kind::time || is_timestamp(of.kind);
-  if (has_clock && opts.timestamp_export == timestamp_export::text) return "string";
+  if (has_clock(of.kind) && opts.timestamp_export == timestamp_export::text) return "string";
   if (is_long(of)) return "long";
   if (of.kind == kind::number) return decimal_name(of);
   for (const auto& [name, held] : plain_types) {

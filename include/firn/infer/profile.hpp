@@ -100,6 +100,20 @@ inline std::uint64_t sum_over(const profile& found, std::uint64_t (*count)(const
   return total;
 }
 
+/// The keys in the name of a column that `FLATTEN_OBJECTS` made, as SQL writes a path.
+inline std::string flattened_path(std::string_view name) {
+  std::vector<std::string> keys(1);
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (name[i] == '.') {
+      keys.emplace_back();
+    } else {
+      keys.back() += name[name[i] == '\\' && i + 1 < name.size() ? ++i : i];
+    }
+  }
+  for (std::string& key : keys) key = is_plain_name(key) ? key : double_quoted(key);
+  return joined(keys, ".");
+}
+
 inline std::string expression_of(const joined_column& column, const std::vector<file_profile>& files) {
   const member_field first = column.members.front();
   const file_profile& file = files[first.file];
@@ -108,6 +122,7 @@ inline std::string expression_of(const joined_column& column, const std::vector<
   if (file.fixed_width) return fmt::format("${}{}", first.field + 1, cast);
   if (file.in_capitals && is_plain_name(name))
     return fmt::format("GET_IGNORE_CASE($1, '{}'){}", column.field.name, cast);
+  if (file.flattened && file.format == "JSON") return fmt::format("$1:{}{}", flattened_path(name), cast);
   return fmt::format("$1:{}{}", is_plain_name(name) ? name : double_quoted(name), cast);
 }
 

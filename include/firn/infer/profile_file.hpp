@@ -43,8 +43,14 @@ void transfer(auto& io, form_of<field_profile> auto& f) {
 }
 
 void transfer(auto& io, form_of<file_profile> auto& f) {
-  io(f.name, f.format, f.named_fields, f.fixed_width, f.semicolons, f.mixed_as_text, f.in_capitals, f.sampled,
-     f.failed);
+  io(f.name, f.format, f.named_fields, f.fixed_width, f.semicolons, f.mixed_as_text);
+  unsigned naming = (f.in_capitals ? 1U : 0U) | (f.flattened ? 2U : 0U);  // Version 1 had only the first.
+  io(naming, f.sampled, f.failed);
+  io.require(naming < 4, "a number is out of range");
+  if constexpr (requires { f.flattened = true; }) {
+    f.in_capitals = (naming & 1U) != 0;
+    f.flattened = (naming & 2U) != 0;
+  }
   io(f.rows, f.bytes_read, f.bytes, f.bad_rows, f.errors, f.notes, f.fields);
 }
 

@@ -49,6 +49,7 @@ void for_each_read_option(const Use& use) {
   use("FALSE_VALUES", &options::false_values);
   use("FIELD_DELIMITER", &options::field_delimiter);
   use("FIELD_OPTIONALLY_ENCLOSED_BY", &options::field_optionally_enclosed_by);
+  use("FLATTEN_OBJECTS", &options::flatten_objects);
   use("IGNORE_CASE", &options::ignore_case);
   use("INCLUDE_METADATA", &options::include_metadata);
   use("INFER_NESTED_TYPES", &options::infer_nested_types);

@@ -43,6 +43,7 @@ struct file_profile {
   bool semicolons = false;
   bool mixed_as_text = false;  ///< The lattice's trait.
   bool in_capitals = false;    ///< `IGNORE_CASE`
+  bool flattened = false;      ///< `FLATTEN_OBJECTS`
   bool sampled = false;
   bool failed = false;     ///< Skipped under `ON_ERROR`, so it adds nothing.
   std::uint64_t rows = 0;  ///< The good ones that were read.

@@ -90,7 +90,8 @@ struct scan_mode {
   for (bool done = false; !done;) {
     file.profile = {.name = file.source.name,
                     .mixed_as_text = call.rules.lattice.start->traits().mixed_as_text,
-                    .in_capitals = call.opts.ignore_case};
+                    .in_capitals = call.opts.ignore_case,
+                    .flattened = call.opts.flatten_objects};
     file.goals.clear();
     file.states.clear();
     file.partitions.clear();

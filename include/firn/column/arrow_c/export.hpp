@@ -92,8 +92,6 @@ inline arrow_handle<ArrowArray> make_arrow_array(std::size_t rows, std::size_t n
   return arrow_parts<ArrowArray>::attach(std::move(parts), made);
 }
 
-constexpr bool has_clock(kind k) { return k == kind::time || is_timestamp(k); }
-
 /// Gives one column the type that Arrow's consumers expect.
 class arrow_column_export {
  public:

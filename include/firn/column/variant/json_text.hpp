@@ -35,6 +35,12 @@ inline void append_json_string(std::string& out, std::string_view text) {
   out.append(text.substr(copied)).push_back('"');
 }
 
+inline std::string json_quoted(std::string_view text) {
+  std::string result;
+  append_json_string(result, text);
+  return result;
+}
+
 inline void append_json(std::string& out, const nested_view& item);
 
 /// Any value: numbers with their exact digits, dates and times as ISO strings, BINARY as hex, NULL as `null`.

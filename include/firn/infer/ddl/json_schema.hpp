@@ -15,12 +15,6 @@
 // A JSON Schema for the rows that `jsonl_writer` writes.
 namespace firn::detail {
 
-inline std::string json_quoted(std::string_view text) {
-  std::string result;
-  append_json_string(result, text);
-  return result;
-}
-
 /// The JSON types of a kind's values, and what else holds of them.
 inline std::pair<std::string_view, std::string_view> json_form(const type& of) {
   switch (of.kind) {
