@@ -197,6 +197,14 @@ class Copy(SqlTest):
         lines = ["1.234", "2.500", "1,5", "1,000", "1 000", "N/A", "-", "?", "7"]
         self.check_both_ways(lines, "NUMBER(10,3)", [Decimal("1.234"), Decimal("2.5"), 7])
 
+    def test_a_reload_reads_as_the_copy_did(self):
+        self.stage({"a.csv": "1.234\n1,5\n"})
+        self.loaded("n NUMBER(10,3)", "FILE_FORMAT = (FIELD_DELIMITER = '|') ON_ERROR = CONTINUE")
+        self.firn("reload", "db", "t", "--set", "ON_ERROR=CONTINUE")
+        self.assertEqual(self.column("SELECT n FROM t"), [Decimal("1.234")])
+        lenient = "FILE_FORMAT = (FIELD_DELIMITER = '|' SNOWFLAKE_SPELLINGS = FALSE)"
+        self.assertEqual(self.loaded("n NUMBER(10,3)", lenient), [1234, Decimal("1.5")])
+
     def test_firns_own_options_still_apply(self):
         wanted = [Decimal("1234.5"), Decimal("2.5")]
         self.check_both_ways(["1.234,5", "2,5"], "NUMBER(6,1)", wanted, "DECIMAL_SEPARATOR = ','")

@@ -96,7 +96,6 @@ struct column_constraints {
   /// For a nested column: reads a CSV field as JSON, or gives NULL. Without it such a field is a string.
   value (*parse_json)(std::string_view) = nullptr;
   bool in_utc = false;                   ///< Whether values are read and cast as by `cast_in_utc`.
-  bool takes_markers = false;            ///< With `in_utc`: whether `NULL_MARKERS` apply all the same.
   bool doubts_dates = false;             ///< With `in_utc`: whether dates that all read both ways are refused.
   bool keeps_not_null = false;           ///< Whatever the table's policy allows.
   bool could_cut = false;                ///< Whether the call has the option TRUNCATECOLUMNS.

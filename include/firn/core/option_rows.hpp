@@ -177,6 +177,9 @@ inline constexpr auto option_rows = std::to_array<option_row>({
     option_for<&options::null_markers>("values", "NULL_MARKERS", as::list,
                                        "NA,N/A,#N/A,NULL,None,-,--,?,0000-00-00,0000-00-00 00:00:00,",
                                        "Texts that are NULL in a column that is not TEXT"),
+    option_for<&options::snowflake_spellings>(
+        "values", "SNOWFLAKE_SPELLINGS", as::flag, "FALSE",
+        "Whether declared columns read text as SQL does: no markers, no groups of digits, and the month first"),
     option_for<&options::true_values>("values", "TRUE_VALUES", as::list, "", "More spellings of true"),
     option_for<&options::false_values>("values", "FALSE_VALUES", as::list, "", "More spellings of false"),
     option_for<&options::trim_space>("values", "TRIM_SPACE", as::flag, "FALSE", "Drops the spaces around text"),

@@ -151,6 +151,7 @@ struct options {
   std::optional<std::uint64_t> skip_footer{};
   std::optional<std::uint64_t> skip_header{};
   bool skip_header_by_lines = false;
+  bool snowflake_spellings = false;
   bool strip_null_elements = false;
   bool strip_null_values = false;
   std::optional<bool> strip_outer_array{};

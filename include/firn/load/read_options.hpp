@@ -78,6 +78,7 @@ void for_each_read_option(const Use& use) {
   use("SKIP_FOOTER", &options::skip_footer);
   use("SKIP_HEADER", &options::skip_header);
   use("SKIP_HEADER_BY_LINES", &options::skip_header_by_lines);
+  use("SNOWFLAKE_SPELLINGS", &options::snowflake_spellings);
   use("STRIP_NULL_ELEMENTS", &options::strip_null_elements);
   use("STRIP_NULL_VALUES", &options::strip_null_values);
   use("STRIP_OUTER_ARRAY", &options::strip_outer_array);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -117,12 +118,13 @@ class goal_maker {
     if (structured && constraints.parse_json == nullptr) constraints.parse_json = rules_->parse_json;
     if (json || fixed == nullptr || rules_->nested == nullptr) constraints.parse_json = nullptr;
     if (fixed != nullptr) goal.start = start_of(*fixed, constraints);
-    const bool of_sql = constraints.in_utc && fixed != nullptr;
+    const bool of_sql = opts_->snowflake_spellings && goal.place.column && table_->columns[*goal.place.column].declared;
+    if (of_sql) constraints.in_utc = constraints.doubts_dates = true;
     if (goal.start == as_written_) {
       goal.rules = for_text_[json ? 1 : 0];
     } else if (own.any || fixed != nullptr) {
       goal.rules = cell_rules(*opts_, own, json, *goal.start, simd_ && constraints.parse_json == nullptr,
-                              !of_sql || constraints.takes_markers);
+                              !of_sql || has_own_markers());
     }
 
     rule_options& spelled = goal.rules.spelled;
@@ -134,10 +136,10 @@ class goal_maker {
     spelled.snowflake = of_sql;
     spelled.groups = !of_sql || spelled.decimal_mark != spelling::none;
     if (!spelled.groups) spelled.decimal_mark = spelling::decimal_point;
-    if (known != nullptr && !(of_sql && is_numeric(fixed->kind))) goal.rules.settle(known->spelling);
+    if (known != nullptr && !(of_sql && is_numeric(goal.wanted.held.type.kind))) goal.rules.settle(known->spelling);
     goal.spelling_imposed = (known != nullptr && known->spelling != spelling::none) || !own.date_format.empty() ||
                             !own.timestamp_format.empty() || !own.decimal_separator.empty() ||
-                            (of_sql && is_numeric(fixed->kind));
+                            (of_sql && is_numeric(goal.wanted.held.type.kind));
   }
 
   /// A user's type starts from the rule that gives it. Without one it takes what its built-in type takes.
@@ -146,6 +148,11 @@ class goal_maker {
     if (takes_anything(fixed)) return as_written_;
     if (state_ptr own = fixed.extension().empty() ? nullptr : rules_->lattice.start->only_for(fixed)) return own;
     return std::make_shared<const declared_state>(fixed);
+  }
+
+  [[nodiscard]] bool has_own_markers() const {
+    return !std::equal(opts_->null_markers.begin(), opts_->null_markers.end(), default_markers.begin(),
+                       default_markers.end());
   }
 
   static char delimiter_of(const record_layout& layout) {

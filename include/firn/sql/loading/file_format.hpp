@@ -45,6 +45,7 @@ inline constexpr auto format_defaults = std::to_array<format_default>({
     {"BINARY_FORMAT", " CSV JSON ", "HEX"},
     {"TRIM_SPACE", " CSV JSON AVRO ORC PARQUET ", "false"},
     {"NULL_IF", " CSV JSON AVRO ORC PARQUET ", "\\N"},
+    {"SNOWFLAKE_SPELLINGS", format_types, "true"},
     {"REPLACE_INVALID_CHARACTERS", format_types, "false"},
     {"SKIP_BYTE_ORDER_MARK", " CSV JSON XML ", "true"},
     {"STRIP_OUTER_ARRAY", " JSON ", "false"},

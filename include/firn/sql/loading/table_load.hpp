@@ -78,8 +78,7 @@ class table_load {
   [[nodiscard]] bool by_name() const { return opts.match_by_column_name != match_by_column_name::none; }
 
   void read_options(const copy_statement& copy, on_error unless_given) {
-    const setting_list format = where.format(*session_, copy.given);
-    opts = format_options(format);
+    opts = format_options(where.format(*session_, copy.given));
     if (!before_.settings().max_new_columns && session_->rules.evolution_choice.choose != nullptr)
       opts.max_new_columns = usual_max_new_columns;
     opts.on_changed_file = on_changed_file::append;
@@ -96,7 +95,6 @@ class table_load {
       if (is_for_location || (one.key == "SIZE_LIMIT" && one.text == "NULL")) continue;
       apply(one, opts);
     }
-    has_markers_ = find_setting(format, "NULL_MARKERS") != nullptr || find_setting(all, "NULL_MARKERS") != nullptr;
     cuts_ = flag_of(all, "TRUNCATECOLUMNS", false) || !flag_of(all, "ENFORCE_LENGTH", true);
     const bool is_open = session_->rules.matching_choice.choose != nullptr;
     if (is_open && !opts.match_by_column_name && opts.matching.empty() && opts.record_column.empty()) {
@@ -215,8 +213,6 @@ class table_load {
                              .cuts = cuts_ && rule.length != 0,
                              .parse_json = is_nested(column.type.kind) ? json::nested_or_null : nullptr,
                              .in_utc = column.declared,
-                             .takes_markers = has_markers_,
-                             .doubts_dates = true,
                              .keeps_not_null = !by_name() || rule.counter.has_value(),
                              .could_cut = true,
                              .is_numbered = rule.counter.has_value()});
@@ -229,7 +225,6 @@ class table_load {
   snapshot before_;
   std::vector<std::size_t> listed_;  ///< By position, the columns that are filled.
   bool cuts_ = false;
-  bool has_markers_ = false;             ///< Whether NULL_MARKERS is given.
   std::optional<file_records> records_;  ///< Set if the rows are computed, as `items_`.
   terms items_;
   scope made_;
