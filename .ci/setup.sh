@@ -103,7 +103,8 @@ use_test_tools() {
   if [[ $chosen_route == conda ]]; then
     local prefix
     prefix=${FIRN_TEST_ENV:-$(conda_environment environment-test)}
-    test_tools=("-DFIRN_TEST_PYTHON=$prefix/bin/python" "-DFIRN_TEST_WEED=$prefix/bin/weed")
+    test_tools=("-DFIRN_TEST_PYTHON=$prefix/bin/python" "-DFIRN_TEST_WEED=$prefix/bin/weed"
+      "-DFIRN_TEST_POSTGRES=$prefix/bin/postgres")
   else
     install_debian_packages python3
     test_tools=(-DFIRN_TEST_PYTHON=/usr/bin/python3)

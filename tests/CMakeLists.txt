@@ -4,6 +4,7 @@ set(FIRN_TEST_WITHOUT "" CACHE STRING "Folders of tests to leave out")
 set(FIRN_TEST_SUITE "" CACHE STRING "Build and run only this doctest suite")
 find_program(FIRN_TEST_PYTHON NAMES python3 python REQUIRED DOC "Python, best with pyarrow, fastavro and duckdb")
 find_program(FIRN_TEST_WEED weed DOC "SeaweedFS, the S3 server of the tests")
+find_program(FIRN_TEST_POSTGRES postgres DOC "The server of PostgreSQL, which runs the DDL")
 find_package(doctest REQUIRED)
 
 # A shell command that compiles code which uses firn::compiled.
@@ -18,6 +19,9 @@ set(environment
   FIRN_COMPONENTS=${components}
   FIRN_TEST_CXX=${compile}
   FIRN_TEST_PYTHON=${FIRN_TEST_PYTHON})
+if(FIRN_TEST_POSTGRES)
+  list(APPEND environment FIRN_TEST_POSTGRES=${FIRN_TEST_POSTGRES})
+endif()
 if(FIRN_TEST_WEED)
   list(APPEND environment FIRN_TEST_WEED=${FIRN_TEST_WEED})
 endif()
