@@ -33,10 +33,23 @@ class Lake(IcebergTest):
         self.firn("sql", LAKE, "CREATE OR REPLACE TABLE big (a INT, b INT DEFAULT 7); INSERT INTO big (a) VALUES (1)")
         self.assertEqual(self.sql("SELECT * FROM big"), [[1, 7]])
 
+    def test_statements_change_rows_by_copy_on_write(self):
+        self.load("id,n\n1,1\n2,2\n3,3\n")
+        self.firn(
+            "sql",
+            LAKE,
+            "CREATE TABLE earlier CLONE t; UPDATE t SET n = 20 WHERE id = 2; DELETE FROM t WHERE id = 1;"
+            " MERGE INTO t USING earlier e ON t.id = e.id + 1 WHEN MATCHED AND t.id = 3 THEN DELETE"
+            " WHEN NOT MATCHED THEN INSERT (id, n) VALUES (e.id + 1, 0)",
+        )
+        self.assertEqual(self.read(), [{"id": 2, "n": 20}, {"id": 4, "n": 0}])
+        self.assertEqual(self.sql("SELECT count(*) FROM earlier"), [[3]])
+
     def test_what_would_not_last_is_refused(self):
         self.load("id\n1\n")
         for text, saying in {
             "DROP TABLE t": "does not drop",
+            "ALTER TABLE t RENAME TO u": "or rename",
             "CREATE TEMPORARY TABLE u (id INT)": "TEMPORARY",
             "CREATE ICEBERG TABLE u (id INT)": "write CREATE TABLE",
             'CREATE TABLE "../u" (id INT)': "name of a table's folder",

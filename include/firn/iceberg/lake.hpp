@@ -93,7 +93,7 @@ class lake_store final : public store {
     }
 
     void change_catalog(commit_record record) override {
-      if (record.table || !record.others.empty()) {
+      if (record.table || !record.others.empty() || !record.renames.empty()) {
         throw_usage("firn does not drop or rename an Iceberg table, or change its comment or grants",
                     "to drop it, remove its folder");
       }
