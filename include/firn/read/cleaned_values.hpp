@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <firn/column/builder.hpp>
+#include <firn/column/variant.hpp>
 #include <firn/core/options.hpp>
 #include <firn/lattice/order.hpp>
 #include <firn/read/block_state.hpp>

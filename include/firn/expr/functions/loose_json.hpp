@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <firn/column/variant.hpp>
+#include <firn/column/variant/builder.hpp>
 #include <firn/core/ascii.hpp>
 #include <firn/core/error.hpp>
 #include <firn/core/options.hpp>

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include <firn/column/variant.hpp>
 #include <firn/core/parse_type.hpp>
 #include <firn/sql/syntax/cursor.hpp>
 
