@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/firn)
-write_basic_package_version_file(firn-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+# A project that asks for an earlier major version mostly builds unchanged. One that wants no later one gives a range.
+write_basic_package_version_file(firn-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/firn TYPE INCLUDE)
 install(TARGETS firn EXPORT firn-targets)

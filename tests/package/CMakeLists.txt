@@ -17,6 +17,7 @@ else()
   if(firn_FOUND)
     message(FATAL_ERROR "firn claims a component that it does not have")
   endif()
+  find_package(firn 1.0 REQUIRED)
   find_package(firn ${VERSION} EXACT REQUIRED COMPONENTS ${components})
 endif()
 
