@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include <firn/convert/added_columns.hpp>
 #include <firn/convert/block_convert.hpp>
 #include <firn/convert/constraint_checks.hpp>
-#include <firn/convert/outer_columns.hpp>
 #include <firn/io/partitions.hpp>
 #include <firn/plan/table_rules.hpp>
 #include <firn/scan/block_job.hpp>
@@ -121,7 +121,7 @@ class loading_job final : public block_job {
     const block_state& block = space.block;
     const job& call = file.call_or(*call_);
     if (is_too_sparse(block, call.spaces.memory_per_thread())) return;
-    if (file.own_call != nullptr && !knows_outer_columns(call.opts, table_->columns)) return;
+    if (file.own_call != nullptr && !knows_added_columns(call.opts, table_->columns)) return;
     std::vector<conversion> wanted;
     for (std::size_t i = 0; i < found.columns.size(); ++i) {
       const checked_column& own = found.columns[i];
@@ -137,8 +137,8 @@ class loading_job final : public block_job {
     }
     placed_rows made{{block.rows(), convert_block(wanted, block.rows(), space.memory)},
                      std::exchange(found.part.columns, {})};
-    const bool has_outer = call.opts.partitions != partitions::none || !call.opts.include_metadata.empty();
-    if (has_outer && !add_early_outer_columns(made, call, *table_, file, found.columns, started_)) return;
+    const bool has_added = call.opts.partitions != partitions::none || !call.opts.include_metadata.empty();
+    if (has_added && !append_early_added_columns(made, call, *table_, file, found.columns, started_)) return;
     found.part.receipt = as_output([&] { return stage_(made.rows); });
     found.part.columns = std::move(made.columns);
   }

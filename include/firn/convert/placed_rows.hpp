@@ -86,8 +86,8 @@ struct file_view {
 
   /// Whether a chunk that the first pass gave partition and metadata columns got the right ones. A later record of a
   /// file may bring a field of a partition's name.
-  [[nodiscard]] bool has_right_outer_fields(const checked_chunk& part) const {
-    const auto is_early = [](const staged_column& own) { return is_early_outer(own.field); };
+  [[nodiscard]] bool has_right_added_fields(const checked_chunk& part) const {
+    const auto is_early = [](const staged_column& own) { return is_early_added(own.field); };
     const auto early = static_cast<std::size_t>(std::count_if(part.columns.begin(), part.columns.end(), is_early));
     return early == 0 ||
            (!file->profile.fields.empty() && early == file->partitions.size() + call->opts.include_metadata.size());
@@ -104,13 +104,13 @@ struct file_view {
     if (kept.withheld || !column_of(kept.field)) return kept.withheld && !column_of(kept.field);
     const std::size_t field = in_profile(kept.field);
     const candidate& wanted = placed->fields[field].reading;
-    if (file->profile.fields[field].origin == field_origin::metadata && is_early_outer(kept.field))
+    if (file->profile.fields[field].origin == field_origin::metadata && is_early_added(kept.field))
       return kept.used.type == wanted.type;
     return stands_for(kept.used, wanted);
   }
 
   /// Adds the partition and metadata columns. `numbers` are the rows' places among the file's records.
-  void add_outer_columns(placed_rows& out, std::span<const std::uint64_t> numbers) const {
+  void append_added_columns(placed_rows& out, std::span<const std::uint64_t> numbers) const {
     const std::vector<field_profile>& fields = file->profile.fields;
     const std::size_t first_metadata = fields.size() - call->opts.include_metadata.size();
     for (std::size_t i = first_metadata - file->partitions.size(); i < fields.size(); ++i) {
@@ -153,7 +153,7 @@ struct file_view {
 
  private:
   [[nodiscard]] std::size_t in_profile(std::size_t field) const {
-    return is_early_outer(field) ? file->profile.fields.size() - (field - early_outer_field) : field;
+    return is_early_added(field) ? file->profile.fields.size() - (field - early_added_field) : field;
   }
 
   [[nodiscard]] column metadata_column(metadata what, const type& to, std::span<const std::uint64_t> numbers) const {

@@ -58,7 +58,7 @@ class text_rows {
     if (!saved.values.empty())
       kept.add(rescued_field, {type::variant()},
                rescued_values(std::move(saved.values), view_->file->goals, block.rows()));
-    if (view_->has_added_fields()) view_->add_outer_columns(kept, numbers);
+    if (view_->has_added_fields()) view_->append_added_columns(kept, numbers);
     view_->add_defaults(kept);
     return kept;
   }

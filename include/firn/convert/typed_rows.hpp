@@ -43,7 +43,7 @@ class typed_cast {
       numbers.push_back(records_before + row + 1);
     }
     if (!refused_.empty()) result_.good.rows = take(result_.good.rows, rows);
-    view_->add_outer_columns(result_.good, numbers);
+    view_->append_added_columns(result_.good, numbers);
     return finished();
   }
 

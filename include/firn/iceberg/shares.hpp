@@ -192,8 +192,7 @@ class part_merger {
       report = {.files = whole_.loads, .changes = whole_.changes, .schema = schema_of(whole_.columns)};
     }
     report.files.insert(report.files.end(), skipped_.begin(), skipped_.end());
-    std::stable_sort(report.files.begin(), report.files.end(),
-                     [](const load_record& a, const load_record& b) { return a.file < b.file; });
+    sort_by_file(report.files);
     for (const load_record& file : report.files) {
       report.errors.insert(report.errors.end(), file.errors.begin(), file.errors.end());
     }

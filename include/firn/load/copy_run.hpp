@@ -59,7 +59,7 @@ class copy_run {
       history_.sort_out(run_.files);
     }
     const bool waits =
-        turn_ == nullptr || !knows_outer_columns(opts_, table_->columns) ||
+        turn_ == nullptr || !knows_added_columns(opts_, table_->columns) ||
         std::any_of(constraints.begin(), constraints.end(), [](const column_constraints& own) { return own.cuts; });
     call_.progress.passes = waits && turn_ != nullptr ? 2 : 1;
     const loading_job work(
@@ -98,7 +98,7 @@ class copy_run {
   }
 
   static bool is_final(const file_view& view, const checked_chunk& part) {
-    return part.receipt.has_value() && view.has_right_outer_fields(part) &&
+    return part.receipt.has_value() && view.has_right_added_fields(part) &&
            std::all_of(part.columns.begin(), part.columns.end(),
                        [&](const staged_column& kept) { return view.stands(kept); });
   }
@@ -159,9 +159,9 @@ class copy_run {
   }
 
   /// The second pass makes these anew.
-  static bool is_outer(const file_view& view, const staged_column& own) {
+  static bool is_added(const file_view& view, const staged_column& own) {
     const std::vector<field_profile>& fields = view.file->profile.fields;
-    return is_early_outer(own.field) || (own.field < fields.size() && fields[own.field].origin != field_origin::text);
+    return is_early_added(own.field) || (own.field < fields.size() && fields[own.field].origin != field_origin::text);
   }
 
   placed_rows columns_that_stand(const file_view& view, const checked_chunk& part) {
@@ -170,7 +170,7 @@ class copy_run {
     batch stored = as_output([&] { return turn_->read_back(std::any_cast<const staged_segment&>(part.receipt)); });
     for (std::size_t i = 0; i < part.columns.size(); ++i) {
       const staged_column& own = part.columns[i];
-      if (is_outer(view, own)) continue;
+      if (is_added(view, own)) continue;
       if (view.column_of(own.field) && view.stands(own)) kept.add(own.field, own.used, std::move(stored.columns[i]));
     }
     return kept;
@@ -313,8 +313,7 @@ class copy_run {
     history_.add_notes(report_.notes);
     std::vector<load_record> all = std::move(report_.files);
     for (const skipped_file& file : history_.skipped) all.push_back(file.record);
-    std::stable_sort(all.begin(), all.end(),
-                     [](const load_record& a, const load_record& b) { return a.file < b.file; });
+    sort_by_file(all);
     std::erase_if(all, [&](const load_record& file) { return how_.reports_failed_only && file.errors_seen == 0; });
     report_.files = std::move(all);
   }

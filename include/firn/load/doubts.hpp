@@ -87,11 +87,7 @@ inline std::optional<candidate> reading_of_stored(const job& call, const snapsho
 /// Tells a load's table of its columns that are in doubt. `call` and `table` must outlive it.
 inline void recall_doubts(table_rules& target, const job& call, const snapshot& table) {
   const property_map& known = properties_of(table);
-  const auto has_any = [&](std::string_view prefix) {
-    const auto first = known.lower_bound(prefix);
-    return first != known.end() && first->first.starts_with(prefix);
-  };
-  if (!has_any(doubt_key_prefix) && !has_any(borrowed_key_prefix)) return;
+  if (!has_properties_under(table, doubt_key_prefix) && !has_properties_under(table, borrowed_key_prefix)) return;
   for (std::size_t i = 0; i < table.schema().size(); ++i) {
     const field& column = table.schema()[i];
     if (known.contains(borrowed_key(column))) target.borrowed_spellings.insert(i);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -92,20 +90,20 @@ class files_to_read {
     std::map<std::size_t, file_to_read> found;
     for (std::size_t i = 0; i < loads.size(); ++i) {
       const load_record& newest = loads[i];
-      const bool is_file = !newest.identity.empty() && !newest.identity.starts_with('@');
-      if (left_out.contains(newest.identity) && !newest.identity.empty()) continue;
-      if (rows[i + 1] != 0 && (!is_file || newest.read_with == read_by_query))
-        refuse(newest, why_not_read_again(newest));
-      if (!is_file || current_record(*table_, newest.identity) != &newest) continue;
-      const std::vector<std::size_t> positions = records_of(*table_, newest.identity);
+      if (left_out.contains(newest.identity)) continue;
+      const std::string obstacle = why_not_a_file(newest);
+      if (rows[i + 1] != 0 && !obstacle.empty()) refuse(newest, obstacle, "");
+      if (newest.identity.empty() || current_record(*table_, newest.identity) != &newest) continue;
+      std::vector<std::size_t> newest_first = records_of(*table_, newest.identity);
+      std::reverse(newest_first.begin(), newest_first.end());
       file_to_read* later = nullptr;
-      for (auto at = positions.rbegin(); at != positions.rend(); ++at) {
-        const load_record& load = loads[*at];
+      for (const std::size_t at : newest_first) {
+        const load_record& load = loads[at];
         const bool has_grown = later != nullptr && later->load.rows_before != 0;
-        if (load.status > load_status::partially_loaded || load.read_with == read_by_query) continue;
-        if (later != nullptr && !has_grown && rows[*at + 1] == 0) continue;
+        if (load.status > load_status::partially_loaded || !why_not_a_file(load).empty()) continue;
+        if (later != nullptr && !has_grown && rows[at + 1] == 0) continue;
         if (has_grown) later->bytes_before = load.size;
-        later = &(found[*at] = {.load = load, .has_rows = rows[*at + 1] != 0});
+        later = &(found[at] = {.load = load, .has_rows = rows[at + 1] != 0});
         later->load.identity = newest.identity;
         later->load.purged = load.purged || newest.purged;
         later->load.errors.clear();
@@ -153,8 +151,11 @@ class files_to_read {
       const load_record& load = all_[i].load;
       const bool is_there = found[i].has_value();
       if (is_same[i] == 0) found[i] = take_copy_of(load);
-      if (!found[i] && all_[i].has_rows)
-        refuse(load, load.purged ? "it was purged" : (is_there ? "it has changed" : "it is gone"), is_there);
+      if (!found[i] && all_[i].has_rows) {
+        if (is_there && !load.purged)
+          refuse(load, "it has changed", "to take it as it is now, name it with ON_CHANGED_FILE=replace; or ");
+        refuse(load, load.purged ? "it was purged" : "it is gone", "put it back, or name a copy of it; or ");
+      }
       if (!found[i]) continue;
       input& file = all_[i].file = cut_at(std::move(*found[i]), load.size);
       file.name = load.file;
@@ -203,15 +204,11 @@ class files_to_read {
     for (const input& file : files) listed_.emplace(file.identity, file);
   }
 
-  [[noreturn]] static void refuse(const load_record& load, const std::string& why, bool is_there = false) {
-    const bool is_file = !load.identity.empty() && !load.identity.starts_with('@') && load.read_with != read_by_query;
-    const char* const way_out = is_there ? "to take it as it is now, name it with ON_CHANGED_FILE=replace; or"
-                                         : "put it back, or name a copy of it; or";
+  [[noreturn]] static void refuse(const load_record& load, const std::string& why, const std::string& other_way) {
     throw error({.cause = "the table cannot be reloaded, as this file cannot be read again",
                  .file = load.identity.empty() ? load.file : load.identity,
                  .reason = why,
-                 .remedy = fmt::format("{}{}unload it first, which takes out its rows", is_file ? way_out : "",
-                                       is_file ? " " : "")});
+                 .remedy = other_way + "unload it first, which takes out its rows"});
   }
 
   job* call_;

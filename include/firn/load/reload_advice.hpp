@@ -20,13 +20,14 @@
 
 namespace firn::detail {
 
-/// Why the rows of a load cannot be read again, or "".
-inline std::string why_not_read_again(const load_record& load) {
+/// Why a reload could not read the source of a load even if it were still there, or "".
+inline std::string why_not_a_file(const load_record& load) {
   if (load.identity.empty()) return "it is no file";
-  if (load.identity.starts_with('@')) return "it lies in a stage of SQL's";
-  if (load.read_with == read_by_query) return "a query made its rows";
-  return load.purged ? "it was purged" : "";
+  if (load.identity.starts_with('@')) return "it lies in an internal stage";
+  return load.read_with == read_by_query ? "a query made its rows" : "";
 }
+
+inline bool can_be_read_again(const load_record& load) { return !load.purged && why_not_a_file(load).empty(); }
 
 /// Throws if a table has rows that no file would give again.
 inline void require_rows_from_files(const snapshot& table, const std::vector<std::uint64_t>& rows_of_loads) {
@@ -54,7 +55,7 @@ class reload_advice {
   /// After a load that is stored, only the file at fault is still to be loaded. Its `inputs` are in path order.
   void complete(load_report& done, const std::vector<input>& inputs, bool is_stored) {
     for (const load_record& file : done.files) {
-      if (is_stored && file.status != load_status::skipped && !why_not_read_again(file).empty()) is_possible_ = false;
+      if (is_stored && file.status != load_status::skipped && !can_be_read_again(file)) is_possible_ = false;
     }
     const auto path_of = [&](const std::string& name) -> std::string {
       if (!is_stored) return "";
@@ -80,7 +81,7 @@ class reload_advice {
     const shared_list<load_record> loads = (*table_)->loads();
     bool possible = rows[0] == 0 && !was_edited(**table_);
     for (std::size_t i = 0; possible && i < loads.size(); ++i)
-      possible = rows[i + 1] == 0 || why_not_read_again(loads[i]).empty();
+      possible = rows[i + 1] == 0 || can_be_read_again(loads[i]);
     return *(is_possible_ = possible);
   }
 

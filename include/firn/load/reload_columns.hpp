@@ -84,8 +84,8 @@ class reload_columns {
 
   /// From the columns of the last plan.
   void drop_unused(schema& columns) const {
-    for (auto index = unused_.rbegin(); index != unused_.rend(); ++index)
-      columns.fields.erase(columns.fields.begin() + static_cast<std::ptrdiff_t>(*index));
+    for (std::size_t gone = 0; gone < unused_.size(); ++gone)
+      columns.fields.erase(columns.fields.begin() + static_cast<std::ptrdiff_t>(unused_[gone] - gone));
   }
 
  private:

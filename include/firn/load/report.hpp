@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,4 +31,12 @@ struct load_report {
   }
 };
 
+namespace detail {
+
+inline void sort_by_file(std::vector<load_record>& records) {
+  std::stable_sort(records.begin(), records.end(),
+                   [](const load_record& a, const load_record& b) { return a.file < b.file; });
+}
+
+}  // namespace detail
 }  // namespace firn

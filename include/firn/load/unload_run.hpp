@@ -120,8 +120,7 @@ inline load_report unload_from(const policies& rules, const std::optional<snapsh
     done.rows_removed += rows[position + 1];
     if (loads[position].rows_replaced != 0) replacer = &loads[position];
   }
-  std::stable_sort(done.files.begin(), done.files.end(),
-                   [](const load_record& a, const load_record& b) { return a.file < b.file; });
+  sort_by_file(done.files);
   if (replacer != nullptr) {
     options plain{.dry_run = turn == nullptr, .memory_limit = opts.memory_limit};
     load_report again = unload_by_reload({rules, table, turn, plain, ctx}, std::move(found.identities), *replacer);

@@ -56,7 +56,7 @@ inline std::string partition_text(const column_goal& goal, const std::string& te
 }
 
 /// Appends the added fields to a file's profile.
-[[FIRN_SMALL]] inline void add_outer_fields(const job& call, scanned_file& file) {
+[[FIRN_SMALL]] inline void append_added_fields(const job& call, scanned_file& file) {
   const auto goal_for = [&](const std::string& name) -> const column_goal& {
     add_goals(call, file, {&name, 1});
     return file.goals.back();

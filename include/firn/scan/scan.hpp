@@ -108,7 +108,7 @@ struct scan_mode {
           batch_reader& rows = *session.reader.batches;
           for (std::size_t part = 0; part < rows.parts(); ++part) rows.read(part, [](const batch& /*unused*/) {});
         }
-        if (!file.profile.fields.empty()) add_outer_fields(call, file);
+        if (!file.profile.fields.empty()) append_added_fields(call, file);
       });
       done = true;
     } catch (const revision_needed&) {

@@ -36,9 +36,9 @@ auto as_output(const Call& call) {
 
 /// As `staged_column::field`: this plus n for the nth field from the end, which is a partition or metadata. The first
 /// pass cannot know how many fields will come before.
-inline constexpr std::size_t early_outer_field = SIZE_MAX / 4;
+inline constexpr std::size_t early_added_field = SIZE_MAX / 4;
 
-constexpr bool is_early_outer(std::size_t field) { return field > early_outer_field && field < 2 * early_outer_field; }
+constexpr bool is_early_added(std::size_t field) { return field > early_added_field && field < 2 * early_added_field; }
 
 struct staged_column {
   std::size_t field;  ///< In the file's profile.

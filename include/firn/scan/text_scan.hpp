@@ -260,7 +260,7 @@ class text_scan {
       if (shapes_ && found.shapes[i]) call_->rules.nested->merge(tally.shape, *found.shapes[i]);
     }
     for (staged_column& kept : found.part.columns) {
-      if (!is_early_outer(kept.field)) kept.field = fields[kept.field];
+      if (!is_early_added(kept.field)) kept.field = fields[kept.field];
     }
     found.part.records_before = records_;
     records_ += found.part.rows + found.bad_rows;

@@ -65,10 +65,7 @@ inline property_edit rule_edit(std::uint32_t column_id, const column_rule& rule)
   return {rule_key(column_id), std::move(out.bytes())};
 }
 
-inline bool has_column_rules(const snapshot& table) {
-  const auto first = properties_of(table).lower_bound(rule_key_prefix);
-  return first != properties_of(table).end() && first->first.starts_with(rule_key_prefix);
-}
+inline bool has_column_rules(const snapshot& table) { return has_properties_under(table, rule_key_prefix); }
 
 /// One for each column.
 inline std::vector<column_rule> column_rules(const snapshot& table) {

@@ -20,6 +20,11 @@ inline segment_view open_segment(const snapshot& s, std::size_t index) { return 
 
 inline const property_map& properties_of(const snapshot& s) { return *pinned(s).state->properties; }
 
+inline bool has_properties_under(const snapshot& s, std::string_view prefix) {
+  const auto first = properties_of(s).lower_bound(prefix);
+  return first != properties_of(s).end() && first->first.starts_with(prefix);
+}
+
 /// The rows that the table has from no file, and then from each of its load records.
 inline std::vector<std::uint64_t> rows_by_load(const snapshot& s) {
   const table_state& table = *pinned(s).state;

@@ -13,7 +13,7 @@
 namespace firn::detail {
 
 /// Whether the first pass can know the values of all such columns. A row's number and the file's hash come too late.
-inline bool knows_outer_columns(const options& opts, const schema& table) {
+inline bool knows_added_columns(const options& opts, const schema& table) {
   if (loads_by_position(opts) && (opts.partitions != partitions::none || !opts.include_metadata.empty())) return false;
   return std::all_of(opts.include_metadata.begin(), opts.include_metadata.end(), [&](const auto& entry) {
     const auto column = table.find(entry.first);
@@ -23,9 +23,9 @@ inline bool knows_outer_columns(const options& opts, const schema& table) {
 }
 
 /// Appends them to rows whose own fields are `fields`. Returns false if the rows must wait for the second pass.
-inline bool add_early_outer_columns(placed_rows& out, const job& call, const table_rules& table,
-                                    const scanned_file& file, std::span<const checked_column> fields,
-                                    timestamp started) {
+inline bool append_early_added_columns(placed_rows& out, const job& call, const table_rules& table,
+                                       const scanned_file& file, std::span<const checked_column> fields,
+                                       timestamp started) {
   const std::size_t first = out.columns.size();
   const std::size_t rows = out.rows.rows;
   bool known = true;
@@ -57,7 +57,7 @@ inline bool add_early_outer_columns(placed_rows& out, const job& call, const tab
     });
   }
   for (std::size_t i = first; i < out.columns.size(); ++i)
-    out.columns[i].field = early_outer_field + (out.columns.size() - i);
+    out.columns[i].field = early_added_field + (out.columns.size() - i);
   return known;
 }
 
