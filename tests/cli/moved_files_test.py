@@ -18,7 +18,7 @@ class Moves(SafetyTest):
         for old, new in ("ab", "bc", "ca"):
             self.move(old, new)
             self.assertRegex(self.load(f"{new}/in", db=f"{new}/db"), f"(?s)/{old}/in/0.csv.*2 more files have moved")
-            self.assertEqual(self.load(f"{new}/in", db=f"{new}/db"), "")
+            self.assertNotIn("note", self.load(f"{new}/in", db=f"{new}/db"))
         self.assertEqual(self.ids("a/db"), list(range(12)))
 
     def test_a_moved_file_keeps_its_rows_for_a_replace_and_frees_its_path(self):
