@@ -62,6 +62,7 @@ class frame {
     if (memory_limit) copy.ctx_.query_memory = *memory_limit;
     return copy;
   }
+  [[nodiscard]] const context& get_context() const { return ctx_; }
 
   /// Makes the columns known to `col(name, column)`.
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame alias(const std::string& name) const;
@@ -110,7 +111,6 @@ class frame {
  private:
   friend class grouped_frame;
   friend const detail::plan_ptr& plan_of(const frame& f) { return f.plan_; }
-  friend const context& context_of(const frame& f) { return f.ctx_; }
 
   [[nodiscard]] FIRN_QUERY_ENTRY_POINT frame grouped(const std::vector<expr>& keys,
                                                      const std::vector<expr>& items) const;

@@ -39,17 +39,17 @@ changed_rows update_rows(const table& target, const std::vector<assignment>& val
 changed_rows update_rows(const table& target, const std::vector<assignment>& values, const frame& source,
                          const expr& condition) {
   return detail::change_rows(target, plan_of(source), condition, {when_matched_update(values)}, false,
-                             context_of(source));
+                             source.get_context());
 }
 changed_rows delete_rows(const table& target, const expr& condition, const context& ctx) {
   return detail::change_rows(target, nullptr, condition, {when_matched_delete()}, false, ctx);
 }
 changed_rows delete_rows(const table& target, const frame& source, const expr& condition) {
-  return detail::change_rows(target, plan_of(source), condition, {when_matched_delete()}, false, context_of(source));
+  return detail::change_rows(target, plan_of(source), condition, {when_matched_delete()}, false, source.get_context());
 }
 changed_rows merge_into(const table& target, const frame& source, const expr& condition,
                         const std::vector<merge_clause>& clauses) {
-  return detail::change_rows(target, plan_of(source), condition, clauses, true, context_of(source));
+  return detail::change_rows(target, plan_of(source), condition, clauses, true, source.get_context());
 }
 #endif
 
