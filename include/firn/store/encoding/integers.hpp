@@ -201,7 +201,8 @@ inline void unpack(binary_reader& in, std::span<std::int64_t> out) {
   const auto number = [=](std::uint64_t word, std::size_t bit) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(base) + (((word >> (bit % 8)) & mask) * factor));
   };
-  const std::size_t whole_words = bytes.size() < 8 ? 0 : std::min(out.size(), (bytes.size() - 8) * 8 / width);
+  const std::size_t whole_words =
+      bytes.size() < 8 ? 0 : std::min<std::size_t>(out.size(), (bytes.size() - 8) * 8 / width);
   std::size_t i = 0;
   for (; i < whole_words; ++i) out[i] = number(load<std::uint64_t>(bytes.data() + (i * width / 8)), i * width);
   for (; i < out.size(); ++i) out[i] = number(padded_word(bytes.substr(i * width / 8)), i * width);
