@@ -5,34 +5,22 @@
 #include <firn/infer/ddl.hpp>
 
 namespace cli {
+namespace {
 
-const std::vector<flag>& common_flags() {
-  static const std::vector<flag> all{
-      {"set", "KEY=VALUE", "Sets an option; \"firn options\" lists them"},
-      {"type", "COLUMN=TYPE", "Declares a column's type instead of inferring it"},
-      {"lattice", "NAME", "Which types there are", "lossless, rich, snowflake, machine, text"},
-      {"threads", "N", "How many threads to use; by default one for each core"},
-      {"json", "", "Prints the result as JSON"},
-      {"quiet", "", "Prints no notes, no totals and no progress bar", "", 'q'},
-      {"help", "", "Prints this help", "", 'h'},
-      {"version", "", "Prints firn's version"},
-  };
-  return all;
-}
+constexpr flag to_flag{"to", "FORMAT", "The format; by default table, or what the ending of the output says",
+                       "table, csv, jsonl, arrow, parquet, iceberg"};
+constexpr flag output_flag{"output", "FILE", "Writes to a file, whole or not at all, compressed as its ending says", "",
+                           'o'};
+constexpr flag key_flag{"key", "COLUMNS",
+                        "Lets a row replace the one with the same values in these columns, from now on"};
+constexpr flag rejects_flag{"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"};
+constexpr flag rename_flag{"rename", "OLD=NEW", "Loads the field OLD into the column NEW, from now on"};
+constexpr flag limit_flag{"limit", "N", "Stops after this many rows"};
+constexpr std::string_view reading_options =
+    "FIELD_DELIMITER, PARSE_HEADER, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_ERROR, SAMPLING";
 
-const std::vector<command>& commands() {
-  constexpr flag to{"to", "FORMAT", "The format; by default table, or what the ending of the output says",
-                    "table, csv, jsonl, arrow, parquet, iceberg"};
-  constexpr flag output{"output", "FILE", "Writes to a file, whole or not at all, compressed as its ending says", "",
-                        'o'};
-  constexpr flag key{"key", "COLUMNS", "Lets a row replace the one with the same values in these columns, from now on"};
-  constexpr flag rejects{"rejects", "FILE", "Adds every rejected record to a file that loads once it is mended"};
-  constexpr flag rename{"rename", "OLD=NEW", "Loads the field OLD into the column NEW, from now on"};
-  constexpr flag limit{"limit", "N", "Stops after this many rows"};
-  constexpr std::string_view reading_options =
-      "FIELD_DELIMITER, PARSE_HEADER, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_ERROR, SAMPLING";
-
-  static const std::vector<command> all{
+std::vector<command> file_commands() {
+  return {
       {"infer",
        "PATH...",
        "Prints the schema of files or saved profiles",
@@ -60,21 +48,26 @@ const std::vector<command>& commands() {
       {"cat",
        "PATH...",
        "Infers, converts and prints the rows",
-       {to, output, limit},
+       {to_flag, output_flag, limit_flag},
        run_cat,
        {"cat sales.csv --limit 10", "cat data/ -o sales.parquet"},
        reading_options},
+  };
+}
+
+std::vector<command> table_commands() {
+  return {
       {"load",
        "DB TABLE PATH...",
        "Loads files into a table, which it creates or evolves",
-       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key, rejects, rename},
+       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key_flag, rejects_flag, rename_flag},
        run_load,
        {"load warehouse sales data/", "load warehouse sales new.csv --set ON_ERROR=CONTINUE --rejects bad.csv"},
        "ON_ERROR, RESCUE, EVOLUTION, NULL_IF, DATE_FORMAT, PATTERN, ON_CHANGED_FILE, PURGE"},
       {"reload",
        "DB TABLE [PATH...]",
        "Reads a table's files again, with these further ones, and swaps the result in",
-       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key, rejects, rename},
+       {{"dry-run", "", "Shows the changes and errors, and stores nothing"}, key_flag, rejects_flag, rename_flag},
        run_reload,
        {"reload warehouse sales new.csv", "reload warehouse sales --type code=TEXT"},
        "ON_ERROR, NULL_IF, DATE_FORMAT, DECIMAL_SEPARATOR, ON_CHANGED_FILE"},
@@ -87,7 +80,7 @@ const std::vector<command>& commands() {
       {"watch",
        "DB [TABLE] [DIR]",
        "Loads files as they arrive, until it is stopped",
-       {key},
+       {key_flag},
        run_watch,
        {"watch warehouse sales incoming/"},
        "ON_ERROR, PATTERN, SETTLE_SECONDS, PURGE"},
@@ -110,7 +103,7 @@ const std::vector<command>& commands() {
       {"export",
        "DB TABLE",
        "Prints a table's rows",
-       {to, output, limit},
+       {to_flag, output_flag, limit_flag},
        run_export,
        {"export warehouse sales -o sales.parquet", "export warehouse sales --to csv --set FIELD_DELIMITER=';'"},
        "FIELD_DELIMITER, COMPRESSION, ESCAPE_FORMULAS"},
@@ -124,11 +117,16 @@ const std::vector<command>& commands() {
       {"sql",
        "DB [TEXT]",
        "Runs SQL statements from TEXT, a file or standard input",
-       {{"file", "FILE", "Runs the script in this file", "", 'f'}, to, output},
+       {{"file", "FILE", "Runs the script in this file", "", 'f'}, to_flag, output_flag},
        run_sql,
        {"sql warehouse -f load.sql", R"(sql warehouse "SELECT * FROM sales WHERE total > 100" -o large.csv)"},
        "MEMORY_LIMIT, FIELD_DELIMITER, ESCAPE_FORMULAS"},
       {"check", "DB", "Verifies every checksum", {}, run_check, {"check warehouse"}},
+  };
+}
+
+std::vector<command> other_commands() {
+  return {
       {"plan",
        "DB TABLE PATH...",
        "Plans a load on many machines into an Iceberg table, from saved profiles",
@@ -158,6 +156,32 @@ const std::vector<command>& commands() {
        {"completion bash > firn.bash"}},
       {"help", "[COMMAND]", "Explains a command", {{"man", "", "Prints the man page"}}, run_help, {"help load"}},
   };
+}
+
+}  // namespace
+
+const std::vector<flag>& common_flags() {
+  static const std::vector<flag> all{
+      {"set", "KEY=VALUE", "Sets an option; \"firn options\" lists them"},
+      {"type", "COLUMN=TYPE", "Declares a column's type instead of inferring it"},
+      {"lattice", "NAME", "Which types there are", "lossless, rich, snowflake, machine, text"},
+      {"threads", "N", "How many threads to use; by default one for each core"},
+      {"json", "", "Prints the result as JSON"},
+      {"quiet", "", "Prints no notes, no totals and no progress bar", "", 'q'},
+      {"help", "", "Prints this help", "", 'h'},
+      {"version", "", "Prints firn's version"},
+  };
+  return all;
+}
+
+const std::vector<command>& commands() {
+  static const std::vector<command> all = [] {
+    std::vector<command> joined;
+    for (const auto& group : {file_commands(), table_commands(), other_commands()}) {
+      joined.insert(joined.end(), group.begin(), group.end());
+    }
+    return joined;
+  }();
   return all;
 }
 

@@ -37,12 +37,12 @@ inline std::size_t stack_left() {
 
 /// Runs `work` to its end on a new thread that has a stack of this size, and throws what it throws.
 inline void run_with_stack(std::size_t size, const std::function<void()>& work) {
-  struct handed_work {
+  struct task {
     const std::function<void()>* work;
     std::exception_ptr failure{};
   } own{&work};
   const auto start = [](void* given) -> void* {
-    handed_work& running = *static_cast<handed_work*>(given);
+    task& running = *static_cast<task*>(given);
     try {
       (*running.work)();
     } catch (...) {
