@@ -14,22 +14,6 @@
 namespace cli {
 namespace {
 
-/// Messages show control characters as escapes, so a word that has some needs the quotes in which a shell reads those.
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@=";
-  if (!word.empty() && word.front() != '=' && word.find_first_not_of(plain) == std::string::npos) return word;
-  const bool is_shown_as_it_is = to_string(firn::diagnostic{.cause = word}) == word;
-  std::string text = is_shown_as_it_is ? "'" : "$'";
-  for (const char c : word) {
-    if (!is_shown_as_it_is && plain.find(c) == std::string_view::npos) {
-      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-    } else {
-      text += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    }
-  }
-  return text + '\'';
-}
-
 /// `is_one_file` if the command gets another source than it had.
 bool is_passed_on(const flag& used, const std::string& value, bool is_one_file) {
   if (used.name == "dry-run" || used.name == "json" || used.name == "quiet") return false;

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/write/text_table.hpp>
+
 namespace cli {
 
 /// The words of a list such as `a, b` or `a b`.
@@ -34,16 +36,22 @@ inline std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-/// Puts a text in single quotes unless a shell would take it as it is.
-inline std::string shell_word(std::string_view text) {
-  const auto plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_=,.:/-").find(c) != std::string_view::npos;
-  };
-  if (std::all_of(text.begin(), text.end(), plain)) return std::string(text);
-  std::string result = "'";
-  for (const char c : text) result += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return result + '\'';
+/// Puts a word in quotes unless a shell would take it as it is. Messages show control characters as escapes, so a word
+/// that has some gets the quotes in which a shell reads those.
+inline std::string shell_word(std::string_view word) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@=";
+  if (!word.empty() && word.front() != '=' && word.find_first_not_of(plain) == std::string::npos)
+    return std::string(word);
+  const bool is_shown_as_it_is = firn::printable(word) == word;
+  std::string text = is_shown_as_it_is ? "'" : "$'";
+  for (const char c : word) {
+    if (!is_shown_as_it_is && plain.find(c) == std::string_view::npos) {
+      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    } else {
+      text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    }
+  }
+  return text + '\'';
 }
 
 }  // namespace cli
