@@ -27,4 +27,5 @@ if(FIRN_FCCP_HEADER)
   configure_file(${FIRN_FCCP_HEADER} fccp/csv.h COPYONLY)
   add_executable(benchmark_fccp_rows peers/fccp_rows.cpp)
   target_include_directories(benchmark_fccp_rows SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/fccp)
+  target_compile_options(benchmark_fccp_rows PRIVATE -Wno-error) # g++ warns within the peer's header.
 endif()

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <firn/column/builder.hpp>
 #include <firn/frame.hpp>
 
 namespace frame_benchmark {

@@ -13,6 +13,7 @@
 
 #include <firn/column/variant.hpp>
 #include <firn/column/variant/builder.hpp>
+#include <firn/column/variant/json_text.hpp>
 #include <firn/read/block_state.hpp>
 #include <firn/read/json.hpp>
 
