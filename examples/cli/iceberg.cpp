@@ -12,6 +12,7 @@
 #include "iceberg.hpp"
 #include "load.hpp"
 #include "profiles.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -33,10 +34,8 @@ std::string location_of(const std::string& db, const std::string& table) {
 /// A table that SQL made has its name in capitals.
 std::string location_meant(const session& job) {
   const std::vector<std::string>& operands = job.given.operands;
-  std::string capitals = operands[1];
-  for (char& c : capitals) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   const std::string exact = location_of(operands[0], operands[1]);
-  const std::string other = location_of(operands[0], capitals);
+  const std::string other = location_of(operands[0], upper_case(operands[1]));
   return !firn::iceberg::exists(exact, job.ctx) && firn::iceberg::exists(other, job.ctx) ? other : exact;
 }
 

@@ -52,6 +52,7 @@ session::session(arguments words, console& terminal) : given(std::move(words)), 
     if (used->name == "set" || used->name == "type" || used->name == "rename") apply_setting(options, *used, value);
     if (used->name == "key") add_key(options, value);
   }
+  if (given.has("dry-run")) options.dry_run = true;
   if (given.has("quiet")) out.be_quiet();
   ctx.threads = std::min(given.number("threads").value_or(0), max_threads);
   ctx.on_progress = [this](const firn::progress& now) { out.show_progress(now); };
@@ -62,11 +63,15 @@ pipeline session::lattice() const { return pipeline_for(given.value("lattice").v
 std::vector<firn::input> session::list_inputs(const std::vector<std::string>& paths) const {
   firn::file_listing found = firn::list_source(paths, options, ctx);
   out.notes(found.notes);
+  require_safe_outputs(found.files);
+  return std::move(found.files);
+}
+
+void session::require_safe_outputs(const std::vector<firn::input>& inputs) const {
   for (const char* output : {"output", "profile"}) {
     const auto place = given.value(output);
-    if (place && given.value("to") != "iceberg") firn::require_safe_output(*place, found.files, ctx);
+    if (place && given.value("to") != "iceberg") firn::require_safe_output(*place, inputs, ctx);
   }
-  return std::move(found.files);
 }
 
 void session::offer_reloads() {

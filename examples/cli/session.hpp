@@ -26,6 +26,8 @@ class session {
   /// The files that the paths stand for. It prints what was passed over, and throws if the command's output would
   /// replace one of them.
   [[nodiscard]] std::vector<firn::input> list_inputs(const std::vector<std::string>& paths) const;
+  /// Throws if the command's output would replace one of `inputs`, or has no safe place.
+  void require_safe_outputs(const std::vector<firn::input>& inputs) const;
 
   /// For a command whose operands are `DB TABLE PATH...`: errors whose answer is a reload then give its command line.
   void offer_reloads();

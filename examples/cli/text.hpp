@@ -31,6 +31,12 @@ inline std::string lower_case(std::string_view text) {
   return result;
 }
 
+inline std::string upper_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return result;
+}
+
 /// `1 row`, `2 rows`.
 inline std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

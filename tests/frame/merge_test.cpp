@@ -8,23 +8,15 @@
 #include <firn/sql.hpp>
 
 #include "store/support.hpp"
+#include "support/frame_text.hpp"
 
 namespace merge_test {
 
 using namespace firn;
+using frame_text::text_of;
 using store_support::lines;
 using store_support::mentions;
 using store_support::refusal;
-
-lines text_of(const frame& rows) {
-  lines result;
-  for (const frame::row& row : rows.collect()) {
-    lines values;
-    for (const value& item : row) values.push_back(to_string(item));
-    result.push_back(detail::joined(values, "|"));
-  }
-  return result;
-}
 
 struct shop {
   shop() {

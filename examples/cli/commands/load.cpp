@@ -112,7 +112,6 @@ void report_losses(const session& job, const firn::load_report& done) {
 }
 
 void apply_load_flags(session& job) {
-  job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
   job.options.rejects = job.given.value("rejects").value_or(job.options.rejects);
   if (!job.options.rejects.empty()) job.stop_on_signals();
   job.offer_reloads();

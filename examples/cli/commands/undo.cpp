@@ -64,8 +64,7 @@ void keep_commits(session& job, const firn::table& table, std::uint64_t count, b
 
 int run_undo(session& job) {
   const firn::table table = existing_table(job);
-  const firn::undo_options how{.dry_run = job.options.dry_run || job.given.has("dry-run"),
-                               .force = job.options.force || job.given.has("force")};
+  const firn::undo_options how{.dry_run = job.options.dry_run, .force = job.options.force || job.given.has("force")};
   if (const auto count = job.given.number("keep")) {
     keep_commits(job, table, *count, how.dry_run);
     return exit_done;

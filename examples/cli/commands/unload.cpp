@@ -30,7 +30,6 @@ report unloaded_files(const firn::load_report& done) {
 }  // namespace
 
 int run_unload(session& job) {
-  job.options.dry_run = job.options.dry_run || job.given.has("dry-run");
   const table_place from = table_place_of(job, false, existing_database);
   const std::vector<std::string> paths(job.given.operands.begin() + 2, job.given.operands.end());
   const firn::load_report done = job.lattice().unload(from.db.table(from.table), paths, job.options, job.ctx);
