@@ -57,6 +57,13 @@ class NestedExport(CommandTest):
         self.assertEqual([dict(zip(found.columns, row, strict=True)) for row in found.fetchall()], ROWS)
         self.assertEqual(self.rows("cat", "out.parquet"), ROWS)
 
+    def test_a_query_gives_structs_unless_text_is_asked_for(self):
+        query = "SELECT OBJECT_CONSTRUCT('a', 1) AS o"
+        for words, value in ([], {"a": 1}), (settings(NESTED_EXPORT="TEXT"), '{"a":1}'):
+            self.firn("sql", "db", query, "-o", "out.parquet", *words)
+            table = needs("pyarrow.parquet").read_table(self.folder / "out.parquet")
+            self.assertEqual(table.to_pylist(), [{"O": value}])
+
     def test_polars_reads_parquet_and_arrow(self):
         polars = needs("polars")
         self.firn("load", "db", "t", self.write("in.jsonl", LINES))

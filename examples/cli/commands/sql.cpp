@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <firn/core/option_table.hpp>
 #include <firn/io/listing.hpp>
-#include <firn/io/output_guard.hpp>
 #include <firn/sql.hpp>
 
 #ifdef FIRN_COMMAND_HAS_JS
@@ -58,7 +58,7 @@ class result_printer {
     if (!wants_data(job)) return;
     left_ = firn::sql_session::count_statements(statements.text);
     if (left_ == 0) refuse_usage("there is no statement whose result could be written", "end the script with a query");
-    guard_inputs();
+    job_->require_safe_outputs(inputs_);
     data_ = open_output(job, job.options);
   }
 
@@ -73,14 +73,9 @@ class result_printer {
   }
 
  private:
-  void guard_inputs() const {
-    const auto place = job_->given.value("output");
-    if (place && job_->given.value("to") != "iceberg") firn::require_safe_output(*place, inputs_, job_->ctx);
-  }
-
   void write(const firn::frame& result) {
     if (data_ && --left_ == 0) {
-      guard_inputs();
+      job_->require_safe_outputs(inputs_);
       return result.write_to(*data_);
     }
     const bool aside = data_ && job_->given.value("output").value_or("-") == "-";
@@ -163,12 +158,14 @@ void converse(session& job, firn::sql_session& sql) {
 
 /// Statements hold their own options. `--set` is for the memory of queries and the format of the output.
 void take_options(session& job) {
-  const std::vector<std::string_view> of_output =
-      words_of("compression escape_formulas field_delimiter headroom record_delimiter timestamp_export");
+  std::vector<std::string_view> of_output = words_of("COMPRESSION FIELD_DELIMITER RECORD_DELIMITER");
+  for (const firn::option_info& option : firn::list_options()) {
+    if (option.group == "output") of_output.push_back(option.name);
+  }
   for (const auto& [used, value] : job.given.flags) {
     if (used->name != "set" && used->name != "type") continue;
-    const std::string key = lower_case(value.substr(0, value.find('=')));
-    if (used->name == "set" && key == "memory_limit") {
+    const std::string key = upper_case(value.substr(0, value.find('=')));
+    if (used->name == "set" && key == "MEMORY_LIMIT") {
       job.ctx.query_memory = job.options.memory_limit;
     } else if (used->name == "type" || !wants_data(job) ||
                std::find(of_output.begin(), of_output.end(), key) == of_output.end()) {
