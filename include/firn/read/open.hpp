@@ -133,8 +133,7 @@ inline file_reader open_reader(const input& from, std::shared_ptr<byte_source> r
     if (result.parser && result.parser->layout().text) file.bytes = result.parser->layout().text;
     return result;
   }
-  result.batches = as_in_options(format->open_typed(file, opts, ctx), readers, opts);
-  result.batches = cleaning_batches::over(std::move(result.batches), opts);
+  result.batches = format->cleaned(as_in_options(format->open_typed(file, opts, ctx), readers, opts), opts);
   return result;
 }
 

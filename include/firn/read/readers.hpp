@@ -12,6 +12,7 @@
 #include <firn/read/reader.hpp>
 
 #ifdef FIRN_DEFINES_ENGINE
+#include <firn/read/cleaned_values.hpp>
 #include <firn/read/whole_records.hpp>
 #endif
 
@@ -59,10 +60,16 @@ namespace detail {
 
 FIRN_ENTRY_POINT std::unique_ptr<batch_reader> as_whole_records(std::unique_ptr<batch_reader> fields,
                                                                 const std::string& name);
+FIRN_ENTRY_POINT std::unique_ptr<batch_reader> with_cleaned_values(std::unique_ptr<batch_reader> raw,
+                                                                   const options& opts);
 
 #ifdef FIRN_DEFINES_ENGINE
 std::unique_ptr<batch_reader> as_whole_records(std::unique_ptr<batch_reader> fields, const std::string& name) {
   return std::make_unique<whole_records>(std::move(fields), name);
+}
+
+std::unique_ptr<batch_reader> with_cleaned_values(std::unique_ptr<batch_reader> raw, const options& opts) {
+  return cleaning_batches::over(std::move(raw), opts);
 }
 #endif
 
@@ -82,6 +89,7 @@ struct any_reader {
       result.is_text = !requires { requires !Reader::is_text; };
     } else {
       result.open_typed = open;
+      result.cleaned = with_cleaned_values;
       result.is_text = requires { requires Reader::is_text; };
     }
     if constexpr (!requires { requires Reader::is_flat; }) result.as_records = as_whole_records;
@@ -94,6 +102,8 @@ struct any_reader {
   opener<batch_reader> open_typed{};
   /// `RECORD_COLUMN` for typed rows. Null for a reader that is flat, so that its program has no code for nested values.
   std::unique_ptr<batch_reader> (*as_records)(std::unique_ptr<batch_reader>, const std::string&) = nullptr;
+  /// `TRIM_SPACE` and `NULL_IF` for typed rows. Null for a reader of text, so that its program has no code for them.
+  std::unique_ptr<batch_reader> (*cleaned)(std::unique_ptr<batch_reader>, const options&) = nullptr;
   bool is_text = false;  ///< Then `ENCODING` applies, and the reader needs no size.
 };
 
