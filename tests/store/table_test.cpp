@@ -156,12 +156,12 @@ TEST_CASE("load history finds the last load that brought rows, until the table i
     const auto table = orders(db);
     const auto early = table.snapshot();
     transaction(table).commit({.loads = {{.identity = "a.csv", .status = firn::load_status::failed}}});
-    CHECK(transaction(table).last_load("a.csv")->rows_loaded == 2);
-    CHECK(transaction(table).last_load("a.csv", true)->commit > early.loads().back().commit);
+    CHECK(firn::detail::last_load(table.snapshot(), "a.csv")->rows_loaded == 2);
+    CHECK(firn::detail::last_load(table.snapshot(), "a.csv", true)->commit > early.loads().back().commit);
     CHECK(firn::detail::last_load(early, "a.csv", true)->status == firn::load_status::loaded);
-    CHECK(transaction(table).last_load("b.csv") == nullptr);
+    CHECK(firn::detail::last_load(table.snapshot(), "b.csv") == nullptr);
     table.truncate();
-    CHECK(transaction(table).last_load("a.csv") == nullptr);
+    CHECK(firn::detail::last_load(table.snapshot(), "a.csv") == nullptr);
     CHECK(table.snapshot().size() == 0);
   });
 }

@@ -46,7 +46,7 @@ inline std::string marked_record(const diagnostic& d) {
   const std::string_view record = d.record;
   const std::size_t at = std::min(d.record_offset, record.size());
   std::size_t from = at - std::min(at, reach);
-  while (from < at && (static_cast<unsigned char>(record[from]) & 0xC0U) == 0x80U) ++from;
+  while (from < at && !starts_code_point(record[from])) ++from;
   const std::string before = (from != 0 ? "..." : "") + printable(record.substr(from, at - from));
   const std::string_view rest = record.substr(at);
 

@@ -45,6 +45,11 @@ struct diagnostic {
 
 namespace detail {
 
+/// `1 row`, `2 rows`.
+[[FIRN_SMALL]] inline std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 /// `file:3` or `file, row 2`; with no file, `line 3` or `row 2`.
 [[FIRN_SMALL]] inline std::string place_text(const diagnostic& d, const std::string& file) {
   if (d.line != 0) return fmt::format("{}{}{}", file, file.empty() ? "line " : ":", d.line);

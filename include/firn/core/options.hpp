@@ -73,7 +73,7 @@ struct column_options {
 };
 
 /// Every file format, inference and copy option, in alphabetical order so that designated initialisers are easy to
-/// write. What is left unset is detected; an empty string is `NONE` or `AUTO`. See option_table.hpp for each meaning.
+/// write. What is left unset is detected; an empty string is `NONE` or `AUTO`. See option_rows.hpp for each meaning.
 struct options {
   bool aligned_columns = false;
   bool allow_duplicate = false;

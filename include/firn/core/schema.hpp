@@ -85,6 +85,13 @@ struct schema {
 
 namespace detail {
 
+/// 0, 1, 2 and so on, as for all of `count` columns.
+inline std::vector<std::size_t> first_positions(std::size_t count) {
+  std::vector<std::size_t> positions(count);
+  for (std::size_t i = 0; i < count; ++i) positions[i] = i;
+  return positions;
+}
+
 inline std::string double_quoted(std::string_view name) {
   std::string result = "\"";
   for (const char c : name) result.append(c == '"' ? 2 : 1, c);

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include <firn/core/ascii.hpp>
 #include <firn/core/utf8_kernel.hpp>
 
 namespace firn::detail {
@@ -52,7 +53,7 @@ inline std::string case_folded(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     if (const char c = text.front(); static_cast<unsigned char>(c) < 0x80) {
-      result += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      result += to_lower(c);
       text.remove_prefix(1);
       continue;
     }
@@ -70,8 +71,7 @@ inline std::string case_folded(std::string_view text) {
 /// Whether `case_folded(text)` is `folded`. Most names differ within their ASCII start, and need no copy.
 inline bool folds_to(std::string_view text, std::string_view folded) {
   for (std::size_t at = 0; at < text.size() && static_cast<unsigned char>(text[at]) < 0x80; ++at) {
-    const char c = text[at];
-    if (at == folded.size() || folded[at] != (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c)) return false;
+    if (at == folded.size() || folded[at] != to_lower(text[at])) return false;
   }
   return case_folded(text) == folded;
 }
@@ -109,8 +109,7 @@ inline std::string printable(std::string_view text) {
 /// At most about `limit` bytes of a text, cut between code points, with `...` where it was cut.
 inline std::string shortened(std::string_view text, std::size_t limit = 60) {
   if (text.size() <= limit) return std::string(text);
-  while (limit > 0 && (static_cast<unsigned char>(text[limit]) & 0xC0U) == 0x80U) --limit;
-  return std::string(text.substr(0, limit)) + "...";
+  return std::string(text.substr(0, code_point_start(text, limit))) + "...";
 }
 
 }  // namespace firn::detail

@@ -6,6 +6,19 @@
 #include <cstring>
 #include <string_view>
 
+namespace firn::detail {
+
+/// False for the second and later bytes of a code point.
+constexpr bool starts_code_point(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+/// Where the code point that has this byte begins.
+constexpr std::size_t code_point_start(std::string_view text, std::size_t at) {
+  while (at > 0 && !starts_code_point(text[at])) --at;
+  return at;
+}
+
+}  // namespace firn::detail
+
 // Passes over well-formed UTF-8 with vector code, so that utf8proc has to look only at the place of a fault.
 namespace firn::detail::utf8_kernel {
 
@@ -119,12 +132,9 @@ inline bool is_ascii(std::string_view text) {
 /// An offset before which all is UTF-8, and at which a character begins. It is the size if the whole text is UTF-8.
 [[gnu::noinline]] inline std::size_t well_formed_prefix(std::string_view text) {
   if (text.size() < step / 2 && is_ascii(text)) return text.size();
-  std::size_t at = with_widest_lanes(text);
+  const std::size_t at = with_widest_lanes(text);
   if (at == std::string_view::npos) return text.size();
-  while (at != 0) {
-    if ((static_cast<unsigned char>(text[--at]) & 0xC0U) != 0x80U) break;
-  }
-  return at;
+  return at == 0 ? 0 : code_point_start(text, at - 1);
 }
 
 }  // namespace firn::detail::utf8_kernel

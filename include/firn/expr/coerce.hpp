@@ -160,7 +160,7 @@ inline void check_argument_count(std::string_view name, std::size_t given, std::
   if (given >= least && given <= most) return;
   const std::string_view bound = least == most ? "" : (given < least ? "at least " : "at most ");
   const std::size_t count = given < least ? least : most;
-  throw_usage(fmt::format("{} takes {}{} argument{}, not {}", name, bound, count, count == 1 ? "" : "s", given));
+  throw_usage(fmt::format("{} takes {}{}, not {}", name, bound, counted(count, "argument"), given));
 }
 
 }  // namespace firn::detail

@@ -58,10 +58,9 @@ struct passed_as {
     if constexpr (std::is_same_v<T, value>) {
       return item;
     } else if constexpr (std::is_same_v<T, decimal>) {
-      const auto* whole = std::get_if<std::int64_t>(&item);
-      return whole != nullptr ? decimal{*whole} : std::get<decimal>(item);
+      return decimal_in(item);
     } else if constexpr (is_whole) {
-      const int128 whole = passed_as<decimal>::from(item).unscaled;
+      const int128 whole = decimal_in(item).unscaled;
       if (static_cast<T>(whole) != whole) throw_data(fmt::format("{} is out of its parameter's range", whole));
       return static_cast<T>(whole);
     } else if constexpr (std::is_floating_point_v<T>) {

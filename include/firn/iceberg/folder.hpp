@@ -33,13 +33,6 @@ inline std::string random_uuid() {
                .remedy = "use another engine for this table, or copy its rows into a new one"});
 }
 
-inline std::string read_to_end(byte_stream& stream) {
-  std::string bytes;
-  std::string part(std::size_t{1} << 16U, '\0');
-  while (const std::size_t count = stream.read(part)) bytes.append(part, 0, count);
-  return bytes;
-}
-
 /// A table's place, in a folder or behind a `file_system`. Files go by their full URLs, as in Iceberg's metadata.
 class table_folder {
  public:

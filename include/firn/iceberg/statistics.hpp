@@ -45,18 +45,12 @@ inline std::string decimal_bytes(int128 number) {
   return bytes;
 }
 
-/// Where the character that has this byte begins.
-inline std::size_t character_start(std::string_view text, std::size_t at) {
-  while (at > 0 && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80) --at;
-  return at;
-}
-
 /// A long text is cut. An upper bound then gets a greater last character, and there is none if no character has one.
 inline std::optional<std::string> text_bound(std::string text, bool upper) {
   if (text.size() <= max_bound_size) return text;
-  text.resize(character_start(text, max_bound_size));
+  text.resize(code_point_start(text, max_bound_size));
   while (upper && !text.empty()) {
-    const std::size_t last = character_start(text, text.size() - 1);
+    const std::size_t last = code_point_start(text, text.size() - 1);
     const std::int32_t next = first_code_point(std::string_view(text).substr(last)).value + 1;
     text.resize(last);
     if (next == 0xD800 || next > 0x10FFFF) continue;

@@ -21,6 +21,7 @@
 #include <firn/iceberg/draft.hpp>
 #include <firn/iceberg/undo.hpp>
 #include <firn/io/spool.hpp>
+#include <firn/load/target.hpp>
 #include <firn/store/column_rules.hpp>
 #include <firn/store/commit_request.hpp>
 #include <firn/store/disk/segment_format.hpp>
@@ -157,7 +158,8 @@ class iceberg_turn final : public store_turn {
     replaces_ = std::exchange(request.replaces, false);
     request.overwrites = request.overwrites || replaces_;
     // What gave a column its first type says nothing of one with room to grow.
-    std::erase_if(request.table_properties, [](const property_edit& e) { return e.key.starts_with("origin/"); });
+    std::erase_if(request.table_properties,
+                  [](const property_edit& e) { return e.key.starts_with(origin_key_prefix); });
     if (!request.columns) return;
     if (replaces_) number_anew(request);
     give_room(*request.columns, request.changes, *base_->stored, opts_);

@@ -70,10 +70,7 @@ inline void show_as(table_version& table, stored_columns columns, const std::sha
   table.columns = std::make_shared<const schema>(schema_of(columns));
   table.stored = std::make_shared<const stored_columns>(std::move(columns));
   table.limits = limits_of(table.stored, table.has_foreign_files ? "a load rewrites no files of another engine" : "");
-  column_layout places;
-  for (const field& f : *table.columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
-  std::sort(places.begin(), places.end());
-  const auto layout = std::make_shared<const column_layout>(std::move(places));
+  const auto layout = whole_layout(*table.columns);
   forget_segments(table);
   constexpr std::uint64_t usual_compression = 8;  // A manifest does not tell the size of the decoded rows.
   for (std::size_t i = 0; i < table.data_files.size(); ++i) {

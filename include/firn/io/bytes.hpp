@@ -157,6 +157,13 @@ inline std::string read_range(byte_source& source, std::uint64_t offset, std::si
   return bytes;
 }
 
+inline std::string read_to_end(byte_stream& stream) {
+  std::string bytes;
+  std::string part(std::size_t{1} << 16U, '\0');
+  while (const std::size_t count = stream.read(part)) bytes.append(part, 0, count);
+  return bytes;
+}
+
 /// Reads a source from its start to its end.
 class source_stream final : public byte_stream {
  public:

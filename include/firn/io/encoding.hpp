@@ -19,7 +19,7 @@
 #include <firn/core/options.hpp>
 #include <firn/core/small.hpp>
 #include <firn/core/unicode.hpp>
-#include <firn/io/bytes.hpp>
+#include <firn/io/piece_stream.hpp>
 
 namespace firn::detail {
 
@@ -60,16 +60,9 @@ inline constexpr std::string_view arabic_ebcdic = "IBM420";
 }
 
 /// Turns a stream into UTF-8 piece by piece. A subclass converts what it can of each piece.
-class utf8_stream : public byte_stream {
+class utf8_stream : public piece_stream {
  public:
   explicit utf8_stream(std::unique_ptr<byte_stream> raw) : raw_(std::move(raw)) {}
-
-  std::size_t read(std::span<char> out) final {
-    while (taken_ == ready_.size() && !ended_) refill();
-    const std::size_t count = ready_.copy(out.data(), out.size(), taken_);
-    taken_ += count;
-    return count;
-  }
 
  protected:
   static constexpr std::string_view replacement = "\xEF\xBF\xBD";
@@ -78,21 +71,17 @@ class utf8_stream : public byte_stream {
   virtual std::size_t convert(std::string_view in, bool last, std::string& out) = 0;
 
  private:
-  void refill() {
+  bool next_piece(std::string& out) final {
     const std::size_t kept = pending_.size();
     pending_.resize(kept + (1U << 16U));
     pending_.resize(kept + raw_->read(std::span(pending_).subspan(kept)));
-    ended_ = pending_.size() == kept;
-    ready_.clear();
-    taken_ = 0;
-    pending_.erase(0, convert(pending_, ended_, ready_));
+    const bool last = pending_.size() == kept;
+    pending_.erase(0, convert(pending_, last, out));
+    return !last;
   }
 
   std::unique_ptr<byte_stream> raw_;
   std::string pending_;
-  std::string ready_;
-  std::size_t taken_ = 0;
-  bool ended_ = false;
 };
 
 /// Puts U+FFFD for each byte that is not UTF-8.

@@ -35,7 +35,7 @@ namespace firn {
 /// What is left unset comes from AWS's environment variables. So do credentials, which firn never sees.
 struct s3_options {
   bool anonymous = false;         ///< For public buckets. Also `AWS_NO_SIGN_REQUEST=true`.
-  std::string endpoint{};         ///< `http://ctx:9000`. Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`.
+  std::string endpoint{};         ///< `http://host:9000`. Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`.
   std::int64_t max_attempts = 0;  ///< For each request. Else `AWS_MAX_ATTEMPTS`, or 3.
   std::string region{};           ///< Else `AWS_REGION`, `AWS_DEFAULT_REGION`, or the bucket's.
 };

@@ -292,9 +292,8 @@ class copy_run {
     const std::uint64_t without_removal = base_->size() + report_.rows_loaded() - keys_.rows_displaced();
     report_.rows_removed = without_removal - std::min(without_removal, after.size());
     if (report_.rows_removed == 0 && !table_->key.empty()) return;
-    report_.notes.push_back({.cause = fmt::format("the replace removed {} earlier row{}", report_.rows_removed,
-                                                  report_.rows_removed == 1 ? "" : "s"),
-                             .option = "ON_CHANGED_FILE"});
+    report_.notes.push_back(
+        {.cause = "the replace removed " + counted(report_.rows_removed, "earlier row"), .option = "ON_CHANGED_FILE"});
   }
 
   void complete_report() {

@@ -170,10 +170,7 @@ class rejects_writer {
     if (!found || found->size == 0) return {};
     std::unique_ptr<byte_stream> bytes = std::make_unique<source_stream>(found->open());
     if (const codec* packing = codec_for(place, {}, {}, *ctx_)) bytes = packing->decoder(std::move(bytes));
-    std::string text;
-    std::string piece(std::size_t{1} << 16U, '\0');
-    while (const std::size_t count = bytes->read(piece)) text.append(piece, 0, count);
-    return text;
+    return read_to_end(*bytes);
   }
 
   /// How often the saved records hold these already, left by a dry run, by a load that then failed, or by a load of

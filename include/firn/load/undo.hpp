@@ -73,7 +73,7 @@ inline void check_other_copies(undo_report& report, bool force) {
     if (load.purged && !force) {
       throw error({.cause = "the file was purged, so the table has the only copy of its rows",
                    .file = load.file,
-                   .remedy = "export the rows that you need, then undo with --force"});
+                   .remedy = "export the rows that you need, then undo with --force (in C++, undo_options::force)"});
     }
     const bool is_gone = load.identity.empty() || (load.identity.starts_with('/') && !exists(load.identity));
     if (load.rows_loaded == 0 || (!load.purged && !is_gone)) continue;

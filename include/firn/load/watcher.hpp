@@ -60,13 +60,12 @@ inline void require_place_to_watch(const std::string& location, const options& o
   refuse_option("REJECTS", "the rejects would arrive in the folder that is watched", "give REJECTS another folder");
 }
 
-/// Sleeps while more files gather. Returns false once the context is stopped.
-inline bool rest(const context& ctx, double settle_seconds) {
+/// Sleeps while more files gather, or until the context is stopped.
+inline void rest(const context& ctx, double settle_seconds) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   const std::chrono::duration<double> pause(std::clamp(settle_seconds / 8, 0.01, 0.25));
   std::condition_variable_any().wait_for(lock, ctx.stop, pause, [] { return false; });
-  return !ctx.stop.stop_requested();
 }
 
 class watcher {

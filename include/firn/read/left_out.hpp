@@ -37,9 +37,8 @@ struct omission {
   std::string_view remedy;
 
   [[FIRN_SMALL]] void note(std::vector<diagnostic>& notes, std::uint64_t count, std::string_view first) const {
-    const std::string_view plural = count == 1 ? "" : "s";
-    add_note(notes, fmt::format("skipped {} {}{} {}, from \"{}\"", count, noun, plural, which, shortened(first)),
-             option, remedy);
+    add_note(notes, fmt::format("skipped {} {}, from \"{}\"", counted(count, noun), which, shortened(first)), option,
+             remedy);
   }
 };
 

@@ -69,11 +69,8 @@ class segment_rewriter {
   [[nodiscard]] std::uint64_t weight(std::size_t index) const { return state().segments[index]->data.weight; }
 
   const std::shared_ptr<const column_layout>& layout() {
-    if (layout_) return layout_;
-    column_layout places;
-    for (const field& f : *state().columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
-    std::sort(places.begin(), places.end());
-    return layout_ = std::make_shared<const column_layout>(std::move(places));
+    if (!layout_) layout_ = whole_layout(*state().columns);
+    return layout_;
   }
 
   template <class IsDue>

@@ -14,6 +14,7 @@
 
 #include <firn/column/column.hpp>
 #include <firn/column/range.hpp>
+#include <firn/core/schema.hpp>
 #include <firn/io/bytes.hpp>
 #include <firn/store/row_mask.hpp>
 
@@ -47,11 +48,7 @@ class segment_source : public interface {
   [[nodiscard]] virtual std::optional<shredded_path> shredded(std::size_t position,
                                                               std::span<const std::string> keys) const = 0;
 
-  [[nodiscard]] std::vector<column> read_all() const {
-    std::vector<std::size_t> positions(width());
-    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = i;
-    return read(positions);
-  }
+  [[nodiscard]] std::vector<column> read_all() const { return read(first_positions(width())); }
 };
 
 /// Where a segment lies on disk.
@@ -84,6 +81,14 @@ inline std::optional<std::size_t> position_of(const column_layout& layout, std::
   const auto found = std::lower_bound(layout.begin(), layout.end(), column_slot{id, 0});
   if (found == layout.end() || found->id != id) return std::nullopt;
   return found->position;
+}
+
+/// That of a segment which has all these columns, in their order.
+inline std::shared_ptr<const column_layout> whole_layout(const schema& columns) {
+  column_layout places;
+  for (const field& f : columns) places.push_back({f.id, static_cast<std::uint32_t>(places.size())});
+  std::sort(places.begin(), places.end());
+  return std::make_shared<const column_layout>(std::move(places));
 }
 
 /// Consecutive rows that came from one file.

@@ -81,11 +81,7 @@ class segment_view {
     return result;
   }
 
-  [[nodiscard]] batch read() const {
-    std::vector<std::size_t> all(columns_->size());
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = i;
-    return read(all);
-  }
+  [[nodiscard]] batch read() const { return read(first_positions(columns_->size())); }
 
   /// The typed column for an object path of a nested column, if casting it to `target` gives what casting the nested
   /// values would. It reads as little as `summary`.

@@ -42,9 +42,7 @@ class snapshot {
 
   /// All rows in order, as a range of `batch` in the schema's types.
   [[nodiscard]] auto batches() const {
-    std::vector<std::size_t> all(schema().size());
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = i;
-    return detail::scan_range<detail::batch_cursor>(table_, std::move(all));
+    return detail::scan_range<detail::batch_cursor>(table_, detail::first_positions(schema().size()));
   }
   /// The same with only the named columns, in that order. The others are not read.
   [[nodiscard]] auto batches(const std::vector<std::string>& names) const {

@@ -10,6 +10,7 @@
 
 #include <firn/column/constraints.hpp>
 #include <firn/core/ascii.hpp>
+#include <firn/core/calendar.hpp>
 #include <firn/core/clock.hpp>
 #include <firn/store/column_rules.hpp>
 
@@ -32,8 +33,8 @@ inline std::optional<value> current_moment(std::string name, timestamp time) {
   if (name.ends_with("()")) name.resize(name.size() - 2);
   if (name == "CURRENT_TIMESTAMP" || name == "LOCALTIMESTAMP") return zoned_timestamp{time};
   if (name == "SYSDATE") return time;
-  if (name == "CURRENT_DATE") return date{static_cast<std::int32_t>(time.micros / micros_per_day)};
-  if (name == "CURRENT_TIME") return time_of_day{time.micros % micros_per_day * 1000};
+  if (name == "CURRENT_DATE") return date_of(time);
+  if (name == "CURRENT_TIME") return time_of(time);
   return std::nullopt;
 }
 

@@ -43,11 +43,6 @@ class transaction {
   /// The table when the turn began, if it existed.
   [[nodiscard]] const std::optional<snapshot>& base() const { return base_; }
 
-  /// See the function of this name for snapshots.
-  [[nodiscard]] const load_record* last_load(const std::string& identity, bool or_failed = false) const {
-    return base_ ? detail::last_load(*base_, identity, or_failed) : nullptr;
-  }
-
   /// Encodes and writes the rows at once. Many threads may call this and `read_back` at the same time.
   [[nodiscard]] staged_segment stage(const batch& rows) {
     if (rows.rows > max_segment_rows) {

@@ -160,15 +160,14 @@ class screen_table_writer {
     if (!was_cut && rows_shown == count_) return;
     const auto columns_shown =
         chosen.size() - static_cast<std::size_t>(std::count(chosen.begin(), chosen.end(), left_out));
-    out_.text() +=
-        fmt::format("{}, {}", counted(count_, rows_shown, "row"), counted(columns_.size(), columns_shown, "column"));
+    out_.text() += fmt::format("{}, {}", size_text(count_, rows_shown, "row"),
+                               size_text(columns_.size(), columns_shown, "column"));
     if (!style_.advice.empty()) out_.text() += '\n' + style_.advice;
     out_.end_line();
   }
 
-  static std::string counted(std::uint64_t all, std::uint64_t shown, const char* noun) {
-    return fmt::format("{} {}{}{}", all, noun, all == 1 ? "" : "s",
-                       shown < all ? fmt::format(" ({} shown)", shown) : "");
+  static std::string size_text(std::uint64_t all, std::uint64_t shown, const char* noun) {
+    return detail::counted(all, noun) + (shown < all ? fmt::format(" ({} shown)", shown) : "");
   }
 
   detail::text_output out_;

@@ -184,7 +184,7 @@ class arrow_bulk_import {
                        : converted<Offset, std::int32_t>(rows_ + 1, [begin](Offset item) { return item - begin; });
     if (target.kind != kind::text) return true;
     const auto starts_a_character = [&](Offset at) {
-      return at - begin == size || (static_cast<unsigned char>(bytes.data()[at - begin]) & 0xC0U) != 0x80U;
+      return at - begin == size || starts_code_point(bytes.data()[at - begin]);
     };
     return is_utf8(bytes) && all_of<Offset>(starts_a_character);
   }

@@ -90,14 +90,14 @@ inline variant_scalar scalar_at(std::string_view bytes) {
   const bool is_short = static_cast<variant_basic>(header & 3U) == variant_basic::short_string;
   const variant_tag tag = is_short ? variant_tag::string : static_cast<variant_tag>(header >> 2U);
   const int size = is_short ? static_cast<int>(header >> 2U) : layout_of(tag).size;
-  const bool counted = size == variant_layout::counted;
-  const std::string_view content = counted ? variant_part(bytes, 5, variant_load<std::uint32_t>(bytes, 1))
-                                           : variant_part(bytes, 1, static_cast<std::size_t>(size));
+  const bool is_counted = size == variant_layout::counted;
+  const std::string_view content = is_counted ? variant_part(bytes, 5, variant_load<std::uint32_t>(bytes, 1))
+                                              : variant_part(bytes, 1, static_cast<std::size_t>(size));
   if (tag == variant_tag::digits &&
       (content.empty() || content.find_first_not_of("0123456789+-.eE") != std::string_view::npos)) {
     throw_damaged_variant("a number has other characters than digits");
   }
-  return {tag, content, bytes.substr(0, (counted ? 5 : 1) + content.size())};
+  return {tag, content, bytes.substr(0, (is_counted ? 5 : 1) + content.size())};
 }
 
 inline kind kind_of(const variant_scalar& scalar) {

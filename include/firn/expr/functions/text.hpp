@@ -22,16 +22,14 @@ inline void check_text_size(int128 bytes) {
   if (bytes > max_text_result) throw error({.fault = fault::limit, .cause = "a value would be longer than 128 MB"});
 }
 
-inline bool continues_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
-
 inline std::int64_t letter_count(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), [](char byte) { return !continues_letter(byte); });
+  return std::count_if(text.begin(), text.end(), [](char byte) { return starts_code_point(byte); });
 }
 
 inline std::string_view first_letters(std::string_view text, std::int64_t count) {
   std::size_t end = 0;
   for (; end < text.size() && count > 0; --count) {
-    for (++end; end < text.size() && continues_letter(text[end]);) ++end;
+    for (++end; end < text.size() && !starts_code_point(text[end]);) ++end;
   }
   return text.substr(0, end);
 }
@@ -84,8 +82,7 @@ inline value trim_text(const call_row& in, bool left, bool right) {
   };
   while (left && !text.empty() && is_dropped(first_letters(text, 1))) text = after_letters(text, 1);
   while (right && !text.empty()) {
-    std::size_t last = text.size() - 1;
-    while (last > 0 && continues_letter(text[last])) --last;
+    const std::size_t last = code_point_start(text, text.size() - 1);
     if (!is_dropped(text.substr(last))) break;
     text = text.substr(0, last);
   }

@@ -106,9 +106,9 @@ class keyed_load {
         file.rows_replaced = found->second;
     }
     if (counts_.repeated == 0) return;
-    report.notes.push_back({.cause = fmt::format("{} row{} gave way to a later row of this load with the same key",
-                                                 counts_.repeated, counts_.repeated == 1 ? "" : "s"),
-                            .option = "KEY"});
+    report.notes.push_back(
+        {.cause = counted(counts_.repeated, "row") + " gave way to a later row of this load with the same key",
+         .option = "KEY"});
   }
 
  private:

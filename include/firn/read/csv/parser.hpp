@@ -268,7 +268,7 @@ class csv_parser : public record_parser {
 
   [[nodiscard, FIRN_SMALL]] diagnostic width_problem(const csv_scanner& scanner, const csv_record& record) const {
     diagnostic problem =
-        advice(fmt::format("the row has {} field{}, not {}", record.width, record.width == 1 ? "" : "s", shape_.width),
+        advice(fmt::format("the row has {}, not {}", counted(record.width, "field"), shape_.width),
                "ERROR_ON_COLUMN_COUNT_MISMATCH",
                "set ERROR_ON_COLUMN_COUNT_MISMATCH=false to pad short rows and cut long ones, "
                "SKIP_HEADER or SKIP_FOOTER to drop lines around the table, or FIELD_DELIMITER if it is wrong");

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -43,12 +42,6 @@ struct row_target {
   std::vector<column_rule> rules;
   std::vector<std::size_t> positions;  ///< For each given column.
 };
-
-inline std::vector<std::size_t> first_positions(std::size_t count) {
-  std::vector<std::size_t> positions(count);
-  std::iota(positions.begin(), positions.end(), std::size_t{0});
-  return positions;
-}
 
 /// Stages the rows, with defaults in the other columns. The request has the target's columns, and keeps earlier rows.
 inline commit_request staged_rows(session_state& session, transaction& turn, const frame& rows, row_target& to) {

@@ -83,9 +83,7 @@ class error_wording {
   [[nodiscard]] value character() const {
     if (problem_.line == 0) return {};
     const std::string_view in_line = before().substr(before().rfind('\n') + 1);
-    const auto continues = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; };
-    return number_value(in_line.size() + 1 -
-                        static_cast<std::size_t>(std::count_if(in_line.begin(), in_line.end(), continues)));
+    return number_value(static_cast<std::size_t>(std::count_if(in_line.begin(), in_line.end(), starts_code_point)) + 1);
   }
 
   /// A value of the right family keeps firn's message, which says what the column lacks.

@@ -80,7 +80,6 @@ class lexer {
     while (from < rest().size() && belongs(rest()[from])) ++from;
     return from;
   }
-  static bool starts_code_point(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
 
   std::string_view take(std::size_t bytes) {
     const std::string_view taken = rest().substr(0, bytes);

@@ -40,12 +40,8 @@ inline std::string path_below(std::string path, const path_census::node& last) {
   if (last.by == path_census::link::elements) return path + "[]";
   if (!path.empty()) path += '.';
   if (last.by == path_census::link::other_keys) return path + '*';
-  const auto in_word = [](char c) {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
-  const std::string& key = last.key;
-  if (!key.empty() && !is_digit(key.front()) && std::all_of(key.begin(), key.end(), in_word)) return path + key;
-  append_json_string(path, key);
+  if (is_plain_name(last.key)) return path + last.key;
+  append_json_string(path, last.key);
   return path;
 }
 
