@@ -96,6 +96,16 @@ class Stages(SqlTest):
         self.firn("sql", ":memory:", "CREATE STAGE s;" + put("s"), env={"TMPDIR": str(self.folder / "tmp")})
         self.assertEqual(os.listdir(self.folder / "tmp"), [])
 
+    def test_a_renamed_stage_keeps_what_is_known_of_its_files(self):
+        self.write("a.csv", "1\n")
+        self.sql("CREATE TABLE t (n INT); CREATE STAGE s DIRECTORY = (ENABLE = TRUE); CREATE SCHEMA x")
+        self.sql("PUT file://a.csv @s AUTO_COMPRESS = FALSE; COPY INTO t FROM @s; ALTER STAGE s REFRESH")
+        for old, new in ("s", '"SELECT"'), ('"SELECT"', "x.r"):
+            renamed = f"ALTER STAGE {old} RENAME TO {new}; ALTER STAGE {new} SET COMMENT = 'c';"
+            self.assertEqual(self.column(f"{renamed} COPY INTO t FROM @{new}; SELECT * FROM t"), [1])
+        self.assertEqual(self.values("ALTER STAGE x.r REFRESH"), [])
+        self.assertEqual(self.column("SELECT file_url FROM DIRECTORY(@x.r)"), ["@FIRN.X.R/a.csv"])
+
     def test_a_database_that_moved_knows_its_staged_files(self):
         self.write("a.csv", "1\n")
         self.sql("CREATE TABLE t (n INT); PUT file://a.csv @%t AUTO_COMPRESS = FALSE; COPY INTO t")

@@ -192,4 +192,6 @@ class Information(SqlTest):
             self.assertEqual(
                 self.values(f"DESC d..{name}", "name", "null?", "default", "comment", "primary key"), before
             )
+        kept = self.column("CREATE TABLE k (n INT) UNDO_COMMITS = 3; SELECT GET_DDL('table', 'k')")
+        self.assertIn(") UNDO_COMMITS=3;", kept[0])
         self.fails("SELECT GET_DDL('task', 'x')", "GET_DDL of a TASK is not supported")

@@ -67,7 +67,6 @@ class expr {
   expr operator[](std::size_t index) const { return expr(detail::path_term(node_, {index})); }
 
   [[nodiscard]] expr is_null() const { return detail::operation("IS NULL", {node_}); }
-  [[nodiscard]] expr is_not_null() const { return !is_null(); }
   [[nodiscard]] expr between(const operand& low, const operand& high) const {
     return detail::operation("BETWEEN", {node_, low.node, high.node});
   }

@@ -58,8 +58,7 @@ class file_records {
   /// The metadata that `reads` do not use is NULL.
   profile read(const input& file, const terms& reads, const batch_taker& take, const context& ctx) const {
     options reading = format_;
-    std::vector<std::size_t> places(width_);
-    for (std::size_t i = 0; i < width_; ++i) places[i] = i;
+    std::vector<std::size_t> places = first_positions(width_);
     for (std::size_t i = 0; i < facts.size(); ++i) {
       if (!is_read_by(reads, width_ + i)) continue;
       reading.include_metadata.emplace_back(facts[i].name, facts[i].what);

@@ -33,6 +33,13 @@ class catalog_change {
     for (const auto& belonging : properties_of(db_, belongings_prefix(object))) edit({belonging.first});
   }
 
+  /// Call it after `drop(from)`, for an object that only gets another name.
+  void hand_on_belongings(const catalog_object& from, const catalog_object& to) {
+    const std::string prefix = belongings_prefix(from);
+    for (const auto& [key, text] : properties_of(db_, prefix))
+      edit({belongings_prefix(to) + key.substr(prefix.size()), text});
+  }
+
   /// For tables, by their names in the store. It applies after all other edits.
   void rename(std::string from, std::string to) { renames_.push_back({std::move(from), std::move(to)}); }
 

@@ -50,7 +50,7 @@ inline void read_column_type(session_state& session, cursor& in, column_definiti
   if (of == kind::text || of == kind::binary) {
     if (size == 0) throw_at(at, "a length is at least 1");
     column.rule.length = size.value_or(is_one_character ? 1 : 0);
-  } else if ((of == kind::time || is_timestamp(of)) && size.value_or(9) < 9) {
+  } else if (has_clock(of) && size.value_or(9) < 9) {
     session.notes.push_back({.cause = fmt::format("it keeps all decimals of a second rather than {}", *size),
                              .column = column.field.name,
                              .reason = "firn rounds no value"});

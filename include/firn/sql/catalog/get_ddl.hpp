@@ -52,6 +52,8 @@ inline std::string table_ddl(const snapshot& table) {
   const table_settings settings = table.settings();
   if (settings.evolves) text += " ENABLE_SCHEMA_EVOLUTION=TRUE";
   if (settings.max_new_columns) text += fmt::format(" MAX_NEW_COLUMNS={}", *settings.max_new_columns);
+  if (settings.undo_commits != table_settings{}.undo_commits)
+    text += fmt::format(" UNDO_COMMITS={}", settings.undo_commits);
   return settings.evolution.empty() ? text : text + " EVOLUTION=" + string_constant(settings.evolution);
 }
 

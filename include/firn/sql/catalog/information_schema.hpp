@@ -70,7 +70,7 @@ struct type_parts {
       scale = std::int64_t{held.scale};
     } else if (held.kind == kind::text || held.kind == kind::binary) {
       length = number_value(rule.length != 0 ? rule.length : (held.kind == kind::text ? 16'777'216 : 8'388'608));
-    } else if (held.kind == kind::time || is_timestamp(held.kind)) {
+    } else if (has_clock(held.kind)) {
       second_digits = std::int64_t{9};
     }
   }

@@ -58,6 +58,8 @@ inline std::string title_of(const catalog_object& object) {
 
 /// A table keeps its object in this property of its own, so that it goes with the table.
 inline constexpr std::string_view table_object_key = "sql/object";
+/// Among the properties of a table or a stage that was renamed.
+inline constexpr std::string_view first_name_key = "FIRST_NAME";
 
 inline std::string object_key(std::string_view kind, std::string_view full_name = {}) {
   return fmt::format("sql/object/{}/{}", kind, full_name);

@@ -18,9 +18,8 @@
 namespace firn::detail::sql {
 
 inline constexpr std::string_view stages_folder = "stages";
-inline constexpr std::string_view first_name_key = "FIRST_NAME";
 
-/// The stage of a renamed table goes by the first name, so that it keeps its files and they still count as loaded.
+/// A renamed stage, or that of a renamed table, goes by the first name, so that its files still count as loaded.
 inline object_name first_name_of(const catalog_object& owner) {
   return name_in_text(owner.property(first_name_key), "", "").value_or(owner.name);
 }

@@ -55,14 +55,14 @@ inline frame directory_table(session_state& session, const table_call& call) {
   if (directory_flag(stage, "AUTO_REFRESH") || properties_of(session.db, refreshed_key(stage)).empty())
     entries = directory_now(session, stage, where, entries);
   const std::string prefix = directory_key(stage);
+  const std::string url = where.folder.is_internal ? full_stage_path(stage.name, false) : where.shown;
   std::vector<result_row> rows;
   for (const auto& [key, text] : entries) {
     const std::string name = key.substr(prefix.size());
     const std::vector<std::string> facts = split(text, ' ');
     const value md5 = text_or_null(facts.size() > 2 ? facts[2] : "");
     rows.push_back({path_value(name), number_value(std::stoull(facts.at(0))),
-                    utc_value(timestamp{std::stoll(facts.at(1))}), md5, md5,
-                    path_value((where.identity.empty() ? where.shown : where.identity) + name)});
+                    utc_value(timestamp{std::stoll(facts.at(1))}), md5, md5, path_value(url + name)});
   }
   return result_of("RELATIVE_PATH, SIZE:N, LAST_MODIFIED:T, MD5, ETAG, FILE_URL", rows);
 }

@@ -113,6 +113,7 @@ inline void forget_places(setting& stored) {
 inline setting_list kept_settings(const catalog_object& object) {
   setting_list all;
   for (const auto& [key, text] : object.properties) {
+    if (key == first_name_key) continue;
     cursor in = cursor_over(text);
     all.push_back(parse_setting(in));
     all.back().key = key;

@@ -121,6 +121,10 @@ inline location external_stage(const session_state& session, const setting_list&
   return found;
 }
 
+inline std::string full_stage_path(const object_name& owner, bool of_table) {
+  return fmt::format("@{}.{}{}/", spelled(schema_of(owner)), of_table ? "%" : "", spelled(owner.name));
+}
+
 inline location stage_location(const session_state& session, const stage_path& stage) {
   if (stage.kind == stage_kind::user) {
     location found = internal_location(session, "user");
@@ -133,7 +137,6 @@ inline location stage_location(const session_state& session, const stage_path& s
   if (!owner) owner = require_object(session.db, of_table ? "TABLE" : "STAGE", name);
   catalog_object own = *owner;
   if (of_table) {
-    own.name = first_name_of(own);
     own.properties.clear();
     for (const std::string key : {"FILE_FORMAT", "COPY_OPTIONS"}) {
       if (const std::string text = owner->property("STAGE_" + key); !text.empty()) own.properties[key] = text;
@@ -141,10 +144,10 @@ inline location stage_location(const session_state& session, const stage_path& s
   }
   const setting_list kept = kept_settings(own);
   const bool external = find_setting(kept, "URL") != nullptr;
-  location found = external ? external_stage(session, kept) : internal_location(session, folder_name_of(own));
+  location found = external ? external_stage(session, kept) : internal_location(session, folder_name_of(*owner));
   found.defaults = kept;
   if (external) return found;
-  found.identity = fmt::format("@{}.{}{}/", spelled(schema_of(own.name)), of_table ? "%" : "", spelled(own.name.name));
+  found.identity = full_stage_path(first_name_of(*owner), of_table);
   if (!of_table)
     found.shown = (spelled(own.name.name) == own.name.name ? case_folded(own.name.name) : own.name.name) + '/';
   return found;

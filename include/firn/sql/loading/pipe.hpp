@@ -81,8 +81,7 @@ class pipe_load : interface {
   [[nodiscard]] bool has_memory() const { return load.target.kind == "TABLE"; }
 
   void remember(commit_request& request) const {
-    std::uint64_t commit = 0;
-    store_of(session.db)->inspect([&](const catalog& now) { commit = now.last_commit + 1; });
+    const std::uint64_t commit = next_commit_of(*store_of(session.db));
     const auto current = find_object(session.db, "PIPE", pipe.name);
     if (!current || current->created != pipe.created) throw_usage(title_of(pipe) + " was dropped while it was loading");
     for (const load_record& file : request.loads) {

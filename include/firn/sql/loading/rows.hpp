@@ -32,9 +32,12 @@ inline frame alter_settings(session_state& session, cursor& in, std::string_view
   catalog_object object = target.require(session);
   session.require(object, "OWNERSHIP");
   if (in.take("RENAME TO")) {
-    change.drop(object);
+    const catalog_object before = object;
     object.name = read_name(session, in, kind.level);
     existing_for(session, {object});
+    if (object.kind == "STAGE") object.properties.emplace(first_name_key, spelled(before.name));
+    change.drop(before);
+    change.hand_on_belongings(before, object);
   } else if (in.take("SET")) {
     if (!at_setting(in)) in.throw_expected("an option and =");
     kind.define(session, in, object);

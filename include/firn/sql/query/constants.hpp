@@ -69,8 +69,7 @@ inline term sized_cast(const term& from, const expression& cast, expr_form form)
   term plain = written_cast(from, cast.type, form);
   const kind to = cast.type.kind;
   const auto size = parse_unsigned(cast.text);
-  const bool limits =
-      size && (to == kind::time || is_timestamp(to) ? *size < 9 : to == kind::text || to == kind::binary);
+  const bool limits = size && (has_clock(to) ? *size < 9 : to == kind::text || to == kind::binary);
   return limits ? bound_call("WITHIN SIZE",
                              {plain, literal_term(decimal{*size}), literal_term(form == expr_form::try_cast)})
                 : plain;
