@@ -52,6 +52,14 @@ TEST_CASE("spare words between spaces go to the one column that can take them") 
   CHECK(read_csv("id a b\n1 x y z\n2 x y\n", {.field_delimiter = " "}) == "id|a|b / ! / 2|x|y");
 }
 
+TEST_CASE("a title above a table with spaces between its values") {
+  const std::string table = "id city country people\n1 Oslo NO 0.7\n2 Rome IT 2.8\n3 Bern CH 0.1\n";
+  CHECK(read_csv("Cities\n\n" + table) == read_csv(table));
+  CHECK(read_csv("Some large cities\n\n" + table) == read_csv(table));
+  const std::string rows = "1 Oslo 0.7\n2 New York 8.3\n3 Rome 2.8\n4 Bern 0.1\n";
+  CHECK(read_csv("Cities\n\nid city people\n" + rows, {.field_delimiter = " "}) == read_csv("id city people\n" + rows));
+}
+
 TEST_CASE("a SQL client's table") {
   const std::string rows = "id|name / 1|\"x, y / 2|~";
   CHECK(read_csv(" id | name\n----+------\n  1 | \"x, y\n  2 | \n(2 rows)\n\n") == rows);

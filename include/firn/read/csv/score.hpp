@@ -164,6 +164,16 @@ inline bool reads_better(const csv_sample& a, const csv_sample& b) {
   return has_row_names(sample) || has_table_below_title(sample);
 }
 
+/// Whether a blank line sets a title apart from three names or more, and three rows or more that all agree with them.
+[[FIRN_SMALL]] inline bool is_regular_below_title(const csv_sample& sample) {
+  const std::size_t first = sample.first_usual;
+  if (sample.width < 3 || first + 4 > sample.rows.size() || !sample.rows[first].after_blank) return false;
+  for (std::size_t i = first; i < sample.rows.size(); ++i) {
+    if (!sample.rows[i].usual) return false;
+  }
+  return !has_typed_value(sample.fields(first));
+}
+
 /// Whether a character that is common in text is the delimiter: every row agrees, and numbers or quotes come of it.
 [[FIRN_SMALL]] inline bool splits_into_values(const csv_sample& sample) {
   if (sample.fullest < 2 || sample.rows.size() < 2) return false;
@@ -171,7 +181,7 @@ inline bool reads_better(const csv_sample& a, const csv_sample& b) {
   const auto top = sample.fields(sample.top);
   const auto has_quoted_field = [](std::span<const csv_field> row) { return row.size() > 2 && count_quoted(row) != 0; };
   if (has_quoted_field(top) && share_of_rows(sample, has_quoted_field) > 0.9) return true;
-  if (sample.regularity < 0.9 || sample.first_usual != sample.top) return false;
+  if ((sample.regularity < 0.9 || sample.first_usual != sample.top) && !is_regular_below_title(sample)) return false;
   if (is_typed(look_of(sample.rows.back().text))) return false;
   // `Room 12` is one value, unless a header has two names for it.
   const bool named = count_quoted(top) == 0 && !has_typed_value(top);

@@ -58,6 +58,16 @@ class csv_sniffer {
     return leader;
   }
 
+  /// For the text below a title, in the dialect that was found with it. A column of words goes by the header's width,
+  /// so it is looked for again.
+  [[nodiscard, FIRN_SMALL]] csv_sample below_title(csv_dialect dialect) const {
+    dialect.words = {};
+    csv_sample sample;
+    read(sample, dialect);
+    if (sample.regularity != 1) try_column_of_words(sample);
+    return sample;
+  }
+
  private:
   [[nodiscard, FIRN_SMALL]] bool has(std::string_view part) const { return has_part(text_, part); }
   /// The search goes by `second`, which is rare, so that a file without it pays little.
@@ -156,9 +166,12 @@ class csv_sniffer {
     const bool told = opts_.field_delimiter && opts_.field_optionally_enclosed_by && opts_.escape;
     if (!told && !opts_.escape_unenclosed_field) try_unquoted_escape(leader);
     if (!told && plain.ends == line_ends::any && has("\n") && has_lone_return(text_)) try_line_ends(leader);
-    if (plain.delimiter == " " && !opts_.parse_header && !has_row_names(leader)) {
-      if (csv_dialect dialect = leader.dialect; find_column_of_words(leader, dialect)) try_change(leader, dialect);
-    }
+    try_column_of_words(leader);
+  }
+
+  [[FIRN_SMALL]] void try_column_of_words(csv_sample& leader) const {
+    if (leader.dialect.delimiter != " " || opts_.parse_header || has_row_names(leader)) return;
+    if (csv_dialect dialect = leader.dialect; find_column_of_words(leader, dialect)) try_change(leader, dialect);
   }
 
   [[FIRN_SMALL]] void try_change(csv_sample& leader, const csv_dialect& dialect) const {

@@ -171,7 +171,9 @@ class csv_top {
     csv_record line;
     for (std::size_t at = 0; at < size && scanner.read_line(at, line); at = line.next) ++plan_.skipped_lines;
     skip(size);
-    header_reader(csv_sample(plan_.dialect, excerpt_.text(), excerpt_.at_end()), opts_, excerpt_, plan_).read({});
+    const csv_sample table = csv_sniffer(opts_, excerpt_.text(), excerpt_.at_end(), true).below_title(plan_.dialect);
+    plan_.dialect = table.dialect;
+    header_reader(table, opts_, excerpt_, plan_).read({});
   }
 
   const opened_file& file_;
