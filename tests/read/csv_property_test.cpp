@@ -73,6 +73,24 @@ TEST_CASE("a written table is read back by scalar and SIMD code, wherever the bl
   CHECK((simd_blocks > 300) == firn::detail::has_simd());
 }
 
+TEST_CASE("one quoted field is found beside a column that is all quoted") {
+  std::mt19937 random(4);
+  constexpr std::size_t width = 9;
+  for (int round = 0; round < 200; ++round) {
+    std::vector<row> rows(1 + (random() % 20), row(width, "a"));
+    const std::size_t column = random() % width;
+    for (row& fields : rows) fields[column] = "1,5";
+    rows[random() % rows.size()][random() % width] = round % 4 == 0 ? "\"" : ",";
+    const std::string text = written(rows, round % 3 == 0 ? "\r\n" : "\n");
+    CAPTURE(text);
+    std::vector<row> read;
+    for (auto& record : parse_in_steps(parser_for({}, {.width = width}, true), text, 50 + (random() % 400))) {
+      read.push_back(record.fields);
+    }
+    REQUIRE((read == rows));
+  }
+}
+
 TEST_CASE("damaged text gives the same records and errors in any dialect, with any code and blocks") {
   std::mt19937 random(2);
   std::size_t refused = 0;

@@ -143,7 +143,8 @@ inline bool few_columns_are_quoted(const char* text, char quote, const field_gri
          grid.stride;
 }
 
-/// As `strip_quotes`, column by column: only the wanted ones, and of those only where it changes something.
+/// As `strip_quotes`, column by column: only the wanted ones, and of those only where it changes something. Columns
+/// that begin with a quote go first, as no other need be searched if they account for all quotes.
 inline void strip_quoted_columns(const char* text, char quote, bool has_returns, block_state& block) {
   field_grid& grid = block.grid;
   const std::size_t stride = grid.stride;
@@ -154,19 +155,27 @@ inline void strip_quoted_columns(const char* text, char quote, bool has_returns,
   char* stripped = room_for<char>(block.storage.stripped, stride);
   std::memset(stripped, 0, stride);
   const auto& wanted = block.wanted_columns;
-  for (std::size_t turn = 0; turn < (wanted.empty() ? stride : wanted.size()); ++turn) {
-    const std::size_t column = wanted.empty() ? turn : wanted[turn];
-    if (column >= stride) continue;
-    const bool ends_row = has_returns && column + 1 == stride;
-    std::size_t i = column;
-    while (i < count && text[separators[i] + 1] != quote) i += stride;
-    if (i >= count && !ends_row) continue;
-    stripped[column] = 1;
-    for (i = column; i < count; i += stride) {
-      const std::uint32_t quoted = text[separators[i] + 1] == quote ? 1 : 0;
-      bounds[2 * i] = separators[i] + quoted;
-      bounds[(2 * i) + 1] = separators[i + 1] - quoted - (ends_row && text[separators[i + 1] - 1] == '\r' ? 1 : 0);
-      kinds[2 * i] = static_cast<cell_kind>(quoted);
+  // Counting the quotes pays only where there are many short fields to search.
+  const std::string_view rows(text + 1, separators[count]);
+  const bool counts = wanted.empty() && rows.size() < 24 * count;
+  const std::size_t quotes = counts ? count_byte(rows, quote) : SIZE_MAX;
+  std::size_t quoted_fields = 0;
+  for (const bool begins_quoted : {true, false}) {
+    for (std::size_t turn = 0; turn < (wanted.empty() ? stride : wanted.size()); ++turn) {
+      const std::size_t column = wanted.empty() ? turn : wanted[turn];
+      if (column >= stride || (text[separators[column] + 1] == quote) != begins_quoted) continue;
+      const bool ends_row = has_returns && column + 1 == stride;
+      std::size_t i = 2 * quoted_fields < quotes ? column : count;
+      while (i < count && text[separators[i] + 1] != quote) i += stride;
+      if (i >= count && !ends_row) continue;
+      stripped[column] = 1;
+      for (i = column; i < count; i += stride) {
+        const std::uint32_t quoted = text[separators[i] + 1] == quote ? 1 : 0;
+        bounds[2 * i] = separators[i] + quoted;
+        bounds[(2 * i) + 1] = separators[i + 1] - quoted - (ends_row && text[separators[i + 1] - 1] == '\r' ? 1 : 0);
+        kinds[2 * i] = static_cast<cell_kind>(quoted);
+        quoted_fields += quoted;
+      }
     }
   }
   grid.bounds = bounds;
