@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <firn/store/database.hpp>
+#include <firn/store/lookups.hpp>
 #include <firn/store/transaction.hpp>
 
 #include "store/round_trip.hpp"
@@ -55,7 +56,7 @@ using history = void (*)(const firn::database&, int count);
 void add_file(transaction& change, firn::detail::commit_request& request, int number) {
   static const auto data = store_sample::every_type(3);
   const std::string name = fmt::format("/incoming/{}.csv", number);
-  if (change.last_load(name) != nullptr) return;
+  if (change.base() && firn::detail::last_load(*change.base(), name) != nullptr) return;
   if (!change.base() && !request.columns) request.columns = data.columns;
   request.rows.push_back({change.stage(data.rows), {}, request.loads.size()});
   request.loads.push_back({.file = name, .identity = name});
